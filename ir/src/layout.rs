@@ -1,0 +1,224 @@
+//! The data layout: byte order, and each type's size and alignment.
+//!
+//! Sizes are in bytes and saturate. Those of scalable types are for a `vscale` of 1.
+
+use std::str::FromStr;
+
+use crate::{Name, StructType, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataLayout {
+    text: Name,
+    pub big_endian: bool,
+    pub alloca_space: u32,
+    pub program_space: u32,
+    pub global_space: u32,
+    pointers: Vec<(u32, PointerLayout)>,
+    non_integral: Vec<u32>,
+    /// The letter `i`, `f`, `v` or `a`, a width in bits, and its alignments. Later entries win.
+    alignments: Vec<(char, u64, Alignments)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PointerLayout {
+    pub bits: u32,
+    pub index_bits: u32,
+    alignments: Alignments,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Alignments {
+    abi: u64,
+    preferred: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not valid in a data layout")]
+pub struct LayoutError(String);
+
+impl Default for DataLayout {
+    fn default() -> Self {
+        let aligned = |abi, preferred| Alignments { abi, preferred };
+        let pointer = PointerLayout { bits: 64, index_bits: 64, alignments: aligned(8, 8) };
+        DataLayout {
+            text: Name::default(),
+            big_endian: false,
+            alloca_space: 0,
+            program_space: 0,
+            global_space: 0,
+            pointers: vec![(0, pointer)],
+            non_integral: Vec::new(),
+            alignments: vec![
+                ('i', 1, aligned(1, 1)),
+                ('i', 8, aligned(1, 1)),
+                ('i', 16, aligned(2, 2)),
+                ('i', 32, aligned(4, 4)),
+                ('i', 64, aligned(4, 8)),
+                ('a', 0, aligned(1, 8)),
+            ],
+        }
+    }
+}
+
+impl FromStr for DataLayout {
+    type Err = LayoutError;
+
+    fn from_str(text: &str) -> Result<Self, LayoutError> {
+        let mut layout = DataLayout { text: text.into(), ..DataLayout::default() };
+        for spec in text.split('-').filter(|_| !text.is_empty()) {
+            layout.apply(spec).ok_or_else(|| LayoutError(spec.into()))?;
+        }
+        Ok(layout)
+    }
+}
+
+impl Alignments {
+    fn from_bits(abi: u32, preferred: Option<&u32>) -> Option<Self> {
+        let bytes =
+            |bits: u32| Some(u64::from(bits / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
+        Some(Alignments { abi: bytes(abi)?, preferred: bytes(*preferred.unwrap_or(&abi))? })
+    }
+}
+
+impl DataLayout {
+    fn apply(&mut self, spec: &str) -> Option<()> {
+        let (letters, rest) =
+            spec.split_at(spec.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(spec.len()));
+        let numbers = || -> Option<Vec<u32>> {
+            rest.split(':')
+                .map(|word| if word.is_empty() { Some(0) } else { word.parse().ok() })
+                .collect()
+        };
+        match letters {
+            "e" | "E" => self.big_endian = letters == "E",
+            "A" => self.alloca_space = rest.parse().ok()?,
+            "P" => self.program_space = rest.parse().ok()?,
+            "G" => self.global_space = rest.parse().ok()?,
+            "ni" => self.non_integral.extend(&numbers()?[1..]),
+            "p" | "pu" | "pe" | "pue" | "peu" => {
+                let [space, bits @ 1..=0xffffff, abi, ref more @ ..] = numbers()?[..] else {
+                    return None;
+                };
+                let index_bits = more.get(1).copied().unwrap_or(bits);
+                (1..=bits).contains(&index_bits).then_some(())?;
+                let alignments = Alignments::from_bits(abi, more.first())?;
+                self.pointers.push((space, PointerLayout { bits, index_bits, alignments }));
+                self.non_integral.extend((letters != "p").then_some(space));
+            }
+            "i" | "f" | "v" | "a" => {
+                let [bits, abi, ref more @ ..] = numbers()?[..] else { return None };
+                let alignments = Alignments::from_bits(abi, more.first())?;
+                self.alignments.push((letters.parse().ok()?, bits.into(), alignments));
+            }
+            "m" | "n" | "S" | "s" | "Fi" | "Fn" | "ve" => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The string that this was read from. Empty if the module has none.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn pointer(&self, space: u32) -> PointerLayout {
+        let find = |space| self.pointers.iter().rfind(|entry| entry.0 == space);
+        find(space).or_else(|| find(0)).expect("address space 0 has a default").1
+    }
+
+    pub fn is_non_integral(&self, space: u32) -> bool {
+        self.non_integral.contains(&space)
+    }
+
+    /// The bits that a value has. An aggregate's include its padding.
+    pub fn bit_size(&self, ty: Type) -> u64 {
+        match ty {
+            Type::Int(width) => width.into(),
+            Type::Float(kind) => kind.bits().into(),
+            Type::Ptr(space) => self.pointer(space).bits.into(),
+            Type::Vector(vector) => {
+                self.bit_size(vector.element).saturating_mul(vector.lanes.into())
+            }
+            Type::Array(array) => {
+                self.alloc_size(array.element).saturating_mul(array.len).saturating_mul(8)
+            }
+            Type::Struct(record) => {
+                let (end, align) = self.lay_out(&record, |_| {});
+                round_up(end, align).saturating_mul(8)
+            }
+            _ => 0,
+        }
+    }
+
+    /// The bytes that a store may write.
+    pub fn store_size(&self, ty: Type) -> u64 {
+        self.bit_size(ty).div_ceil(8)
+    }
+
+    /// The distance between neighbours in an array.
+    pub fn alloc_size(&self, ty: Type) -> u64 {
+        round_up(self.store_size(ty), self.abi_align(ty))
+    }
+
+    /// What a load or a store assumes if it does not say.
+    pub fn abi_align(&self, ty: Type) -> u64 {
+        self.alignments_of(ty).abi
+    }
+
+    /// What an `alloca` gets if it does not say.
+    pub fn preferred_align(&self, ty: Type) -> u64 {
+        self.alignments_of(ty).preferred
+    }
+
+    pub fn field_offsets(&self, record: &StructType) -> Vec<u64> {
+        let mut offsets = Vec::with_capacity(record.fields.len());
+        self.lay_out(record, |offset| offsets.push(offset));
+        offsets
+    }
+
+    /// Reports each field's offset, and gives where the last one ends and the strictest alignment.
+    fn lay_out(&self, record: &StructType, mut report: impl FnMut(u64)) -> (u64, u64) {
+        record.fields.iter().fold((0, 1), |(end, strictest), &field| {
+            let natural = self.abi_align(field);
+            let align = if record.packed { 1 } else { natural };
+            let offset = round_up(end, align);
+            report(offset);
+            (offset.saturating_add(round_up(self.store_size(field), natural)), strictest.max(align))
+        })
+    }
+
+    fn alignments_of(&self, ty: Type) -> Alignments {
+        let of_kind = |letter| self.alignments.iter().rev().filter(move |entry| entry.0 == letter);
+        let exact_or_natural = |letter| {
+            let bits = self.bit_size(ty);
+            let natural = bits.div_ceil(8).checked_next_power_of_two().unwrap_or(1);
+            let exact = of_kind(letter).find(|entry| entry.1 == bits);
+            exact.map_or(Alignments { abi: natural, preferred: natural }, |entry| entry.2)
+        };
+        match ty {
+            // The narrowest listed width that is enough, or else the widest.
+            Type::Int(width) => {
+                let fit = |bits: u64| (bits < width.into(), bits.abs_diff(width.into()));
+                of_kind('i').min_by_key(|entry| fit(entry.1)).expect("integers have defaults").2
+            }
+            Type::Float(_) => exact_or_natural('f'),
+            Type::Vector(_) => exact_or_natural('v'),
+            Type::Ptr(space) => self.pointer(space).alignments,
+            Type::Array(array) => self.alignments_of(array.element),
+            Type::Struct(record) => {
+                let least = of_kind('a').next().expect("aggregates have a default").2;
+                if record.packed {
+                    return Alignments { abi: 1, ..least };
+                }
+                let fields =
+                    record.fields.iter().map(|&field| self.abi_align(field)).max().unwrap_or(1);
+                Alignments { abi: fields.max(least.abi), preferred: fields.max(least.preferred) }
+            }
+            _ => Alignments { abi: 1, preferred: 1 },
+        }
+    }
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
+}
