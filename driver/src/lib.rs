@@ -1,3 +1,31 @@
 //! Runs an optimizer under test, and knows its passes.
 //!
+//! A [`Spec`] says which optimizer: a libLLVM, a command that is spelt like `opt`, or the built-in
+//! one. It starts any number of [`Optimizer`]s, each of which turns IR text into an [`Outcome`].
+//! The optimizer is never trusted to return, so a crash, a hang and invalid output are outcomes.
+//! An [`Error`] is the caller's or the user's fault, and never a finding.
+//!
 //! This crate is internal to misfold: its API may change in any release.
+
+#[cfg(not(unix))]
+compile_error!("misfold needs Unix processes and signals");
+
+mod builtin;
+pub mod catalogue;
+mod command;
+mod crash;
+mod error;
+mod expand;
+mod llvm;
+mod optimizer;
+mod pipeline;
+mod process;
+mod run_line;
+mod spec;
+
+pub use error::Error;
+pub use optimizer::{Optimizer, Outcome};
+pub use pipeline::{Pipeline, is_function_level};
+pub use process::{Limits, run_limited, stop_on_signals};
+pub use run_line::{Run, RunLine, run_lines};
+pub use spec::{Flags, Spec};

@@ -1,0 +1,204 @@
+//! Any command that is spelt like `opt`: IR on stdin and stdout, one process for each module.
+
+use std::process::{Command, Output};
+use std::sync::Arc;
+use std::time::Duration;
+
+use misfold_ir::Dialect;
+
+use crate::llvm::{self, Client, Library};
+use crate::optimizer::Backend;
+use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand, run_limited};
+
+#[derive(Debug)]
+pub(crate) struct OptCommand {
+    pub words: Vec<String>,
+    pub name: String,
+    pub dialect: Dialect,
+    dialect_was_given: bool,
+    /// An LLVM of the same release, which says whether input and output are valid.
+    pub referee: Option<Arc<Library>>,
+}
+
+impl OptCommand {
+    pub fn new(words: Vec<String>, given: Option<Dialect>) -> Result<OptCommand, Error> {
+        let name = format!("`{}`", quote(&words));
+        if words.is_empty() {
+            return Err(Error::cannot_run(name, "the command is empty"));
+        }
+        let dialect = given.map_or_else(|| ask_dialect(&words, &name), Ok)?;
+        let referee = llvm::any_of_release(dialect.0).map(Arc::new);
+        Ok(OptCommand { words, name, dialect, dialect_was_given: given.is_some(), referee })
+    }
+
+    pub fn selector(&self) -> Vec<String> {
+        let mut selector = vec!["--opt".into(), quote(&self.words)];
+        if self.dialect_was_given {
+            selector.extend(["--dialect".into(), self.dialect.to_string()]);
+        }
+        selector
+    }
+}
+
+fn quote(words: &[String]) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.join(words.iter().map(String::as_str)).expect("only a NUL byte cannot be quoted")
+}
+
+fn command(words: &[String]) -> Command {
+    let mut command = Command::new(&words[0]);
+    // The symbolizer takes far longer than the crash, and the dynamic symbols are enough.
+    command.args(&words[1..]).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    command
+}
+
+fn ask_dialect(words: &[String], name: &str) -> Result<Dialect, Error> {
+    let mut ask = command(words);
+    ask.arg("--version");
+    let output = run_limited(ask, b"", &Limits::QUERY).map_err(|e| Error::from_io(name, e))?;
+    let output = output.ok_or_else(|| {
+        Error::cannot_run(name, "it does not answer `--version`; name its release with --dialect")
+    })?;
+    let Some((release, version)) = llvm::version_in(&String::from_utf8_lossy(&output.stdout))
+    else {
+        let why = match output.status.success() {
+            true => "names no LLVM release".into(),
+            false => format!("fails ({})", complaint(&output)),
+        };
+        let advice = "if the command is right, name its release with --dialect";
+        return Err(Error::cannot_run(name, format!("`--version` {why}; {advice}")));
+    };
+    llvm::require_supported(release, &format!("{name} is LLVM {version}"))?;
+    Ok(Dialect(release).min(Dialect::NEWEST))
+}
+
+fn complaint(output: &Output) -> String {
+    let line = crash::first_line(&String::from_utf8_lossy(&output.stderr));
+    if line.is_empty() { output.status.to_string() } else { line }
+}
+
+pub(crate) struct Runner {
+    command: Arc<OptCommand>,
+    flags: Flags,
+    limits: Limits,
+    referee: Option<Client>,
+}
+
+impl Runner {
+    pub fn new(command: Arc<OptCommand>, flags: Flags, limits: Limits) -> Runner {
+        let referee = command.referee.clone();
+        let referee = referee.map(|library| Client::new(library, Flags::default(), limits));
+        Runner { command, flags, limits, referee }
+    }
+
+    fn run(&self, ir: &str, passes: &str, time: Duration) -> Result<Option<Output>, Error> {
+        let mut opt = command(&self.command.words);
+        opt.args(["-S", &format!("-passes={passes}")]).args(self.flags.to_opt_args());
+        run_limited(opt, ir.as_bytes(), &Limits { time, ..self.limits })
+            .map_err(|error| Error::from_io(&self.command.name, error))
+    }
+
+    /// What the command says if it turns down an empty module, in which there is nothing to get
+    /// wrong. A crash or a hang is no refusal: those are findings.
+    fn refusal(&self, passes: &str) -> Result<Option<String>, Error> {
+        let output = self.run("", passes, self.limits.time)?;
+        let refused =
+            |output: &Output| !output.status.success() && crash::signal(output.status).is_none();
+        Ok(output.filter(refused).as_ref().map(complaint))
+    }
+
+    fn fault_in(&mut self, ir: &str) -> Result<Option<String>, Error> {
+        self.referee.as_mut().map_or(Ok(None), |referee| referee.fault_in(ir))
+    }
+
+    fn explain_failure(
+        &mut self,
+        ir: &str,
+        pipeline: &Pipeline,
+        output: &Output,
+    ) -> Result<Outcome, Error> {
+        let log = String::from_utf8_lossy(&output.stderr);
+        if let Some(fault) = self.fault_in(ir)? {
+            return Err(Error::Rejected(fault));
+        }
+        if crash::signal(output.status).is_none() {
+            self.accepts(pipeline)?;
+            // With no referee, this is how `opt` tells of an input that it cannot read.
+            if log.contains("<stdin>:") && log.contains("error:") {
+                return Err(Error::Rejected(complaint(output)));
+            }
+        }
+        crash::outcome(output.status, &log, pipeline)
+    }
+}
+
+impl Backend for Runner {
+    fn optimize(
+        &mut self,
+        ir: &str,
+        pipeline: &Pipeline,
+        limit: Duration,
+    ) -> Result<Outcome, Error> {
+        let Some(output) = self.run(ir, &pipeline.to_string(), limit)? else {
+            return Ok(Outcome::Hang);
+        };
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        // A script that pipes `opt` into a filter hides its exit status, but prints nothing.
+        let is_silent = text.trim().is_empty() && ir.contains("define ");
+        if !output.status.success() || is_silent && !output.stderr.is_empty() {
+            return self.explain_failure(ir, pipeline, &output);
+        }
+        if is_silent && pipeline.is_function_level() {
+            return Err(Error::cannot_run(&self.command.name, "it prints no IR on stdout"));
+        }
+        Ok(match self.fault_in(&text)? {
+            Some(message) => Outcome::Invalid { message, output: Some(text) },
+            None => Outcome::Optimized(text),
+        })
+    }
+
+    fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
+        let Some(message) = self.refusal(&pipeline.to_string())? else { return Ok(()) };
+        Err(match self.refusal("verify")? {
+            Some(message) => Error::cannot_run(&self.command.name, message),
+            None => Error::pipeline(pipeline, message),
+        })
+    }
+
+    fn data_layout(&mut self, triple: &str) -> Result<Option<String>, Error> {
+        if let Some(referee) = &mut self.referee {
+            return referee.data_layout(triple);
+        }
+        let output =
+            self.run(&format!("target triple = {triple:?}"), "verify", self.limits.time)?;
+        let text = String::from_utf8_lossy(output.as_ref().map_or(&[], |output| &output.stdout));
+        let layout = text.lines().find_map(|line| line.strip_prefix("target datalayout = "));
+        Ok(layout.map(|quoted| quoted.trim_matches('"').to_owned()))
+    }
+
+    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+        match (expand::ask(command(&self.command.words), alias), &mut self.referee) {
+            (None, Some(referee)) => referee.spell_out(alias),
+            (passes, _) => Ok(passes),
+        }
+    }
+
+    /// Starting the command once for each pass would take seconds, so it is asked for its list.
+    fn select(&mut self, mut passes: Vec<Pipeline>) -> Result<Vec<Pipeline>, Error> {
+        self.accepts(&"verify".parse()?)?;
+        if let Some(referee) = &mut self.referee {
+            passes = referee.select(passes)?;
+        }
+        let mut ask = command(&self.command.words);
+        ask.arg("--print-passes");
+        let output = run_limited(ask, b"", &self.limits)
+            .map_err(|error| Error::from_io(&self.command.name, error))?;
+        let listing = output.map(|output| output.stdout).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let listed: Vec<_> = listing.lines().filter_map(|l| l.trim().split('<').next()).collect();
+        if listed.contains(&"gvn") {
+            passes.retain(|pass| pass.is_alias() || listed.contains(&pass.names()[0]));
+        }
+        Ok(passes)
+    }
+}

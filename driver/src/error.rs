@@ -1,0 +1,38 @@
+//! Why an optimizer could not be put to the test. None of these is a finding.
+
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the optimizer refused its input: {0}")]
+    Rejected(String),
+    #[error("bad pipeline `{pipeline}`: {message}")]
+    Pipeline { pipeline: String, message: String },
+    /// A triple, a CPU, an LLVM option or a fault that the optimizer does not know.
+    #[error("{0}")]
+    Flag(String),
+    /// There is no such LLVM, or what was named is not one that can be tested.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("cannot run {optimizer}: {message}")]
+    CannotRun { optimizer: String, message: String },
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    pub(crate) fn pipeline(pipeline: impl ToString, message: impl ToString) -> Error {
+        Error::Pipeline { pipeline: pipeline.to_string(), message: message.to_string() }
+    }
+
+    pub(crate) fn cannot_run(optimizer: impl ToString, message: impl ToString) -> Error {
+        Error::CannotRun { optimizer: optimizer.to_string(), message: message.to_string() }
+    }
+
+    pub(crate) fn from_io(optimizer: impl ToString, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::Interrupted => Error::Interrupted,
+            _ => Error::cannot_run(optimizer, error),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What a client and its worker say to each other. Both are the same executable.
+//!
+//! A message is a tag byte, a length and that many bytes. A request is two messages, an argument
+//! and a module, and its reply is one.
+
+use std::io::{self, Read, Write};
+
+/// The argument is a pipeline.
+pub const OPTIMIZE: u8 = b'o';
+/// Only reads and verifies the module.
+pub const VERIFY: u8 = b'v';
+/// The argument is a triple, and the reply is empty if there is no back end for it.
+pub const DATA_LAYOUT: u8 = b'l';
+
+/// Also what a worker says first, once it has loaded the library.
+pub const DONE: u8 = b'd';
+pub const BAD_INPUT: u8 = b'i';
+pub const BAD_PIPELINE: u8 = b'p';
+/// The verifier's message, a NUL, and the module.
+pub const BAD_OUTPUT: u8 = b'b';
+
+pub fn write(stream: &mut impl Write, messages: &[(u8, &[u8])]) -> io::Result<()> {
+    // One write wakes the other side once.
+    let mut bytes = Vec::with_capacity(messages.iter().map(|message| 9 + message.1.len()).sum());
+    for &(tag, payload) in messages {
+        bytes.push(tag);
+        bytes.extend((payload.len() as u64).to_le_bytes());
+        bytes.extend(payload);
+    }
+    stream.write_all(&bytes)
+}
+
+pub fn read(stream: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
+    let mut header = [0; 9];
+    stream.read_exact(&mut header)?;
+    let [tag, length @ ..] = header;
+    let mut payload = vec![0; u64::from_le_bytes(length) as usize];
+    stream.read_exact(&mut payload)?;
+    Ok((tag, payload))
+}

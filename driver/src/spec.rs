@@ -1,0 +1,181 @@
+//! Which optimizer is under test, and with which flags.
+
+use std::sync::Arc;
+
+use misfold_ir::Dialect;
+use serde::{Deserialize, Serialize};
+
+use crate::builtin::{self, Builtin};
+use crate::command::{OptCommand, Runner};
+use crate::llvm::{self, Client, Library};
+use crate::{Error, Limits, Optimizer, Pipeline};
+
+/// All that it takes to start an optimizer. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub(crate) kind: Kind,
+    pub flags: Flags,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Llvm(Arc<Library>),
+    Command(Arc<OptCommand>),
+    Builtin(Arc<Builtin>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Flags {
+    pub triple: Option<String>,
+    pub cpu: Option<String>,
+    /// Options of LLVM's own, such as `-force-vector-width=4`, and `opt`'s `-mattr=`.
+    pub llvm_args: Vec<String>,
+}
+
+impl Flags {
+    /// As misfold's command line spells them.
+    pub fn to_args(&self) -> Vec<String> {
+        self.spell(["--triple=", "--cpu=", "--llvm-arg="])
+    }
+
+    pub(crate) fn to_opt_args(&self) -> Vec<String> {
+        self.spell(["-mtriple=", "-mcpu=", ""])
+    }
+
+    fn spell(&self, prefixes: [&str; 3]) -> Vec<String> {
+        let values = [self.triple.as_slice(), self.cpu.as_slice(), &self.llvm_args];
+        let groups = prefixes.into_iter().zip(values);
+        groups
+            .flat_map(|(prefix, values)| values.iter().map(move |v| format!("{prefix}{v}")))
+            .collect()
+    }
+}
+
+impl Spec {
+    fn new(kind: Kind) -> Spec {
+        Spec { kind, flags: Flags::default(), limits: Limits::default() }
+    }
+
+    fn of_library(library: Library) -> Spec {
+        Spec::new(Kind::Llvm(Arc::new(library)))
+    }
+
+    /// `which` is a release, `rustc`, or the path of a library or of a build or install tree.
+    /// A tree that has no shared library is tested through its `opt`.
+    pub fn llvm(which: &str) -> Result<Spec, Error> {
+        match llvm::opt_of_static_tree(which) {
+            Some(opt) => Spec::of_words(vec![opt], None),
+            None => llvm::find(which).map(Spec::of_library),
+        }
+    }
+
+    /// Without a dialect, the command's `--version` has to name an LLVM release.
+    pub fn command(line: &str, dialect: Option<Dialect>) -> Result<Spec, Error> {
+        let unreadable = || Error::cannot_run(format!("`{line}`"), "a quote is not closed");
+        Spec::of_words(shlex::split(line).ok_or_else(unreadable)?, dialect)
+    }
+
+    fn of_words(words: Vec<String>, dialect: Option<Dialect>) -> Result<Spec, Error> {
+        Ok(Spec::new(Kind::Command(Arc::new(OptCommand::new(words, dialect)?))))
+    }
+
+    pub fn builtin(faults: &[String]) -> Result<Spec, Error> {
+        Spec::builtin_for(faults, Dialect::NEWEST)
+    }
+
+    /// The built-in optimizer under the rules of the given release.
+    pub fn builtin_for(faults: &[String], dialect: Dialect) -> Result<Spec, Error> {
+        Ok(Spec::new(Kind::Builtin(Arc::new(Builtin::new(faults, dialect)?))))
+    }
+
+    /// The newest LLVM installed, else the Rust toolchain's, else the built-in optimizer.
+    pub fn best() -> Spec {
+        match llvm::installed().next_back().or_else(|| llvm::find("rustc").ok()) {
+            Some(library) => Spec::of_library(library),
+            None => Spec::builtin(&[]).expect("no fault can be unknown"),
+        }
+    }
+
+    /// One LLVM for each release that the machine has, oldest first.
+    pub fn installed() -> Vec<Spec> {
+        let mut libraries: Vec<_> = llvm::installed().chain(llvm::find("rustc")).collect();
+        libraries.sort_by_key(|library| library.release);
+        libraries.dedup_by_key(|library| library.release);
+        libraries.into_iter().map(Spec::of_library).collect()
+    }
+
+    pub fn with_flags(&self, flags: Flags) -> Spec {
+        Spec { flags, ..self.clone() }
+    }
+
+    /// One line, such as `LLVM 19.1.7`.
+    pub fn name(&self) -> &str {
+        match &self.kind {
+            Kind::Llvm(library) => &library.name,
+            Kind::Command(command) => &command.name,
+            Kind::Builtin(builtin) => &builtin.name,
+        }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        match &self.kind {
+            Kind::Llvm(library) => Dialect(library.release).min(Dialect::NEWEST),
+            Kind::Command(command) => command.dialect,
+            Kind::Builtin(builtin) => builtin.dialect,
+        }
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        matches!(self.kind, Kind::Builtin(_))
+    }
+
+    /// Whether optimized text has passed the verifier of some LLVM.
+    pub fn verifies_output(&self) -> bool {
+        match &self.kind {
+            Kind::Llvm(_) => true,
+            Kind::Command(command) => command.referee.is_some(),
+            Kind::Builtin(_) => false,
+        }
+    }
+
+    /// The arguments that make misfold choose this optimizer, apart from its [`Flags`].
+    pub fn selector(&self) -> Vec<String> {
+        match &self.kind {
+            Kind::Llvm(library) => vec!["--llvm".into(), library.selector.clone()],
+            Kind::Command(command) => command.selector(),
+            Kind::Builtin(builtin) => builtin.arguments("--builtin"),
+        }
+    }
+
+    /// The command line that does what [`Optimizer::optimize`] does, from stdin to stdout.
+    pub fn opt_command(&self, pipeline: &str) -> Vec<String> {
+        let mut words = match &self.kind {
+            Kind::Llvm(library) => vec![library.opt.clone().unwrap_or_else(|| "opt".into())],
+            Kind::Command(command) => command.words.clone(),
+            Kind::Builtin(builtin) => builtin.opt_command(),
+        };
+        let pipeline = self.pipeline(pipeline).map_or(pipeline.into(), |normal| normal.to_string());
+        words.extend(["-S".into(), format!("-passes={pipeline}")]);
+        words.extend(self.flags.to_opt_args());
+        words
+    }
+
+    /// The pipeline in its normal form for this optimizer's release.
+    pub fn pipeline(&self, text: &str) -> Result<Pipeline, Error> {
+        Ok(text.parse::<Pipeline>()?.normalized(self.dialect()))
+    }
+
+    /// Nothing is started before the optimizer's first use.
+    pub fn start(&self) -> Optimizer {
+        let (flags, limits) = (self.flags.clone(), self.limits);
+        Optimizer::new(
+            self.clone(),
+            match &self.kind {
+                Kind::Llvm(library) => Box::new(Client::new(library.clone(), flags, limits)),
+                Kind::Command(command) => Box::new(Runner::new(command.clone(), flags, limits)),
+                Kind::Builtin(builtin) => Box::new(builtin::Runner::new(builtin.clone(), flags)),
+            },
+        )
+    }
+}

@@ -1,0 +1,116 @@
+//! The arguments that several subcommands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use misfold_driver::{Flags, Limits, Spec};
+use misfold_ir::Dialect;
+use walkdir::WalkDir;
+
+// With none of the first three: the newest LLVM installed, else the Rust toolchain's, else ours.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Optimizer (by default the newest LLVM installed, else Rust's)")]
+pub struct OptimizerArgs {
+    /// An installed release such as 19, `rustc` for the Rust toolchain's own, or the path of a
+    /// build tree or a libLLVM
+    #[arg(long, value_name = "WHICH", group = "optimizer")]
+    llvm: Option<String>,
+    /// A command that is run as `COMMAND -S -passes=P`, with IR on stdin and stdout
+    #[arg(long, value_name = "COMMAND", group = "optimizer")]
+    opt: Option<String>,
+    /// misfold's own small optimizer
+    #[arg(long, group = "optimizer")]
+    builtin: bool,
+    /// Switch on a planted fault of the built-in optimizer (see `misfold faults`)
+    #[arg(long = "fault", value_name = "NAME", requires = "builtin", conflicts_with_all = ["llvm", "opt"])]
+    faults: Vec<String>,
+    /// The LLVM release whose syntax and rules apply, if the optimizer does not say
+    #[arg(long, value_name = "N", value_parser = parse_dialect)]
+    pub dialect: Option<Dialect>,
+    /// The target triple, which also decides the data layout
+    #[arg(long)]
+    triple: Option<String>,
+    /// The CPU whose costs steer the passes, as `opt -mcpu` names it
+    #[arg(long)]
+    cpu: Option<String>,
+    /// An option for LLVM, such as -force-vector-width=4
+    #[arg(long = "llvm-arg", value_name = "ARG", allow_hyphen_values = true)]
+    llvm_args: Vec<String>,
+    /// How long the optimizer may take for each 100 kB of IR [default: 2s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    opt_timeout: Option<Duration>,
+    /// How much memory it may use, or 0 for no limit [default: 4096]
+    #[arg(long, value_name = "MIB")]
+    opt_memory: Option<u64>,
+}
+
+impl OptimizerArgs {
+    /// Whether the user chose an optimizer.
+    pub fn is_named(&self) -> bool {
+        self.llvm.is_some() || self.opt.is_some() || self.builtin
+    }
+
+    pub fn spec(&self) -> anyhow::Result<Spec> {
+        let mut spec = match (&self.llvm, &self.opt, self.dialect) {
+            (Some(which), ..) => Spec::llvm(which)?,
+            (_, Some(command), dialect) => Spec::command(command, dialect)?,
+            (.., dialect) if self.builtin => {
+                Spec::builtin_for(&self.faults, dialect.unwrap_or_default())?
+            }
+            _ => Spec::best(),
+        };
+        if let Some(dialect) = self.dialect {
+            let name = spec.name();
+            ensure!(
+                dialect == spec.dialect(),
+                "--dialect {dialect} does not fit {name}; `--llvm {dialect}` chooses that release"
+            );
+        }
+        let (triple, cpu) = (self.triple.clone(), self.cpu.clone());
+        spec.flags = Flags { triple, cpu, llvm_args: self.llvm_args.clone() };
+        spec.limits = Limits {
+            time: self.opt_timeout.unwrap_or(spec.limits.time),
+            memory_mib: self.opt_memory.unwrap_or(spec.limits.memory_mib),
+        };
+        Ok(spec)
+    }
+}
+
+pub fn parse_dialect(text: &str) -> Result<Dialect, String> {
+    let (oldest, newest) = (Dialect::OLDEST, Dialect::NEWEST);
+    let dialect = text.parse().map(Dialect).ok().filter(|it| (oldest..=newest).contains(it));
+    dialect.ok_or_else(|| format!("expected an LLVM release from {oldest} to {newest}"))
+}
+
+/// A time such as `90s`, `10m` or `1h30m`. A bare number is in seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let time = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    let time = time.filter(|time| !time.is_zero());
+    time.ok_or_else(|| "expected a time above zero, such as 90s, 10m or 1h30m".into())
+}
+
+/// The files that are named, and the `.ll` files below the folders that are named, in name order.
+pub fn ll_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let metadata =
+            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        if !metadata.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            let file = entry?.into_path();
+            if file.extension().is_some_and(|extension| extension == "ll") && file.is_file() {
+                files.push(file);
+            }
+        }
+        ensure!(files.len() > before, "{} holds no .ll file", path.display());
+    }
+    Ok(files)
+}

@@ -1,0 +1,92 @@
+//! The command line. Each subcommand has a file with its `Args` and its `run`.
+
+mod args;
+mod output;
+mod passes;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub(crate) use self::args::{OptimizerArgs, ll_files, parse_dialect, parse_duration};
+pub(crate) use self::output::{note, out, outln, print_json};
+
+/// The subcommands that stand in for one of LLVM's tools, whose long flags have one dash.
+const SINGLE_DASH: &[&str] = &[];
+
+/// Finds the places where an LLVM IR optimizer changes what a program does.
+#[derive(Parser)]
+#[command(name = "misfold", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the passes that a campaign runs, and those that it leaves out
+    Passes(passes::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Command::Passes(args) => passes::run(args),
+        }
+    }
+}
+
+/// How a command ended. An error ends it with 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Done = 0,
+    Bug = 1,
+    Inconclusive = 3,
+}
+
+pub fn main() -> ExitCode {
+    match Cli::parse_from(arguments()).command.run() {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            note!("error: {}", describe(&error));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// The error and its causes, without a cause that the message has already quoted.
+fn describe(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(ToString::to_string);
+    causes.fold(error.to_string(), |message, cause| {
+        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
+    })
+}
+
+/// The arguments, with a second dash on each of the subcommand's own long flags that lacks one.
+fn arguments() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let Some(name) = SINGLE_DASH.iter().find(|&name| words.get(1).is_some_and(|word| word == name))
+    else {
+        return words;
+    };
+    let cli = <Cli as clap::CommandFactory>::command();
+    let flags: Vec<_> =
+        cli.find_subcommand(name).into_iter().flat_map(|c| c.get_arguments()).collect();
+    let mut is_value = false;
+    for word in &mut words[2..] {
+        let text = word.to_str().unwrap_or_default().to_owned();
+        let long = text.trim_start_matches('-').split('=').next().unwrap_or_default();
+        let flag = flags.iter().find(|flag| {
+            flag.get_long() == Some(long)
+                || flag.get_all_aliases().unwrap_or_default().contains(&long)
+        });
+        let flag = flag.filter(|_| text.starts_with('-') && !is_value);
+        is_value =
+            flag.is_some_and(|flag| flag.is_allow_hyphen_values_set() && !text.contains('='));
+        if flag.is_some() && !text.starts_with("--") {
+            *word = format!("-{text}").into();
+        }
+    }
+    words
+}
