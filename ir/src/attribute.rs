@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
-use crate::{Int, Name, Type};
+use crate::{Dialect, Int, Name, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attr {
@@ -117,6 +117,20 @@ impl MemoryEffects {
             | self.other
     }
 
+    /// The same in the terms of `dialect`, which may count `errno` as other memory and the
+    /// target's as inaccessible.
+    pub fn within(mut self, dialect: Dialect) -> Self {
+        if !dialect.at_least(21) {
+            self.other |= self.errno;
+            self.errno = self.other;
+        }
+        if !dialect.at_least(22) {
+            self.inaccessible |= (self.target[0] | self.target[1]) - self.other;
+            self.target = [self.other; 2];
+        }
+        self
+    }
+
     pub fn intersect(self, that: Self) -> Self {
         Self {
             argument: self.argument & that.argument,
@@ -181,9 +195,12 @@ impl Attrs {
 
 impl FromIterator<Attr> for Attrs {
     fn from_iter<I: IntoIterator<Item = Attr>>(attrs: I) -> Self {
-        let mut set = Attrs::default();
-        attrs.into_iter().for_each(|attr| set.insert(attr));
-        set
+        let mut attrs: Vec<_> = attrs.into_iter().collect();
+        // Of two with one key, the later stays.
+        attrs.reverse();
+        attrs.sort_by(|left, right| left.rank().cmp(&right.rank()));
+        attrs.dedup_by(|left, right| left.rank() == right.rank());
+        Attrs((!attrs.is_empty()).then(|| Arc::new(attrs)))
     }
 }
 
@@ -206,5 +223,33 @@ impl AttrList {
             self.params.resize(index + 1, Attrs::default());
         }
         &mut self.params[index]
+    }
+
+    pub fn set_param(&mut self, index: usize, attrs: Attrs) {
+        if !attrs.is_empty() || index < self.params.len() {
+            *self.param_mut(index) = attrs;
+        }
+    }
+
+    /// For a parameter that is added at `index`.
+    pub fn insert_param(&mut self, index: usize, attrs: Attrs) {
+        self.param_mut(index);
+        self.params.insert(index, attrs);
+    }
+
+    /// For a parameter that is removed.
+    pub fn remove_param(&mut self, index: usize) {
+        if index < self.params.len() {
+            self.params.remove(index);
+        }
+    }
+
+    /// The function's set, the result's, and then each parameter's.
+    pub fn sets_mut(&mut self) -> impl Iterator<Item = &mut Attrs> {
+        [&mut self.function, &mut self.result].into_iter().chain(&mut self.params)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&Attr) -> bool) {
+        self.sets_mut().for_each(|attrs| attrs.retain(&mut keep));
     }
 }

@@ -6,7 +6,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::{Constant, GlobalId, Inst, Int, Name, Op, Type};
+use crate::{Constant, DataLayout, GlobalId, Inst, Int, Name, Op, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstId(u32);
@@ -105,6 +105,18 @@ impl Body {
         self.blocks.len()
     }
 
+    /// One more than the greatest constant index, unused ones included.
+    pub fn constant_capacity(&self) -> usize {
+        self.constants.len()
+    }
+
+    /// Gives back the room that the arenas have to grow.
+    pub fn shrink_to_fit(&mut self) {
+        self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.constants.shrink_to_fit();
+    }
+
     /// `None` once the instruction is removed.
     pub fn block_of(&self, inst: InstId) -> Option<BlockId> {
         self.parents[inst].expand()
@@ -159,6 +171,20 @@ impl Body {
     /// The instruction that gives `value`, if one does.
     pub fn definition(&self, value: Value) -> Option<&Inst> {
         value.as_inst().map(|id| &self[id])
+    }
+
+    /// The size of the object, if `value` is an `alloca` of a fixed size.
+    pub fn allocated_bytes(&self, value: Value, layout: &DataLayout) -> Option<u64> {
+        let inst = self.definition(value)?;
+        let Op::Alloca { element, .. } = inst.op else { return None };
+        let count = inst.operands.first().map_or(Some(1), |&count| self.as_int(count)?.to_u64())?;
+        layout.alloc_size(element).checked_mul(count).filter(|_| !element.is_scalable())
+    }
+
+    /// Whether LLVM 22 allows a lifetime marker on `value`.
+    pub fn can_have_lifetime(&self, value: Value) -> bool {
+        matches!(self.definition(value), Some(Inst { op: Op::Alloca { .. }, .. }))
+            || matches!(self.as_constant(value), Some(Constant::Poison(_)))
     }
 
     pub fn constant(&mut self, constant: Constant) -> Value {

@@ -6,7 +6,9 @@
 //!
 //! This crate is internal to misfold: its API may change in any release.
 
+mod adapt;
 mod attribute;
+mod attribute_table;
 mod body;
 mod cfg;
 mod constant;
@@ -15,11 +17,20 @@ mod dominators;
 mod edit;
 mod inst;
 mod int;
+pub mod intrinsic;
 mod layout;
+pub mod limits;
 mod metadata;
 mod module;
 mod opcode;
+mod parse;
+mod print;
+mod read;
+mod release;
+mod spelling;
 mod types;
+pub mod typing;
+mod verify;
 
 pub use attribute::{Attr, AttrList, Attrs, Captures, MemoryEffects, ModRef};
 pub use body::{Arg, Block, BlockId, Body, ConstId, InstId, Value};
@@ -36,7 +47,12 @@ pub use module::{Function, Global, GlobalId, GlobalKind, Linkage, Module, Variab
 pub use opcode::{
     BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Ordering, RmwOp, TailKind,
 };
+pub use parse::{ParseError, parse};
+pub use print::{DialectError, Position, Printer, print};
+pub use read::{ReadError, parse_and_verify, read, read_from, read_text};
+pub use spelling::unescape;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, Type, VectorType};
+pub use verify::{VerifyError, verify, verify_globals};
 
 /// A name or a string as LLVM spells it between quotes, with `\XX` for a byte that is not
 /// printable ASCII, and without its sigil. An empty name is an unnamed, numbered, value.

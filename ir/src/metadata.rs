@@ -54,6 +54,12 @@ pub enum Attachment {
 }
 
 impl Attachment {
+    /// Whether attachments of this kind have a form of their own.
+    pub(crate) fn restricts_value(kind: &str) -> bool {
+        matches!(kind, "range" | "nonnull" | "noundef" | "align")
+            || kind.starts_with("dereferenceable")
+    }
+
     pub fn kind(&self) -> &str {
         match self {
             Attachment::Range(_) => "range",

@@ -32,6 +32,8 @@ pub struct Module {
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
     /// Top-level entries that are only kept, such as summary entries, as they were spelt.
     pub verbatim: Vec<Name>,
+    /// The structs that are mentioned only inside a type that is kept as text.
+    pub kept_types: Vec<Type>,
     globals: PrimaryMap<GlobalId, Global>,
     order: Vec<GlobalId>,
     by_name: FxHashMap<Name, GlobalId>,
@@ -134,6 +136,22 @@ impl Global {
         }
     }
 
+    /// What an id stands for while it stands for nothing.
+    pub(crate) fn placeholder() -> Global {
+        let attrs = Attrs::default();
+        let variable = Variable { ty: Type::I8, constant: false, initializer: None, attrs };
+        Global::new("", GlobalKind::Variable(variable))
+    }
+
+    /// Whether it is a function without a body or a variable without an initializer.
+    pub fn is_declaration(&self) -> bool {
+        match &self.kind {
+            GlobalKind::Variable(variable) => variable.initializer.is_none(),
+            GlobalKind::Function(function) => function.body.is_none(),
+            _ => false,
+        }
+    }
+
     /// Change it with [`Module::rename`].
     pub fn name(&self) -> &Name {
         &self.name
@@ -209,12 +227,30 @@ impl Module {
     }
 
     /// Adds a global at the end. If its name is taken, it gets a numbered suffix.
-    pub fn add(&mut self, mut global: Global) -> GlobalId {
-        let name = std::mem::take(&mut global.name);
-        let id = self.globals.push(global);
+    pub fn add(&mut self, global: Global) -> GlobalId {
+        let id = self.reserve();
+        self.define(id, global.name.clone(), global);
+        id
+    }
+
+    /// An id for a global that is still to be [defined](Self::define).
+    pub(crate) fn reserve(&mut self) -> GlobalId {
+        self.globals.push(Global::placeholder())
+    }
+
+    pub(crate) fn define(&mut self, id: GlobalId, name: Name, global: Global) {
+        self.globals[id] = Global { name: Name::default(), ..global };
         self.order.push(id);
         self.rename(id, name);
-        id
+    }
+
+    /// The node that `metadata` is or refers to.
+    pub fn node<'m>(&'m self, metadata: &'m Metadata) -> Option<&'m MetadataNode> {
+        match metadata {
+            Metadata::Node(id) => self.metadata.get(*id),
+            Metadata::Inline(node) => Some(node),
+            _ => None,
+        }
     }
 
     /// The function of this name, which is declared first if there is none.

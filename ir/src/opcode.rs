@@ -71,6 +71,27 @@ impl Flags {
     pub const APPROXIMATE: Flags =
         Self::REASSOC.union(Self::ARCP).union(Self::CONTRACT).union(Self::AFN);
     pub const FAST: Flags = Self::APPROXIMATE.union(Self::NNAN).union(Self::NINF).union(Self::NSZ);
+
+    /// As they are spelt, in the order in which they are written.
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        #[rustfmt::skip]
+        const WORDS: [&str; 16] = [
+            "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign",
+            "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast",
+        ];
+        let bits = if self.contains(Self::FAST) {
+            (self - Self::FAST).bits() | 1 << 15
+        } else {
+            self.bits()
+        };
+        (0..).zip(WORDS).filter(move |(bit, _)| bits >> bit & 1 == 1).map(|(_, word)| word)
+    }
+}
+
+impl std::fmt::Display for Flags {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.words().collect::<Vec<_>>().join(" "))
+    }
 }
 
 impl BinaryOp {

@@ -1,0 +1,247 @@
+//! Calls: arguments, intrinsics, bundles and `musttail`.
+
+use smallvec::SmallVec;
+
+use super::flow::BodyVerifier;
+use super::{Check, ensure};
+use crate::{
+    Attr, Attrs, Call, CastOp, Constant, Function, Inst, InstId, Op, TailKind, Type, Value,
+    intrinsic,
+};
+
+/// The attributes that decide how an argument is passed.
+fn passing(attrs: &Attrs) -> impl Iterator<Item = &Attr> {
+    attrs.iter().filter(|attr| match attr.key() {
+        "sret" | "byval" | "byref" | "inalloca" | "preallocated" | "inreg" | "alignstack"
+        | "swiftself" | "swiftasync" | "swifterror" => true,
+        key => key == "align" && (attrs.has("byval") || attrs.has("byref")),
+    })
+}
+
+impl BodyVerifier<'_> {
+    /// `after` is the rest of the block.
+    pub(super) fn call(&self, inst: &Inst, call: &Call, after: &[InstId]) -> Check {
+        let body = self.body;
+        let types: SmallVec<[Type; 8]> = inst.args().iter().map(|&arg| body.type_of(arg)).collect();
+        let params = &call.ty.params[..];
+        ensure!(
+            inst.ty == call.ty.result
+                && if call.ty.variadic { types.starts_with(params) } else { &types[..] == params },
+            "the arguments and the result do not match `{}`",
+            Type::Function(call.ty)
+        );
+        let callee = inst.operands[inst.operands.len() - 1];
+        ensure!(body.type_of(callee).is_ptr(), "the callee is not a pointer");
+        self.verifier.attribute_list(&call.attrs, inst.ty, &types)?;
+        let global = self.verifier.module.callee(body, inst);
+        let declared = global.and_then(|global| global.function());
+        if call.attrs.function.has("speculatable") {
+            let is_declared_so = declared.is_some_and(|it| it.attrs.function.has("speculatable"));
+            let is_intrinsic = global.is_some_and(|global| global.name().starts_with("llvm."));
+            ensure!(is_declared_so || is_intrinsic, "only a function can be `speculatable`");
+        }
+        match global.zip(declared).filter(|(global, _)| global.name().starts_with("llvm.")) {
+            Some((global, declared)) => self.intrinsic_call(global.name(), declared, inst, call)?,
+            None => self.ordinary_call(inst, call, callee, &types)?,
+        }
+        if call.tail == Some(TailKind::MustTail) {
+            self.must_tail(inst, call, after)?;
+        }
+        Ok(())
+    }
+
+    fn ordinary_call(&self, inst: &Inst, call: &Call, callee: Value, types: &[Type]) -> Check {
+        let is_special = |ty: &Type| !crate::typing::is_first_class(*ty) || *ty == Type::Token;
+        ensure!(!types.iter().any(is_special), "only an intrinsic can take such an argument");
+        ensure!(
+            inst.ty == Type::Void || !is_special(&inst.ty),
+            "only an intrinsic can give such a result"
+        );
+        let has = |keyword| call.attrs.params.iter().any(|attrs| attrs.has(keyword));
+        ensure!(!has("immarg"), "`immarg` is only for intrinsics");
+        if let Some(Constant::InlineAsm(text)) = self.body.as_constant(callee) {
+            return check_constraints(text, call, types);
+        }
+        ensure!(!has("elementtype"), "`elementtype` is only for intrinsics and inline assembly");
+        ensure!(!matches!(inst.op, Op::CallBr(_)), "`callbr` is only for inline assembly");
+        Ok(())
+    }
+
+    fn intrinsic_call(&self, name: &str, declared: &Function, inst: &Inst, call: &Call) -> Check {
+        let (body, args) = (self.body, inst.args());
+        ensure!(call.ty == declared.ty, "@{name} has the type `{}`", Type::Function(declared.ty));
+        let literals = intrinsic::literal_arguments(name);
+        for (index, &arg) in args.iter().enumerate() {
+            let is_literal =
+                matches!(body.as_constant(arg), Some(Constant::Int(_) | Constant::Float(..)));
+            let needs_literal =
+                literals.contains(&index) || declared.attrs.param(index).has("immarg");
+            ensure!(is_literal || !needs_literal, "argument {} must be a literal", index + 1);
+        }
+        if !intrinsic::is_known(name) {
+            return Ok(());
+        }
+        let base = intrinsic::base_name(name).unwrap_or_default();
+        ensure!(
+            matches!(inst.op, Op::Call(_)) || base == "donothing",
+            "this intrinsic cannot be invoked"
+        );
+        let literal = |index: usize| {
+            body.as_int(args[index]).and_then(|int| int.to_u64()).unwrap_or(u64::MAX)
+        };
+        let (result, first) = (inst.ty, call.ty.params.first().copied().unwrap_or(Type::Void));
+        let same_shape = |ty: Type| ty.with_scalar(Type::I1) == result.with_scalar(Type::I1);
+        let bits = |ty: Type| u64::from(ty.scalar().int_width().unwrap_or(0));
+        let is_valid = match base {
+            "assume" => return self.assumption(inst),
+            "bswap" => bits(result) % 16 == 0,
+            "scmp" | "ucmp" => bits(result) >= 2 && same_shape(first),
+            "fptosi.sat" | "fptoui.sat" | "lrint" | "llrint" | "lround" | "llround" => {
+                same_shape(first)
+            }
+            "ldexp" => same_shape(call.ty.params[1]),
+            "powi" => !call.ty.params[1].is_vector(),
+            "ptrmask" => match result.scalar() {
+                Type::Ptr(space) => {
+                    let index = Type::Int(self.verifier.module.layout.pointer(space).index_bits);
+                    let mask = call.ty.params[1];
+                    mask == result.with_scalar(index)
+                        || same_shape(mask) && !self.verifier.module.dialect.at_least(18)
+                }
+                _ => false,
+            },
+            "is.fpclass" => literal(1) < 0x400,
+            "prefetch" => literal(1) < 2 && literal(2) < 4 && literal(3) < 2,
+            "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat" => literal(2) < bits(result),
+            "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat" => literal(2) <= bits(result),
+            "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline" => {
+                call.ty.params[2].is_int()
+            }
+            "vscale" | "objectsize" => result.is_int(),
+            "stepvector" => bits(result) >= 8,
+            "get.active.lane.mask" => bits(result) == 1 && first.is_int(),
+            "masked.gather" => first.scalar().is_ptr() && same_shape(first),
+            "masked.scatter" => {
+                call.ty.params[1] == first.with_scalar(call.ty.params[1].scalar())
+                    && call.ty.params[1].scalar().is_ptr()
+            }
+            "vector.extract" => is_subvector(result, first, literal(1)),
+            "vector.insert" => is_subvector(call.ty.params[1], result, literal(2)),
+            "vector.splice" => {
+                let offset = i64::from(literal(2) as i32);
+                result.is_scalable()
+                    || (-(result.member_count() as i64)..result.member_count() as i64)
+                        .contains(&offset)
+            }
+            "lifetime.start" | "lifetime.end" if self.verifier.module.dialect.at_least(22) => {
+                args.len() == 2 || body.can_have_lifetime(args[0])
+            }
+            "threadlocal.address" => body.as_global(args[0]).is_some_and(|id| {
+                self.verifier.module[id].qualifiers.iter().any(|it| it.starts_with("thread_local"))
+            }),
+            "va_start" => self.function.ty.variadic,
+            _ => true,
+        };
+        ensure!(is_valid, "`llvm.{base}` cannot take these arguments");
+        Ok(())
+    }
+
+    fn assumption(&self, inst: &Inst) -> Check {
+        for (tag, operands) in inst.bundles() {
+            let types: SmallVec<[Type; 3]> =
+                operands.iter().map(|&value| self.body.type_of(value)).collect();
+            let is_valid = match (tag, &types[..]) {
+                (
+                    "align",
+                    [Type::Ptr(_), Type::Int(_)] | [Type::Ptr(_), Type::Int(_), Type::Int(_)],
+                )
+                | ("dereferenceable" | "dereferenceable_or_null", [Type::Ptr(_), Type::Int(_)])
+                | ("separate_storage", [Type::Ptr(_), Type::Ptr(_)])
+                | ("nonnull" | "noundef", [_])
+                | ("ignore", _) => true,
+                (
+                    "align" | "dereferenceable" | "dereferenceable_or_null" | "separate_storage",
+                    _,
+                ) => false,
+                _ => crate::attribute_table::attr_rule(tag).is_some() && types.len() <= 2,
+            };
+            ensure!(is_valid, "the bundle `{tag}` is malformed");
+            let is_true = self.body.as_int(inst.args()[0]).is_some_and(|int| !int.is_zero());
+            ensure!(
+                is_true || !self.verifier.module.dialect.at_least(22),
+                "an assumption with bundles must assume `true`"
+            );
+        }
+        Ok(())
+    }
+
+    fn must_tail(&self, inst: &Inst, call: &Call, after: &[InstId]) -> Check {
+        let (body, caller) = (self.body, self.function);
+        let is_result = |value: Value, of: &Inst| {
+            body.definition(value).is_some_and(|definition| std::ptr::eq(definition, of))
+        };
+        let mut rest = after.iter().map(|&id| &body[id]).peekable();
+        let cast = rest.next_if(|next| {
+            next.op == Op::Cast(CastOp::BitCast) && is_result(next.operands[0], inst)
+        });
+        let is_passed_on = |&value: &Value| {
+            is_result(value, cast.unwrap_or(inst))
+                || matches!(body.as_constant(value), Some(Constant::Undef(_) | Constant::Poison(_)))
+        };
+        let returns = rest
+            .next()
+            .is_some_and(|next| next.op == Op::Ret && next.operands.iter().all(is_passed_on));
+        ensure!(returns, "a `musttail` call must be followed by a return of its result");
+        ensure!(
+            call.convention == caller.convention
+                && call.ty.variadic == caller.ty.variadic
+                && call.ty.result == caller.ty.result,
+            "a `musttail` call must have its caller's convention and result"
+        );
+        let is_intrinsic = self
+            .verifier
+            .module
+            .callee(body, inst)
+            .is_some_and(|it| it.name().starts_with("llvm."));
+        if !is_intrinsic && !matches!(call.convention.as_str(), "tailcc" | "swifttailcc") {
+            let is_alike =
+                |index| passing(call.attrs.param(index)).eq(passing(caller.attrs.param(index)));
+            ensure!(
+                call.ty == caller.ty && (0..call.ty.params.len()).all(is_alike),
+                "a `musttail` call must have its caller's parameters"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn is_subvector(part: Type, whole: Type, index: u64) -> bool {
+    let fits = index.saturating_add(part.member_count()) <= whole.member_count();
+    part.scalar() == whole.scalar()
+        && index.is_multiple_of(part.member_count())
+        && if part.is_scalable() == whole.is_scalable() { fits } else { whole.is_scalable() }
+}
+
+/// Each input of inline assembly, and each output through memory, is an argument.
+fn check_constraints(asm: &str, call: &Call, types: &[Type]) -> Check {
+    let constraints = asm.rsplit('"').nth(1).unwrap_or_default().split(',');
+    let is_indirect = |constraint: &str| constraint.trim_start_matches('=').starts_with('*');
+    let (inputs, outputs): (Vec<_>, Vec<_>) = constraints
+        .filter(|constraint| !constraint.is_empty() && !constraint.starts_with(['~', '!']))
+        .partition(|constraint| !constraint.starts_with('=') || is_indirect(constraint));
+    let results = match call.ty.result {
+        Type::Void => 0,
+        Type::Struct(record) => record.fields.len(),
+        _ => 1,
+    };
+    let is_marked = |(index, input): (usize, &&str)| {
+        is_indirect(input) == call.attrs.param(index).has("elementtype")
+    };
+    ensure!(
+        inputs.len() == types.len()
+            && outputs.len() == results
+            && inputs.iter().enumerate().all(is_marked),
+        "the constraints do not match the arguments and the result"
+    );
+    Ok(())
+}
