@@ -78,7 +78,7 @@ const PASSES: &[(Role, Level, &str)] = &[
         Run,
         Function,
         "adce alignment-from-assumptions assume-builder assume-simplify break-crit-edges \
-         callsite-splitting chr consthoist dce dfa-jump-threading div-rem-pairs \
+         callsite-splitting consthoist dce dfa-jump-threading div-rem-pairs \
          drop-unnecessary-assumes early-cse expand-memcmp expand-reductions fix-irreducible \
          flatten-cfg flattencfg float2int guard-widening gvn-hoist gvn-sink infer-address-spaces \
          infer-alignment irce jump-table-to-switch lcssa libcalls-shrinkwrap load-store-vectorizer \
@@ -124,7 +124,7 @@ const PASSES: &[(Role, Level, &str)] = &[
     (
         CHANGES_INTERFACE,
         Module,
-        "canonicalize-aliases embed-bitcode expand-variadics fatlto-pre-link global-merge \
+        "canonicalize-aliases embed-bitcode expand-variadics fatlto-pre-link<O2> global-merge \
          internalize metarenamer name-anon-globals rewrite-symbols",
     ),
     (FAILS_ON_PURPOSE, Module, "prof-verify trigger-crash trigger-crash-module"),
@@ -136,6 +136,7 @@ const PASSES: &[(Role, Level, &str)] = &[
          global-merge-func inliner-ml-advisor-release memprof-context-disambiguation memprof-use \
          noinline-nonprevailing pgo-instr-use sample-profile",
     ),
+    (NEEDS_FILES, Function, "chr"),
     (NEEDS_BACK_END, Module, "declare-runtime-libcalls pre-isel-intrinsic-lowering"),
     (
         NEEDS_BACK_END,
@@ -186,9 +187,9 @@ const PASSES: &[(Role, Level, &str)] = &[
     (
         PART,
         Module,
-        "inliner-wrapper inliner-wrapper-no-mandatory-first lto-pre-link thinlto-pre-link",
+        "inliner-wrapper inliner-wrapper-no-mandatory-first lto-pre-link<O2> thinlto-pre-link<O2>",
     ),
-    (PART, Function, "extra-vector-passes function-simplification"),
+    (PART, Function, "extra-vector-passes function-simplification<O2>"),
     (PART, Loop, "extra-simple-loop-unswitch-passes"),
 ];
 
@@ -236,7 +237,7 @@ impl Optimizer {
         for (pipeline, spelling, role) in all.into_iter().filter(|entry| known.contains(&entry.0)) {
             match role {
                 Busy | Run => catalogue.run.push(Entry { pipeline, busy: role == Busy }),
-                Idle(why) | Unsound(why) => catalogue.left_out.push((spelling.into(), why)),
+                Idle(why) | Unsound(why) => catalogue.left_out.push((bare(spelling).into(), why)),
             }
         }
         let patterns = OBSERVER_PREFIXES.iter().map(|prefix| format!("{prefix}*"));
@@ -257,21 +258,19 @@ pub fn objection(pipeline: &Pipeline) -> Option<String> {
     })
 }
 
-/// Whether the table has the pass, as one that is run or as one that is left out.
-pub fn knows(name: &str) -> bool {
-    only_observes(name) || lookup(name).is_some()
-}
-
 fn entries() -> impl Iterator<Item = (&'static str, Role, Level)> {
     PASSES.iter().flat_map(|&(role, level, spellings)| {
         spellings.split_ascii_whitespace().map(move |spelling| (spelling, role, level))
     })
 }
 
+fn bare(spelling: &str) -> &str {
+    spelling.split('<').next().unwrap_or(spelling)
+}
+
 fn lookup(name: &str) -> Option<(Role, Level)> {
     static BY_NAME: LazyLock<HashMap<&str, (Role, Level)>> = LazyLock::new(|| {
-        let name = |spelling: &'static str| spelling.split('<').next().unwrap_or(spelling);
-        entries().map(|(spelling, role, level)| (name(spelling), (role, level))).collect()
+        entries().map(|(spelling, role, level)| (bare(spelling), (role, level))).collect()
     });
     BY_NAME.get(name).copied()
 }

@@ -18,6 +18,7 @@ mod error;
 mod expand;
 mod llvm;
 mod optimizer;
+mod panic;
 mod pipeline;
 mod process;
 mod run_line;
@@ -25,7 +26,8 @@ mod spec;
 
 pub use error::Error;
 pub use optimizer::{Optimizer, Outcome};
+pub use panic::{Panic, catch_panic};
 pub use pipeline::{Pipeline, is_function_level};
 pub use process::{Limits, run_limited, stop_on_signals};
 pub use run_line::{Run, RunLine, run_lines};
-pub use spec::{Flags, Spec};
+pub use spec::{Flags, Spec, host_triple};

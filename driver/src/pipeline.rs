@@ -71,7 +71,7 @@ impl Pipeline {
     }
 
     /// Whether this is one name that stands for many passes, as `default<O2>` does.
-    pub(crate) fn is_alias(&self) -> bool {
+    pub fn is_alias(&self) -> bool {
         matches!(self.names()[..], [name] if catalogue::is_alias(name))
     }
 

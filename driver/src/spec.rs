@@ -33,13 +33,19 @@ pub struct Flags {
     pub llvm_args: Vec<String>,
 }
 
+/// A triple with this machine's architecture.
+pub fn host_triple() -> String {
+    format!("{}-unknown-linux-gnu", std::env::consts::ARCH)
+}
+
 impl Flags {
     /// As misfold's command line spells them.
     pub fn to_args(&self) -> Vec<String> {
         self.spell(["--triple=", "--cpu=", "--llvm-arg="])
     }
 
-    pub(crate) fn to_opt_args(&self) -> Vec<String> {
+    /// As `opt` spells them.
+    pub fn to_opt_args(&self) -> Vec<String> {
         self.spell(["-mtriple=", "-mcpu=", ""])
     }
 

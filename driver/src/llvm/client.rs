@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::{Library, protocol, worker};
 use crate::optimizer::Backend;
 use crate::process::{self, Deadline, Group, TICK};
-use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand};
+use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand, host_triple};
 
 /// The name of no pass. LLVM reads a whole pipeline before it runs any of it, so one that ends
 /// in this is checked and not run.
@@ -145,9 +145,20 @@ impl Backend for Client {
     }
 
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
+        if let Some(triple) = self.flags.triple.clone()
+            && self.data_layout(&triple)?.is_none()
+        {
+            return Err(Error::Flag(format!(
+                "{} has no back end for the triple `{triple}`",
+                self.library.name
+            )));
+        }
         self.require_known_cpu()?;
         let unfinished = format!("{pipeline},{NO_PASS}");
-        match self.request(protocol::OPTIMIZE, &unfinished, "", Limits::QUERY.time)? {
+        // Some passes cannot even be named without a target.
+        let ir =
+            format!("target triple = {:?}", self.flags.triple.clone().unwrap_or_else(host_triple));
+        match self.request(protocol::OPTIMIZE, &unfinished, &ir, Limits::QUERY.time)? {
             Reply::Answer(_, why) if why.contains(&format!("'{NO_PASS}'")) => Ok(()),
             Reply::Answer(_, why) => Err(Error::pipeline(pipeline, why.trim_end())),
             Reply::Died(status, log) => {

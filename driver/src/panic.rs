@@ -1,0 +1,41 @@
+//! Catches a panic without letting it print.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+#[derive(Clone, Debug, Default, thiserror::Error)]
+#[error("panicked at {file}:{line}: {message}")]
+pub struct Panic {
+    pub message: String,
+    pub file: String,
+    pub line: u32,
+}
+
+thread_local! {
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+    static CAUGHT: Cell<Option<Panic>> = const { Cell::new(None) };
+}
+
+/// After a panic, the caller must not rely on anything that `work` was changing.
+pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(install_hook);
+    let was_catching = IS_CATCHING.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CATCHING.set(was_catching);
+    result.map_err(|_| CAUGHT.take().unwrap_or_default())
+}
+
+/// Panics that nobody is catching go to the hook that was there before.
+fn install_hook() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| match info.location().filter(|_| IS_CATCHING.get()) {
+        None => previous(info),
+        Some(place) => CAUGHT.set(Some(Panic {
+            message: crate::crash::first_line(info.payload_as_str().unwrap_or_default()),
+            file: place.file().into(),
+            line: place.line(),
+        })),
+    }));
+}
