@@ -1,55 +1,156 @@
-//! The built-in optimizer, which has no passes to run yet.
+//! The built-in optimizer, in this process. A panic is a crash.
+//!
+//! It runs on a thread of its own, so that a hang can be told and left behind.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
+use std::{io, thread};
 
 use misfold_ir::Dialect;
+use misfold_passes::{Fault, Faults, Options};
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Entry};
 use crate::optimizer::Backend;
-use crate::{Error, Flags, Outcome, Pipeline, Spec};
+use crate::process::Deadline;
+use crate::{Error, Flags, Outcome, Pipeline, Spec, catch_panic, crash};
+
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Builtin {
     pub name: String,
     pub dialect: Dialect,
+    faults: Faults,
 }
 
 impl Builtin {
-    pub fn new(_: &[String], dialect: Dialect) -> Result<Builtin, Error> {
-        Ok(Builtin { name: "the built-in optimizer".into(), dialect })
+    pub fn new(names: &[String], dialect: Dialect) -> Result<Builtin, Error> {
+        let faults: Result<Faults, _> = names.iter().map(|name| name.parse::<Fault>()).collect();
+        let faults = faults.map_err(|unknown| Error::Flag(unknown.to_string()))?;
+        let name = match faults.iter().map(|fault| fault.to_string()).collect::<Vec<_>>() {
+            names if names.is_empty() => "the built-in optimizer".into(),
+            names => format!("the built-in optimizer with {}", names.join(", ")),
+        };
+        Ok(Builtin { name, dialect, faults })
     }
+
+    /// `first`, and then the faults and the dialect as misfold's commands spell them.
     pub fn arguments(&self, first: &str) -> Vec<String> {
-        vec![first.into()]
+        let mut words = vec![first.to_owned()];
+        words.extend(self.faults.iter().flat_map(|fault| ["--fault".into(), fault.to_string()]));
+        if self.dialect != Dialect::NEWEST {
+            words.extend(["--dialect".into(), self.dialect.to_string()]);
+        }
+        words
     }
+
     pub fn opt_command(&self) -> Vec<String> {
-        vec!["misfold".into(), "opt".into()]
+        [vec!["misfold".into()], self.arguments("opt"), vec!["-verify-memoryssa".into()]].concat()
     }
 }
 
-pub(crate) fn catalogue(_: &Spec) -> Result<Catalogue, Error> {
-    Ok(Catalogue::default())
+pub(crate) fn catalogue(spec: &Spec) -> Result<Catalogue, Error> {
+    let entry = |text: &&str| spec.pipeline(text).map(|pipeline| Entry { pipeline, busy: true });
+    let run = misfold_passes::CAMPAIGN.iter().map(entry).collect::<Result<_, _>>()?;
+    let left_out = misfold_passes::LEFT_OUT.iter().map(|&(name, why)| (name.into(), why));
+    Ok(Catalogue { run, left_out: left_out.collect() })
 }
 
-pub(crate) struct Runner;
+struct Job {
+    ir: String,
+    dialect: Dialect,
+    passes: misfold_passes::Pipeline,
+    options: Options,
+}
+
+impl Job {
+    fn run(&self) -> Result<Outcome, Error> {
+        let mut module = misfold_ir::parse(self.ir.as_bytes())
+            .map_err(|error| Error::Rejected(error.to_string()))?;
+        module.dialect = self.dialect;
+        let optimize = || {
+            let checked = self.passes.run(&mut module, &self.options);
+            let valid = misfold_ir::verify(&module);
+            match (valid, checked) {
+                // A module that is broken may not be fit to print.
+                (Err(error), _) => {
+                    let output = catch_panic(|| module.to_string()).ok();
+                    Outcome::Invalid { message: crash::first_line(&error.message), output }
+                }
+                (_, Err(failure)) => {
+                    let message = crash::first_line(&failure.to_string());
+                    Outcome::Crash { message, frames: Vec::new() }
+                }
+                _ => Outcome::Optimized(module.to_string()),
+            }
+        };
+        Ok(catch_panic(optimize).unwrap_or_else(|panic| Outcome::Crash {
+            message: format!("panicked: {}", panic.message),
+            frames: vec![panic.file],
+        }))
+    }
+}
+
+type Channels = (mpsc::Sender<Job>, mpsc::Receiver<Result<Outcome, Error>>);
+
+fn spawn() -> io::Result<Channels> {
+    let ((submit, jobs), (report, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
+    let serve = move || jobs.iter().try_for_each(|job| report.send(job.run()));
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
+    Ok((submit, outcomes))
+}
+
+pub(crate) struct Runner {
+    builtin: Arc<Builtin>,
+    flags: Flags,
+    thread: Option<Channels>,
+}
 
 impl Runner {
-    pub fn new(_: Arc<Builtin>, _: Flags) -> Runner {
-        Runner
+    pub fn new(builtin: Arc<Builtin>, flags: Flags) -> Runner {
+        Runner { builtin, flags, thread: None }
+    }
+
+    fn job(&self, ir: &str, pipeline: &Pipeline) -> Result<Job, Error> {
+        let passes = pipeline.to_string().parse().map_err(|why| Error::pipeline(pipeline, why))?;
+        let faults = self.builtin.faults;
+        let mut options = Options { faults, verify_memoryssa: true, ..Options::default() };
+        for flag in &self.flags.llvm_args {
+            options.set_flag(flag).map_err(|error| Error::Flag(error.to_string()))?;
+        }
+        Ok(Job { ir: ir.into(), dialect: self.builtin.dialect, passes, options })
     }
 }
 
 impl Backend for Runner {
-    fn optimize(&mut self, _: &str, pipeline: &Pipeline, _: Duration) -> Result<Outcome, Error> {
-        Err(Error::pipeline(pipeline, "no such pass"))
+    fn optimize(
+        &mut self,
+        ir: &str,
+        pipeline: &Pipeline,
+        limit: Duration,
+    ) -> Result<Outcome, Error> {
+        let job = self.job(ir, pipeline)?;
+        let failed = |error| Error::from_io(&self.builtin.name, error);
+        let (submit, outcomes) = self.thread.take().map_or_else(spawn, Ok).map_err(failed)?;
+        // If the thread is gone, the wait says so.
+        _ = submit.send(job);
+        let Some(outcome) = Deadline::after(limit).receive(&outcomes).map_err(failed)? else {
+            return Ok(Outcome::Hang);
+        };
+        self.thread = Some((submit, outcomes));
+        outcome
     }
+
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
-        Err(Error::pipeline(pipeline, "no such pass"))
+        self.job("", pipeline).map(drop)
     }
-    fn data_layout(&mut self, _: &str) -> Result<Option<String>, Error> {
+
+    fn data_layout(&mut self, _triple: &str) -> Result<Option<String>, Error> {
         Ok(None)
     }
-    fn spell_out(&mut self, _: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
-        Ok(None)
+
+    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+        let passes = self.job("", alias)?.passes.passes();
+        passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>().map(Some)
     }
 }

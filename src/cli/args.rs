@@ -4,9 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use misfold_driver::{Flags, Limits, Spec};
+use misfold_driver::{Flags, Limits, Run, Spec, catalogue};
 use misfold_ir::Dialect;
 use walkdir::WalkDir;
+
+use super::note;
+use crate::test_file::Optimizers;
 
 // With none of the first three: the newest LLVM installed, else the Rust toolchain's, else ours.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -113,4 +116,16 @@ pub fn ll_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
         ensure!(files.len() > before, "{} holds no .ll file", path.display());
     }
     Ok(files)
+}
+
+/// The runs that `--passes` asks for, once the optimizer has accepted each.
+pub fn validated(passes: &[String], optimizers: &mut Optimizers) -> anyhow::Result<Vec<Run>> {
+    let validate = |pipeline: &String| {
+        let run = optimizers.run_of(pipeline)?;
+        if let Some(objection) = catalogue::objection(&run.pipeline.parse()?) {
+            note!("warning: {objection}, so what is reported may not be a bug");
+        }
+        Ok(run)
+    };
+    passes.iter().map(validate).collect()
 }

@@ -1,6 +1,8 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod args;
+mod check;
+mod fuzz;
 mod output;
 mod passes;
 
@@ -25,6 +27,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a campaign: generate functions, optimize them, and reduce what goes wrong
+    Fuzz(fuzz::Args),
+    /// Optimize files, and judge every function in them
+    Check(check::Args),
     /// List the passes that a campaign runs, and those that it leaves out
     Passes(passes::Args),
 }
@@ -32,6 +38,8 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Command::Fuzz(args) => fuzz::run(args),
+            Command::Check(args) => check::run(args),
             Command::Passes(args) => passes::run(args),
         }
     }

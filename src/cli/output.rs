@@ -1,11 +1,16 @@
 //! Printing that survives a closed pipe. Once the reader has gone, the rest of the output is
 //! dropped, so that `misfold check ... | head` still ends with its verdict.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Context;
+use indicatif::HumanCount;
+use misfold_triage::Tally;
 use serde::Serialize;
+
+const MOST_REASONS: usize = 8;
 
 /// Like `print!`, but gives a `Result`.
 macro_rules! out {
@@ -41,4 +46,34 @@ pub(crate) fn print(text: fmt::Arguments) -> anyhow::Result<()> {
 
 pub(crate) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     outln!("{}", serde_json::to_string_pretty(value)?)
+}
+
+/// "1 file", "2,000 files"
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// How many functions there were, how many were changed and judged, and why the rest were not.
+pub(crate) fn describe_tally(tally: &Tally, verb: &str) -> String {
+    let size = match tally.instructions.checked_div(tally.generated) {
+        Some(average @ 1..) => format!(", of {} on average", counted(average, "instruction")),
+        _ => String::new(),
+    };
+    let mut rows = vec![
+        (tally.generated, format!("functions {verb}{size}")),
+        (tally.changed, "changed by the optimizer".into()),
+        (tally.judged, format!("judged, in {}", counted(tally.executions, "execution"))),
+        (tally.failed, "failed".into()),
+    ];
+    let mut reasons: Vec<_> = tally.inconclusive.iter().collect();
+    reasons.sort_by_key(|&(_, &count)| Reverse(count));
+    let rare = reasons.split_off(reasons.len().min(MOST_REASONS));
+    rows.extend(reasons.into_iter().map(|(why, &count)| (count, format!("not judged: {why}"))));
+    if !rare.is_empty() {
+        let why = format!("not judged, for {}", counted(rare.len() as u64, "other reason"));
+        rows.push((rare.into_iter().map(|(_, count)| count).sum(), why));
+    }
+    let width = HumanCount(tally.generated).to_string().len() + 2;
+    let line = |(count, text)| format!("{:>width$} {text}\n", HumanCount(count).to_string());
+    rows.into_iter().map(line).collect()
 }

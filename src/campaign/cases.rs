@@ -1,0 +1,145 @@
+//! What each case is. Cases are numbered, and [`BATCH`] in a row share a module, a pipeline and a
+//! target. All of that follows from the seed and the number, whichever job or shard runs it.
+
+use std::ops::Range;
+
+use anyhow::Context;
+use misfold_driver::{Flags, Spec};
+use misfold_ir::{Dialect, Module};
+use misfold_seeds::{Generator, Mutator, Target};
+
+use super::corpus::Seed;
+use super::schedule::{Schedule, Turn};
+
+pub const BATCH: u64 = 32;
+
+/// In every so many rounds, the second half of a batch is made of mutants of what the optimizer
+/// made of the first half. That is in the canonical form which later folds expect.
+const FEEDBACK_EVERY: u64 = 3;
+
+pub struct Cases {
+    pub seed: u64,
+    pub dialect: Dialect,
+    pub flags: Flags,
+    pub schedule: Schedule,
+    /// If this is empty, the cases are generated.
+    pub corpus: Vec<Seed>,
+    /// `None` lets each batch draw its own.
+    pub target: Option<Target>,
+}
+
+/// The cases of one batch that are to be run.
+pub struct Batch<'c> {
+    cases: &'c Cases,
+    number: u64,
+    range: Range<u64>,
+    origin: Option<&'c Seed>,
+    feeds_back: bool,
+    pub turn: Turn,
+}
+
+impl Cases {
+    /// `range` lies within one batch.
+    pub fn batch(&self, range: Range<u64>) -> Batch<'_> {
+        let number = range.start / BATCH;
+        let seeds = self.corpus.len().max(1) as u64;
+        let origin = self.corpus.get((number % seeds) as usize);
+        let visit = number / seeds;
+        let (turn, round) = match origin.and_then(|seed| seed.pipeline.as_ref()) {
+            Some(pipeline) => (Turn::of(pipeline), visit),
+            // The offset keeps all the feedback of a long round from coming at once.
+            None => {
+                let round = self.schedule.round();
+                (self.schedule.turn(visit), visit / round + visit % round)
+            }
+        };
+        let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1;
+        Batch { cases: self, number, range, origin, feeds_back, turn }
+    }
+}
+
+impl Batch<'_> {
+    pub fn flags(&self) -> &Flags {
+        self.origin.map_or(&self.cases.flags, |seed| &seed.flags)
+    }
+
+    /// The cases of each module, in the order in which to run them.
+    pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
+        let Range { start, end } = self.range;
+        let middle = if self.feeds_back { self.number * BATCH + BATCH / 2 } else { end };
+        let middle = middle.clamp(start, end);
+        [start..middle, middle..end].into_iter().filter(|part| !part.is_empty())
+    }
+
+    /// `optimized` is what became of the part before this one.
+    pub fn module(&self, part: Range<u64>, optimized: Option<Module>) -> Module {
+        let Cases { seed, dialect, ref target, .. } = *self.cases;
+        let optimized = optimized.filter(|module| misfold_ir::verify(module).is_ok());
+        let fed_back = optimized.and_then(|module| Mutator::new(module, dialect));
+        if let Some(mutator) = fed_back.as_ref().or(self.origin.map(|seed| &seed.mutator)) {
+            return mutator.module(seed, part);
+        }
+        let target =
+            target.clone().unwrap_or_else(|| Target::for_batch(seed, self.number, dialect));
+        Generator::new(&self.turn.pipeline, dialect).module(seed, part, &target)
+    }
+}
+
+/// The target that the spec's flags ask for, if they name a triple.
+pub fn pinned_target(spec: &Spec) -> anyhow::Result<Option<Target>> {
+    let Some(triple) = &spec.flags.triple else { return Ok(None) };
+    let mut target = match spec.start().data_layout(triple)? {
+        Some(layout) => Target::new(triple, layout.parse()?),
+        None => Target::named(triple, spec.dialect())
+            .with_context(|| format!("the data layout for the triple `{triple}` is not known"))?,
+    };
+    if spec.flags.cpu.is_some() {
+        target.cpus = &[];
+    }
+    Ok(Some(target))
+}
+
+/// Hands out one shard's batches in order.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor {
+    /// Every case of the shard before this one has been handed out.
+    pub next: u64,
+    pub end: u64,
+    /// This shard's index, and how many there are.
+    pub shard: (u64, u64),
+}
+
+impl Iterator for Cursor {
+    type Item = Range<u64>;
+
+    fn next(&mut self) -> Option<Range<u64>> {
+        let ((index, count), batch) = (self.shard, self.next / BATCH);
+        let ours = batch + (index + count - batch % count) % count;
+        let start = self.next.max(ours * BATCH);
+        self.next = self.end.min((ours + 1) * BATCH);
+        Some(start..self.next).filter(|range| !range.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_cover_each_case_once_wherever_they_start() {
+        for (next, end, count) in [(0, 1000, 1), (0, 1000, 3), (45, 333, 4), (7, 9, 5), (64, 64, 2)]
+        {
+            let mut cases = Vec::new();
+            for index in 0..count {
+                let mut cursor = Cursor { next, end, shard: (index, count) };
+                for range in &mut cursor {
+                    assert_eq!(range.start / BATCH, (range.end - 1) / BATCH);
+                    cases.extend(range);
+                }
+                assert_eq!(cursor.next, end);
+            }
+            cases.sort();
+            assert_eq!(cases, Vec::from_iter(next..end));
+        }
+    }
+}

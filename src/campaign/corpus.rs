@@ -1,0 +1,75 @@
+//! The user's own tests, ready to be mutated.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use misfold_driver::{Flags, Run, Spec};
+use misfold_seeds::Mutator;
+
+use crate::test_file::{Optimizers, TestFile};
+
+/// One file, with one way to run it.
+pub struct Seed {
+    pub mutator: Mutator,
+    /// `None` leaves the choice to the campaign's schedule.
+    pub pipeline: Option<String>,
+    pub flags: Flags,
+}
+
+pub struct Corpus<'a> {
+    pub files: Vec<PathBuf>,
+    /// The paths as the user gave them. A file that is among them has to be usable.
+    pub named: &'a [PathBuf],
+    pub obey_run_lines: bool,
+}
+
+impl Corpus<'_> {
+    /// `warn` hears of each file and each RUN line that is left out.
+    pub fn load(&self, spec: &Spec, warn: &dyn Fn(String)) -> anyhow::Result<Vec<Seed>> {
+        let mut optimizers = Optimizers::new(spec);
+        let mut seeds = Vec::new();
+        for path in &self.files {
+            match self.load_file(path, spec, &mut optimizers, warn) {
+                Ok(more) => seeds.extend(more),
+                Err(error) if self.named.contains(path) => return Err(error),
+                Err(error) => warn(format!("skipped a file of the corpus: {error:#}")),
+            }
+        }
+        ensure!(!seeds.is_empty(), "no file of the corpus can be used");
+        // Neighbours that share their flags can share a worker.
+        seeds.sort_by_cached_key(|seed| seed.flags.to_args());
+        Ok(seeds)
+    }
+
+    fn load_file(
+        &self,
+        path: &Path,
+        spec: &Spec,
+        optimizers: &mut Optimizers,
+        warn: &dyn Fn(String),
+    ) -> anyhow::Result<Vec<Seed>> {
+        let file = TestFile::read(path)?;
+        let (module, label) = (file.module()?, &file.label);
+        misfold_ir::print(&module, spec.dialect()).with_context(|| label.clone())?;
+        let mut runs = Vec::new();
+        for line in if self.obey_run_lines { file.run_lines(optimizers)? } else { Vec::new() } {
+            match line.run {
+                Ok(run) => runs.push(run),
+                Err(why) => warn(format!("{label}:{}: skipped this RUN line: {why}", line.line)),
+            }
+        }
+        if runs.is_empty() {
+            runs.push(Run { flags: spec.flags.clone(), ..Run::default() });
+        }
+        let seed = |run: Run| {
+            let module = optimizers.prepare(module.clone(), &run).with_context(|| label.clone())?;
+            let mutator = Mutator::new(module, spec.dialect())
+                .with_context(|| format!("{label} defines no function to mutate"))?;
+            let pipeline = Some(run.pipeline).filter(|pipeline| !pipeline.is_empty());
+            // The module has the triple now, so that it needs no worker of its own.
+            let flags = Flags { triple: spec.flags.triple.clone(), ..run.flags };
+            Ok(Seed { mutator, pipeline, flags })
+        };
+        runs.into_iter().map(seed).collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! A user's `.ll` test: its module, and the runs that it or the command line asks for.
+
+use std::path::Path;
+
+use misfold_driver::{Error, Flags, Optimizer, Run, RunLine, Spec};
+use misfold_ir::Module;
+
+pub struct TestFile {
+    pub label: String,
+    bytes: Vec<u8>,
+}
+
+impl TestFile {
+    pub fn read(path: &Path) -> anyhow::Result<TestFile> {
+        Ok(TestFile { label: path.display().to_string(), bytes: misfold_ir::read_text(path)? })
+    }
+
+    pub fn module(&self) -> anyhow::Result<Module> {
+        Ok(misfold_ir::parse_and_verify(&self.bytes, &self.label)?)
+    }
+
+    pub fn recorded_inputs(&self) -> Vec<misfold_oracle::Input> {
+        misfold_triage::recorded_inputs(&String::from_utf8_lossy(&self.bytes))
+    }
+
+    /// Its RUN lines, with the command line's flags laid over their own. A line is skipped if it
+    /// repeats another, or if the optimizer turns it down.
+    pub fn run_lines(&self, optimizers: &mut Optimizers) -> Result<Vec<RunLine>, Error> {
+        let mut lines: Vec<RunLine> = Vec::new();
+        for RunLine { line, run } in
+            misfold_driver::run_lines(&String::from_utf8_lossy(&self.bytes))
+        {
+            let mut run = match run {
+                Ok(run) => optimizers.adopt(run)?,
+                skipped => skipped,
+            };
+            if let Some(earlier) = lines.iter().find(|earlier| run.is_ok() && earlier.run == run) {
+                run = Err(format!("it runs the same as line {}", earlier.line));
+            }
+            lines.push(RunLine { line, run });
+        }
+        Ok(lines)
+    }
+}
+
+/// The optimizer under test, restarted whenever a run needs other flags.
+pub struct Optimizers {
+    spec: Spec,
+    current: Optimizer,
+}
+
+impl Optimizers {
+    pub fn new(spec: &Spec) -> Optimizers {
+        Optimizers { spec: spec.clone(), current: spec.start() }
+    }
+
+    pub fn with_flags(&mut self, flags: &Flags) -> &mut Optimizer {
+        if self.current.spec().flags != *flags {
+            self.current = self.spec.with_flags(flags.clone()).start();
+        }
+        &mut self.current
+    }
+
+    /// A run of a pipeline from the command line.
+    pub fn run_of(&mut self, pipeline: &str) -> Result<Run, Error> {
+        let flags = self.spec.flags.clone();
+        let pipeline = self.with_flags(&flags).validate(pipeline)?.to_string();
+        Ok(Run { pipeline, flags, layout: None })
+    }
+
+    /// Fails if the optimizer cannot run, or does not take the command line's flags.
+    pub fn require_working(&mut self) -> Result<(), Error> {
+        self.run_of("verify").map(drop)
+    }
+
+    /// The module as the run's optimizer is to see it.
+    pub fn prepare(&mut self, mut module: Module, run: &Run) -> anyhow::Result<Module> {
+        if let Some(layout) = &run.layout {
+            module.layout = layout.parse()?;
+        }
+        self.with_flags(&run.flags).retarget(&mut module)?;
+        Ok(module)
+    }
+
+    fn adopt(&mut self, run: Run) -> Result<Result<Run, String>, Error> {
+        let ours = self.spec.flags.clone();
+        let flags = Flags {
+            triple: ours.triple.or(run.flags.triple),
+            cpu: ours.cpu.or(run.flags.cpu),
+            llvm_args: [run.flags.llvm_args, ours.llvm_args].concat(),
+        };
+        match self.with_flags(&flags).validate(&run.pipeline) {
+            Ok(pipeline) => Ok(Ok(Run { pipeline: pipeline.to_string(), flags, ..run })),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(refusal) => Ok(Err(refusal.to_string())),
+        }
+    }
+}
