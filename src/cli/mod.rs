@@ -2,9 +2,12 @@
 
 mod args;
 mod check;
+mod faults;
 mod fuzz;
+mod opt;
 mod output;
 mod passes;
+mod triage;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -15,7 +18,7 @@ pub(crate) use self::args::{OptimizerArgs, ll_files, parse_dialect, parse_durati
 pub(crate) use self::output::{note, out, outln, print_json};
 
 /// The subcommands that stand in for one of LLVM's tools, whose long flags have one dash.
-const SINGLE_DASH: &[&str] = &[];
+const SINGLE_DASH: &[&str] = &["opt"];
 
 /// Finds the places where an LLVM IR optimizer changes what a program does.
 #[derive(Parser)]
@@ -33,6 +36,12 @@ enum Command {
     Check(check::Args),
     /// List the passes that a campaign runs, and those that it leaves out
     Passes(passes::Args),
+    /// List, replay, mute, export, report and merge the findings in a folder
+    Triage(triage::Args),
+    /// Run the built-in optimizer, with the flags of LLVM's opt
+    Opt(opt::Args),
+    /// List the faults that the built-in optimizer can switch on, each with its pipeline
+    Faults(faults::Args),
 }
 
 impl Command {
@@ -41,6 +50,9 @@ impl Command {
             Command::Fuzz(args) => fuzz::run(args),
             Command::Check(args) => check::run(args),
             Command::Passes(args) => passes::run(args),
+            Command::Triage(args) => triage::run(args),
+            Command::Opt(args) => opt::run(args),
+            Command::Faults(args) => faults::run(args),
         }
     }
 }

@@ -1,0 +1,10 @@
+define i8 @f(i1 %c, ptr %a, ptr %b) {
+entry:
+  %x = load i8, ptr %a, !range !0
+  %y = load i8, ptr %b
+  %s = select i1 %c, ptr %a, ptr %b
+  %r = load i8, ptr %s
+  ret i8 %r
+}
+
+!0 = !{i8 0, i8 2}

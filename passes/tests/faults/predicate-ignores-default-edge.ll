@@ -1,0 +1,6 @@
+define i8 @f(i8 %x) {
+entry:
+  switch i8 %x, label %t [i8 1, label %t]
+t:
+  ret i8 %x
+}
