@@ -1,3 +1,22 @@
 //! Generators and mutators of LLVM IR.
 //!
+//! A [`Generator`] writes test functions from nothing, and a [`Mutator`] writes variants of the
+//! functions of a module. Both make every choice from a byte string, and any bytes give valid IR.
+//!
 //! This crate is internal to misfold: its API may change in any release.
+
+mod annotations;
+mod builder;
+mod choices;
+mod constants;
+mod function;
+mod generator;
+mod mutate;
+mod operation;
+mod shapes;
+mod target;
+mod weights;
+
+pub use generator::Generator;
+pub use mutate::Mutator;
+pub use target::Target;

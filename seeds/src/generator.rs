@@ -1,0 +1,78 @@
+//! Test functions from bytes.
+
+use misfold_ir::{Attr, Body, Dialect, Linkage, Module, Name};
+use smol_str::format_smolstr;
+
+use crate::Target;
+use crate::builder::Builder;
+use crate::choices::{Choices, case_bytes};
+use crate::function::reserve;
+use crate::weights::{Mix, Profile, profiles_for};
+
+/// Generates functions that give a pipeline's passes something to do.
+#[derive(Clone)]
+pub struct Generator {
+    profiles: Vec<(&'static Profile, u8)>,
+    dialect: Dialect,
+}
+
+impl Generator {
+    /// Only the names of the passes in `pipeline` matter. If none is known, a bit of everything
+    /// is generated.
+    pub fn new(pipeline: &str, dialect: Dialect) -> Generator {
+        Generator { profiles: profiles_for(pipeline), dialect }
+    }
+
+    /// A module in which case `N` is the function `@fN`, with its own globals and callees named
+    /// `@fN.…`. A case does not depend on which others are in the module.
+    pub fn module(
+        &self,
+        seed: u64,
+        cases: impl IntoIterator<Item = u64>,
+        target: &Target,
+    ) -> Module {
+        let mut module = self.empty_module(target);
+        for case in cases {
+            let bytes = case_bytes(seed, case);
+            self.add_case(
+                &mut module,
+                format_smolstr!("f{case}"),
+                &mut Choices::new(&bytes),
+                target,
+            );
+        }
+        module
+    }
+
+    /// A module of one case, for a target that the bytes choose. Any bytes will do.
+    pub fn from_bytes(&self, bytes: &[u8]) -> Module {
+        let mut choices = Choices::new(bytes);
+        let target = Target::draw(&mut choices, self.dialect);
+        let mut module = self.empty_module(&target);
+        self.add_case(&mut module, "f0".into(), &mut choices, &target);
+        module
+    }
+
+    fn empty_module(&self, target: &Target) -> Module {
+        let mut module = Module::new(self.dialect);
+        module.triple = Some(target.triple.clone()).filter(|triple| !triple.is_empty());
+        module.layout = target.layout.clone();
+        module
+    }
+
+    fn add_case(&self, module: &mut Module, name: Name, choices: &mut Choices, target: &Target) {
+        let profile = choices.weighted(&self.profiles);
+        let cpu = choices.pick_any(target.cpus.iter());
+        let mix = Mix::draw(choices, profile);
+        let id = reserve(module, name.clone(), Linkage::External);
+        let mut builder = Builder::new(module, choices, mix, name, Body::default());
+        if let Some(&cpu) = cpu {
+            builder.attrs.function.insert(Attr::String("target-cpu".into(), cpu.into()));
+        }
+        builder.some_statements(0, builder.mix.statements as i64 / 3);
+        builder.statement(Some(builder.mix.theme));
+        builder.statements(usize::MAX);
+        builder.ret(true);
+        builder.finish(id);
+    }
+}

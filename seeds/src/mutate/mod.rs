@@ -1,0 +1,199 @@
+//! Variants of the functions of a user's module.
+//!
+//! A mutant is a copy of one function with a few [`Mutation`]s. Each keeps the function valid: it
+//! touches only operands that may hold any value of their type, and offers only values that
+//! dominate. One that finds nothing to work on changes nothing, and another is drawn.
+
+mod annotate;
+mod control;
+mod retype;
+mod sites;
+mod splice;
+mod values;
+
+use misfold_ir::{
+    Attachment, Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Module, Op, Type,
+};
+use rustc_hash::FxHashSet;
+use smol_str::format_smolstr;
+
+use crate::builder::Builder;
+use crate::choices::{Choices, case_bytes};
+use crate::weights::{MUTATION_COUNTS, MUTATIONS, Mix};
+
+/// How many mutations are drawn for one mutant, at most.
+const ATTEMPTS: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mutation {
+    Flag,
+    Constant,
+    /// Another opcode, predicate or intrinsic.
+    Operation,
+    Operand,
+    Commute,
+    Attribute,
+    /// The metadata or the alignment of an access.
+    Metadata,
+    /// The mask of a shuffle.
+    Lanes,
+    AddUse,
+    /// Generated statements, whose result may replace an operand.
+    Insert,
+    /// An instruction goes, and one of its operands stands in for it.
+    Bypass,
+    Retype,
+    Vectorize,
+    Splice,
+    WrapInLoop,
+    /// An instruction runs under a condition.
+    Guard,
+    /// An instruction runs in some cases of a switch.
+    AddSwitch,
+    /// A pointer goes through a `select` or a `phi`.
+    Reroute,
+    /// A store comes before a load.
+    Clobber,
+}
+
+/// Writes mutants of the functions of one module.
+pub struct Mutator {
+    /// All that the originals mention, with its functions made internal.
+    surroundings: Module,
+    originals: Vec<Global>,
+}
+
+impl Mutator {
+    /// `module` must be valid. Gives `None` if it defines no function that can be mutated.
+    pub fn new(mut module: Module, dialect: Dialect) -> Option<Mutator> {
+        module.dialect = dialect;
+        strip_debug_info(&mut module);
+        let definitions = module.definitions().filter(|&(id, body)| can_copy(&module, id, body));
+        let originals: Vec<_> = definitions.map(|(id, _)| module[id].clone()).collect();
+        let mut mentioned = Vec::new();
+        originals.iter().for_each(|original| original.visit_globals(&mut |id| mentioned.push(id)));
+        keep_reachable(&mut module, mentioned);
+        for id in module.definitions().map(|(id, _)| id).collect::<Vec<_>>() {
+            relink(&mut module[id], Linkage::Internal);
+        }
+        (!originals.is_empty()).then_some(Mutator { surroundings: module, originals })
+    }
+
+    /// A module in which case `N` is the function `@NAME.mN`, a mutant of `@NAME`. No other
+    /// function is external. A case does not depend on which others are in the module.
+    pub fn module(&self, seed: u64, cases: impl IntoIterator<Item = u64>) -> Module {
+        let mut module = self.surroundings.clone();
+        let mutants = cases.into_iter().map(|case| {
+            self.add_mutant(&mut module, case, &mut Choices::new(&case_bytes(seed, case)))
+        });
+        let mutants = mutants.collect();
+        keep_reachable(&mut module, mutants);
+        module
+    }
+
+    fn add_mutant(&self, module: &mut Module, case: u64, choices: &mut Choices) -> GlobalId {
+        let mut global = self.originals[choices.below(self.originals.len())].clone();
+        relink(&mut global, Linkage::External);
+        let name = format_smolstr!("{}.m{case}", global.name());
+        let function = global.function_mut().expect("originals are functions");
+        let body = function.body.take().expect("originals have bodies");
+        let (result, attrs) = (function.ty.result, std::mem::take(&mut function.attrs));
+        let id = module.add(global);
+        module.rename(id, name.clone());
+
+        let mut wanted = choices.weighted(MUTATION_COUNTS);
+        let mix = Mix::for_additions(choices);
+        let mut builder = Builder::new(module, choices, mix, name, body);
+        (builder.result, builder.attrs) = (Some(result), attrs);
+        builder.survey();
+        for _ in 0..ATTEMPTS {
+            builder.choices.next_record();
+            let mutation = builder.choices.weighted(MUTATIONS);
+            wanted -= usize::from(self.mutate(&mut builder, mutation).is_some());
+            if wanted == 0 {
+                break;
+            }
+        }
+        builder.install(id);
+        id
+    }
+
+    /// Gives `None`, and leaves the function as it was, if there is nothing to work on.
+    fn mutate(&self, builder: &mut Builder, mutation: Mutation) -> Option<()> {
+        match mutation {
+            Mutation::Flag => builder.toggle_flag(),
+            Mutation::Constant => builder.change_constant(),
+            Mutation::Operation => builder.change_operation(),
+            Mutation::Operand => builder.change_operand(),
+            Mutation::Commute => builder.commute(),
+            Mutation::Attribute => builder.change_attribute(),
+            Mutation::Metadata => builder.change_access(),
+            Mutation::Lanes => builder.change_mask(),
+            Mutation::AddUse => builder.add_use(),
+            Mutation::Insert => builder.insert_statements(),
+            Mutation::Bypass => builder.bypass(),
+            Mutation::Retype => builder.retype(),
+            Mutation::Vectorize => builder.vectorize(),
+            Mutation::Splice => {
+                let donor = &self.originals[builder.choices.below(self.originals.len())];
+                builder.splice(donor.body()?)
+            }
+            Mutation::WrapInLoop => builder.wrap_in_loop(),
+            Mutation::Guard => builder.make_conditional(false),
+            Mutation::AddSwitch => builder.make_conditional(true),
+            Mutation::Reroute => builder.reroute(),
+            Mutation::Clobber => builder.clobber(),
+        }
+    }
+}
+
+fn keep_reachable(module: &mut Module, roots: Vec<GlobalId>) {
+    let kept: FxHashSet<_> = module.reachable(roots).into_iter().collect();
+    module.retain(|id, _| kept.contains(&id));
+}
+
+/// Sets a function's linkage, and drops what only some linkages allow.
+fn relink(global: &mut Global, linkage: Linkage) {
+    (global.linkage, global.comdat) = (linkage, None);
+    global.qualifiers.retain(|qualifier| qualifier.ends_with("unnamed_addr"));
+}
+
+/// Debug information belongs to one function, and cannot be shared with its copies.
+fn strip_debug_info(module: &mut Module) {
+    let is_other = |it: &Attachment| !matches!(it.kind(), "dbg" | "DIAssignID" | "llvm.loop");
+    let has_locations = module.named_metadata.iter().any(|(name, _)| name == "llvm.dbg.cu");
+    module.named_metadata.clear();
+    for id in module.globals().to_vec() {
+        module[id].attachments.retain(is_other);
+        let Some(body) = module[id].body_mut() else { continue };
+        body.for_each_inst_mut(|_, inst| {
+            inst.debug.clear();
+            inst.attachments
+                .retain(|it| is_other(it) || it.kind() == "llvm.loop" && !has_locations);
+        });
+    }
+}
+
+/// Whether a copy of a function may be edited by the usual rules. Tokens, block addresses,
+/// `musttail` and the like bind instructions to their places and functions to their types.
+fn can_copy(module: &Module, id: GlobalId, body: &Body) -> bool {
+    let function = module[id].function().expect("it has a body");
+    let is_special = |key| function.attrs.params.iter().any(|attrs| attrs.has(key));
+    let is_pinned = |inst: &Inst| {
+        let callee = module.callee(body, inst).map_or("", |callee| callee.name());
+        let mut constants = inst.operands.iter().filter_map(|&it| body.as_constant(it));
+        matches!(inst.op, Op::IndirectBr | Op::CallBr(_) | Op::Alloca { suffix: Some(_), .. })
+            || inst.ty == Type::Token
+            || inst.call().is_some_and(|call| call.tail == Some(misfold_ir::TailKind::MustTail))
+            || ["llvm.experimental.deoptimize", "llvm.localescape"]
+                .iter()
+                .any(|it| callee.starts_with(it))
+            || constants.any(|constant| matches!(constant, Constant::BlockAddress { .. }))
+    };
+    let has_other_convention = !matches!(&*function.convention, "" | "fastcc" | "coldcc");
+    !(has_other_convention
+        || function.ty.variadic
+        || function.attrs.function.has("naked")
+        || ["swifterror", "inalloca", "preallocated"].into_iter().any(is_special)
+        || body.insts().any(|inst| is_pinned(&body[inst])))
+}

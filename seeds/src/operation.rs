@@ -1,0 +1,322 @@
+//! Operations that work lane by lane, instructions and intrinsics alike, and how to emit them.
+
+use misfold_ir::{
+    Attachment, BinaryOp, Body, Constant, Dialect, FloatPredicate, Inst, IntPredicate, Module, Op,
+    Type, Value, intrinsic,
+};
+use strum::VariantArray;
+
+use crate::builder::{Builder, width_of};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operation {
+    Binary(BinaryOp),
+    FNeg,
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    Intrinsic(&'static Intrinsic),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Intrinsic {
+    /// Without the type suffixes.
+    pub name: &'static str,
+    pub float: bool,
+    pub form: Form,
+    pub weight: u8,
+}
+
+/// An intrinsic's signature, over the type of its first operand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    Unary,
+    Binary,
+    Ternary,
+    /// Unary, on an even number of bytes.
+    Bytes,
+    /// Unary, with a constant that says whether an edge case is poison.
+    Edged,
+    /// Binary, and it gives the result and whether that overflowed.
+    Overflow,
+    /// Binary, and it gives -1, 0 or 1 in a type of its own.
+    ThreeWay,
+    /// A float and a constant mask of classes.
+    Class,
+    /// A float and an `i32`.
+    Scale,
+}
+
+const fn int(name: &'static str, form: Form, weight: u8) -> Intrinsic {
+    Intrinsic { name, float: false, form, weight }
+}
+
+const fn float(name: &'static str, form: Form, weight: u8) -> Intrinsic {
+    Intrinsic { name, float: true, form, weight }
+}
+
+/// Only intrinsics with one right result: no `fmuladd`, and none of libm's approximations.
+pub(crate) const INTRINSICS: &[Intrinsic] = &[
+    int("llvm.smin", Form::Binary, 6),
+    int("llvm.smax", Form::Binary, 6),
+    int("llvm.umin", Form::Binary, 6),
+    int("llvm.umax", Form::Binary, 6),
+    int("llvm.abs", Form::Edged, 7),
+    int("llvm.ctlz", Form::Edged, 4),
+    int("llvm.cttz", Form::Edged, 4),
+    int("llvm.ctpop", Form::Unary, 4),
+    int("llvm.bitreverse", Form::Unary, 2),
+    int("llvm.bswap", Form::Bytes, 3),
+    int("llvm.fshl", Form::Ternary, 4),
+    int("llvm.fshr", Form::Ternary, 3),
+    int("llvm.uadd.sat", Form::Binary, 3),
+    int("llvm.usub.sat", Form::Binary, 3),
+    int("llvm.sadd.sat", Form::Binary, 2),
+    int("llvm.ssub.sat", Form::Binary, 2),
+    int("llvm.ushl.sat", Form::Binary, 1),
+    int("llvm.sshl.sat", Form::Binary, 1),
+    int("llvm.uadd.with.overflow", Form::Overflow, 2),
+    int("llvm.sadd.with.overflow", Form::Overflow, 2),
+    int("llvm.usub.with.overflow", Form::Overflow, 2),
+    int("llvm.ssub.with.overflow", Form::Overflow, 2),
+    int("llvm.umul.with.overflow", Form::Overflow, 2),
+    int("llvm.smul.with.overflow", Form::Overflow, 2),
+    int("llvm.scmp", Form::ThreeWay, 2),
+    int("llvm.ucmp", Form::ThreeWay, 2),
+    float("llvm.fabs", Form::Unary, 14),
+    float("llvm.copysign", Form::Binary, 10),
+    float("llvm.minnum", Form::Binary, 4),
+    float("llvm.maxnum", Form::Binary, 4),
+    float("llvm.minimum", Form::Binary, 4),
+    float("llvm.maximum", Form::Binary, 4),
+    float("llvm.minimumnum", Form::Binary, 1),
+    float("llvm.maximumnum", Form::Binary, 1),
+    float("llvm.sqrt", Form::Unary, 4),
+    float("llvm.fma", Form::Ternary, 4),
+    float("llvm.floor", Form::Unary, 1),
+    float("llvm.ceil", Form::Unary, 1),
+    float("llvm.trunc", Form::Unary, 1),
+    float("llvm.round", Form::Unary, 1),
+    float("llvm.roundeven", Form::Unary, 1),
+    float("llvm.rint", Form::Unary, 1),
+    float("llvm.nearbyint", Form::Unary, 1),
+    float("llvm.canonicalize", Form::Unary, 1),
+    float("llvm.is.fpclass", Form::Class, 6),
+    float("llvm.ldexp", Form::Scale, 2),
+];
+
+const INT_OPS: &[(BinaryOp, u8)] = &[
+    (BinaryOp::Add, 16),
+    (BinaryOp::Sub, 11),
+    (BinaryOp::And, 11),
+    (BinaryOp::Or, 9),
+    (BinaryOp::Xor, 9),
+    (BinaryOp::Mul, 7),
+    (BinaryOp::Shl, 8),
+    (BinaryOp::LShr, 6),
+    (BinaryOp::AShr, 5),
+    (BinaryOp::UDiv, 2),
+    (BinaryOp::SDiv, 2),
+    (BinaryOp::URem, 2),
+    (BinaryOp::SRem, 2),
+];
+const FLOAT_OPS: &[(BinaryOp, u8)] = &[
+    (BinaryOp::FAdd, 5),
+    (BinaryOp::FSub, 4),
+    (BinaryOp::FMul, 6),
+    (BinaryOp::FDiv, 4),
+    (BinaryOp::FRem, 1),
+];
+
+impl Intrinsic {
+    /// The intrinsic of this name, given without `llvm.` and the type suffixes.
+    pub fn named(name: &str) -> Option<&'static Intrinsic> {
+        INTRINSICS.iter().find(|intrinsic| intrinsic.name.strip_prefix("llvm.") == Some(name))
+    }
+
+    pub fn is_in(&self, dialect: Dialect) -> bool {
+        intrinsic::since(self.name).is_some_and(|release| dialect.at_least(release))
+    }
+
+    pub fn accepts(&self, ty: Type) -> bool {
+        self.float == ty.scalar().is_float()
+            && (self.form != Form::Bytes || width_of(ty).is_multiple_of(16))
+    }
+}
+
+impl Operation {
+    /// The operation that `inst`, an instruction of `body`, performs.
+    pub fn of(module: &Module, body: &Body, inst: &Inst) -> Option<Operation> {
+        Some(match inst.op {
+            Op::Binary(op) => Operation::Binary(op),
+            Op::FNeg => Operation::FNeg,
+            Op::ICmp(predicate) => Operation::ICmp(predicate),
+            Op::FCmp(predicate) => Operation::FCmp(predicate),
+            Op::Call(_) => {
+                let name = intrinsic::base_name(module.callee(body, inst)?.name())?;
+                Operation::Intrinsic(Intrinsic::named(name)?)
+            }
+            _ => return None,
+        })
+    }
+
+    /// How many operands of the operation's own type it takes.
+    pub fn arity(self) -> usize {
+        match self {
+            Operation::FNeg => 1,
+            Operation::Binary(_) | Operation::ICmp(_) | Operation::FCmp(_) => 2,
+            Operation::Intrinsic(intrinsic) => match intrinsic.form {
+                Form::Unary | Form::Bytes | Form::Edged | Form::Class | Form::Scale => 1,
+                Form::Binary | Form::Overflow | Form::ThreeWay => 2,
+                Form::Ternary => 3,
+            },
+        }
+    }
+
+    /// The operation that does the same with its two operands swapped.
+    pub fn commuted(self) -> Option<Operation> {
+        match self {
+            Operation::Binary(op) => op.is_commutative().then_some(self),
+            Operation::ICmp(predicate) => Some(Operation::ICmp(predicate.swapped())),
+            Operation::FCmp(predicate) => Some(Operation::FCmp(predicate.swapped())),
+            Operation::Intrinsic(Intrinsic { name, .. }) => {
+                ["min", "max", "add", "mul"].iter().any(|word| name.contains(word)).then_some(self)
+            }
+            Operation::FNeg => None,
+        }
+    }
+}
+
+impl Builder<'_, '_> {
+    pub fn binary_op(&mut self, ty: Type) -> BinaryOp {
+        self.choices.weighted(if ty.scalar().is_float() { FLOAT_OPS } else { INT_OPS })
+    }
+
+    pub fn comparison(&mut self, ty: Type) -> Operation {
+        if ty.scalar().is_float() {
+            // The first and the last are the constants `false` and `true`.
+            Operation::FCmp(self.choices.pick(&FloatPredicate::VARIANTS[1..15]))
+        } else if self.choices.chance(20) {
+            Operation::ICmp(self.choices.pick(&[IntPredicate::Eq, IntPredicate::Ne]))
+        } else {
+            Operation::ICmp(self.choices.pick(IntPredicate::VARIANTS))
+        }
+    }
+
+    /// An intrinsic for operands of `ty` that the dialect has, and whose form `suits`.
+    pub fn intrinsic(&mut self, ty: Type, suits: impl Fn(Form) -> bool) -> Option<Operation> {
+        let options = INTRINSICS.iter().filter(|it| it.accepts(ty) && suits(it.form));
+        let options: smallvec::SmallVec<[_; 32]> =
+            options.filter(|it| it.is_in(self.module.dialect)).map(|it| (it, it.weight)).collect();
+        (!options.is_empty()).then(|| Operation::Intrinsic(self.choices.weighted(&options)))
+    }
+
+    /// An operation that takes and gives the same types as `operation` does on `ty`.
+    pub fn sibling(&mut self, operation: Operation, ty: Type) -> Operation {
+        let like = |this: &mut Self, form| this.intrinsic(ty, |it| it == form).unwrap_or(operation);
+        match operation {
+            Operation::ICmp(_) | Operation::FCmp(_) => self.comparison(ty),
+            Operation::FNeg => like(self, Form::Unary),
+            Operation::Binary(_) if self.choices.chance(15) => like(self, Form::Binary),
+            Operation::Binary(_) => Operation::Binary(self.binary_op(ty)),
+            Operation::Intrinsic(intrinsic) => like(self, intrinsic.form),
+        }
+    }
+
+    /// Emits `operation` with flags of its own. The operands have one type, which it accepts.
+    pub fn apply(&mut self, operation: Operation, operands: &[Value]) -> Value {
+        let ty = self.ty(operands[0]);
+        match operation {
+            Operation::Binary(op) => self.flagged(Op::Binary(op), ty, operands),
+            Operation::FNeg => self.flagged(Op::FNeg, ty, operands),
+            Operation::ICmp(it) => self.flagged(Op::ICmp(it), ty.with_scalar(Type::I1), operands),
+            Operation::FCmp(it) => self.flagged(Op::FCmp(it), ty.with_scalar(Type::I1), operands),
+            Operation::Intrinsic(intrinsic) => self.apply_intrinsic(intrinsic, operands),
+        }
+    }
+
+    fn apply_intrinsic(&mut self, intrinsic: &Intrinsic, operands: &[Value]) -> Value {
+        let ty = self.ty(operands[0]);
+        let (result, extra) = match intrinsic.form {
+            Form::Unary | Form::Binary | Form::Ternary | Form::Bytes => (ty, None),
+            Form::Edged => {
+                let is_poison = self.choices.chance(self.mix.flags.max(20));
+                (ty, Some(self.body.constant(Constant::bool(is_poison))))
+            }
+            Form::Overflow => (Type::tuple([ty, ty.with_scalar(Type::I1)]), None),
+            Form::ThreeWay => (ty.with_scalar(Type::Int(self.mix.width.max(2))), None),
+            Form::Class => {
+                let classes = self.float_classes();
+                (ty.with_scalar(Type::I1), Some(self.body.int(Type::I32, classes.into())))
+            }
+            Form::Scale => (ty, Some(self.value_or_constant(ty.with_scalar(Type::I32)))),
+        };
+        let args: smallvec::SmallVec<[_; 3]> = operands.iter().copied().chain(extra).collect();
+        let call = self.call_to(intrinsic.name, result, &args);
+        self.emit_call(call)
+    }
+
+    /// Emits a call with flags and attributes on its result.
+    pub fn emit_call(&mut self, mut call: Inst) -> Value {
+        call.flags = self.flags(&call.op, call.ty);
+        if self.annotates() {
+            let attrs = self.value_attrs(call.ty);
+            if !self.since(19) {
+                // Metadata says what the `range` attribute will.
+                let attachments = self.load_attachments(call.ty).into_iter();
+                call.attachments
+                    .extend(attachments.filter(|it| matches!(it, Attachment::Range(_))));
+            }
+            call.call_mut().expect("it is a call").attrs.result = attrs;
+        }
+        self.emit(call)
+    }
+
+    /// Emits `operation` on `first` and on whatever else it needs.
+    pub fn apply_to(&mut self, operation: Operation, first: Value) -> Value {
+        match (operation, operation.arity()) {
+            (_, 1) => self.apply(operation, &[first]),
+            (_, 2) => {
+                let second = self.second_operand(operation, first);
+                let is_risky =
+                    matches!(operation, Operation::Binary(op) if op.is_division() || op.is_shift());
+                let is_canonical = operation.commuted().is_some() && second.as_inst().is_none();
+                let rate = match (is_risky, is_canonical) {
+                    (true, _) => (100 - self.mix.care) / 4,
+                    (_, true) => 8,
+                    _ => 35,
+                };
+                let swapped = self.choices.chance(rate);
+                self.apply(operation, &if swapped { [second, first] } else { [first, second] })
+            }
+            _ => {
+                let second = if self.choices.chance(30) { first } else { self.operand(first) };
+                let third = self.operand(first);
+                self.apply(operation, &[first, second, third])
+            }
+        }
+    }
+
+    /// A second operand that suits `operation`: mostly a shift in range, a divisor that is not 0.
+    pub fn second_operand(&mut self, operation: Operation, first: Value) -> Value {
+        let ty = self.ty(first);
+        let op = match operation {
+            Operation::Binary(op) if op.is_shift() || op.is_division() => op,
+            _ => return self.operand(first),
+        };
+        if self.choices.chance(self.mix.constants.max(50)) {
+            return match op.is_shift() {
+                true => self.int_constant(ty, Self::shift_amount),
+                false => self.divisor(ty),
+            };
+        }
+        let value = self.partner(first);
+        let in_range = (1 << width_of(ty).ilog2()) - 1;
+        match self.choices.chance(self.mix.care) {
+            true if op.is_shift() => {
+                self.binary_with(BinaryOp::And, <_>::default(), value, in_range)
+            }
+            true => self.binary_with(BinaryOp::Or, <_>::default(), value, 1),
+            false => value,
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! How a loop counts: so that it iterates a few times, and ends well within the oracle's fuel.
+
+use misfold_ir::{BinaryOp, Flags, IntPredicate, Type, Value};
+use strum::VariantArray;
+
+use crate::builder::{Builder, Span};
+use crate::constants::wrap;
+
+/// The most trips that a constant count is followed for.
+const LONGEST_FIXED: i64 = 24;
+
+/// Where the counter is tested.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Test {
+    Top,
+    /// At the bottom, after the step.
+    Next,
+    /// At the bottom, as it was before the step.
+    Last,
+}
+
+pub(crate) struct Count {
+    pub start: Value,
+    pub step: i128,
+    pub flags: Flags,
+    pub test: Test,
+    /// The loop goes on while this holds of the counter and the limit.
+    pub goes_on: IntPredicate,
+    pub limit: Value,
+    /// The values of the counter within the loop, if they suit an index.
+    pub span: Option<Span>,
+    /// The most trips that it makes, on the inputs that are meant for it.
+    pub trips: i64,
+}
+
+impl Builder<'_, '_> {
+    /// A count of any kind, of about `most` trips at most.
+    pub fn count(&mut self, most: i64) -> Count {
+        let test = self.choices.pick(&[Test::Next, Test::Next, Test::Top, Test::Last]);
+        match self.choices.below(10) {
+            0..5 => self.upward(most, test),
+            5 => self.downward(most, test),
+            6 | 7 if self.loops.is_empty() => self.free(test),
+            _ => self.fixed(most.min(LONGEST_FIXED), test),
+        }
+    }
+
+    fn counter_type(&mut self) -> Type {
+        let own = Type::Int(self.mix.width.max(8));
+        self.choices.pick(&[own, own, self.index_type(), Type::I32])
+    }
+
+    fn some_of(&mut self, flags: Flags) -> Flags {
+        flags.iter().filter(|_| self.choices.chance(55)).collect()
+    }
+
+    /// A bound from `least` to `most`, which is a constant or depends on the input.
+    fn bound(&mut self, ty: Type, least: i64, most: i64) -> Value {
+        if most <= least || self.choices.chance(35) {
+            let bound = self.choices.within((least + 1).min(most)..=most).max(least);
+            let bound = self.remember(bound.into());
+            return self.body.int(ty, bound);
+        }
+        let bounded = self.bounded(ty, most - least);
+        let flags = self.some_of(Flags::NUW | Flags::NSW);
+        if least == 0 {
+            bounded
+        } else {
+            self.binary_with(BinaryOp::Add, flags, bounded, least.into())
+        }
+    }
+
+    /// From near zero, up to a bound. The counter stays below `most`, if that is 8 or more.
+    pub fn upward(&mut self, most: i64, test: Test) -> Count {
+        use IntPredicate::*;
+        let ty = self.counter_type();
+        let (start, step) =
+            (self.choices.pick(&[0, 0, 0, 1, 2]), self.choices.pick(&[1, 1, 1, 1, 2, 3]));
+        let goes_on =
+            self.choices.pick(&[Ult, Slt, Ule, Sle, Ne, Ne, Ne][..if step == 1 { 7 } else { 4 }]);
+        let last = (most - 1 - step).max(start + 2);
+        let limit = match self.loops.is_empty() && goes_on != Ne && self.choices.chance(10) {
+            // With no bound of its own, it overruns its arrays or its fuel on larger inputs.
+            true => self.parameter(ty),
+            false => self.bound(ty, if goes_on == Ne { start + 1 } else { 0 }, last),
+        };
+        Count {
+            start: self.body.int(ty, start.into()),
+            step: step.into(),
+            flags: self.some_of(Flags::NUW | Flags::NSW),
+            test,
+            goes_on,
+            limit,
+            span: Some((start, last + step)),
+            trips: last / step + 2,
+        }
+    }
+
+    /// From a bound below `most`, down to zero.
+    pub fn downward(&mut self, most: i64, test: Test) -> Count {
+        let (ty, first) = (self.counter_type(), (most - 1).max(2));
+        Count {
+            start: self.bound(ty, 1, first),
+            step: -1,
+            flags: self.some_of(Flags::NSW),
+            test,
+            goes_on: self.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]),
+            limit: self.body.int(ty, 0),
+            span: Some((0, first)),
+            trips: first + 1,
+        }
+    }
+
+    /// From one value to another, by ones, in a type so narrow that it must get there.
+    fn free(&mut self, test: Test) -> Count {
+        use IntPredicate::*;
+        let width = self.mix.width.clamp(3, 8);
+        let (step, goes_on) =
+            self.choices.pick(&[(1, Ult), (1, Slt), (1, Ne), (-1, Ugt), (-1, Sgt), (-1, Ne)]);
+        let safe = match goes_on {
+            Ult => Flags::NUW,
+            Slt | Sgt => Flags::NSW,
+            _ => Flags::empty(),
+        };
+        let flags = self.some_of(safe);
+        let start = self.value_or_constant(Type::Int(width));
+        let limit = self.partner(start);
+        Count { start, step, flags, test, goes_on, limit, span: None, trips: 1 << width }
+    }
+
+    /// Constants throughout, often across a point where the counter wraps.
+    fn fixed(&mut self, most: i64, test: Test) -> Count {
+        let width = self.mix.width.clamp(3, 64);
+        let step =
+            if self.choices.coin() { self.choices.pick(&[1, -1]) } else { self.integer(width) };
+        let trips = self.choices.within(2..=most.max(2));
+        let before = self.choices.within(0..=trips);
+        let start = wrap(width, self.integer(width) - step * i128::from(before));
+        let limit = wrap(width, start + step * i128::from(trips));
+        let counters =
+            (0..=most.max(2) + 1).map(|trip| wrap(width, start + step * i128::from(trip)));
+        let tested = counters.clone().skip(usize::from(test == Test::Next));
+        let ends = |goes_on| tested.clone().position(|it| !holds(goes_on, it, limit));
+        let options =
+            IntPredicate::VARIANTS.iter().filter(|&&it| ends(it).is_some_and(|at| at > 0));
+        let goes_on = self.choices.pick_any(options).copied().unwrap_or(IntPredicate::Ne);
+
+        let stepped = counters.take(ends(goes_on).unwrap_or(0) + 1);
+        let unsigned = |value: i128| value & ((1 << width) - 1);
+        let mut safe = Flags::empty();
+        safe.set(Flags::NSW, stepped.clone().all(|it| wrap(width, it + step) == it + step));
+        safe.set(
+            Flags::NUW,
+            stepped.clone().all(|it| (unsigned(it) + unsigned(step)) >> width == 0),
+        );
+        let [start, limit] = [start, limit].map(|it| self.body.int(Type::Int(width), it));
+        let flags = self.some_of(safe);
+        Count { start, step, flags, test, goes_on, limit, span: None, trips: most + 2 }
+    }
+}
+
+/// Compares values that are sign-extended from one width, which keeps their unsigned order too.
+fn holds(predicate: IntPredicate, left: i128, right: i128) -> bool {
+    use IntPredicate::*;
+    let order =
+        if predicate.is_signed() { left.cmp(&right) } else { (left as u128).cmp(&(right as u128)) };
+    match predicate {
+        Eq => order.is_eq(),
+        Ne => order.is_ne(),
+        Ugt | Sgt => order.is_gt(),
+        Uge | Sge => order.is_ge(),
+        Ult | Slt => order.is_lt(),
+        Ule | Sle => order.is_le(),
+    }
+}

@@ -1,0 +1,193 @@
+//! The kinds of statement that functions are made of. To add one, give it a [`Shape`], an arm in
+//! [`Builder::shape`], and a weight in `weights.rs`.
+
+mod addresses;
+mod bundles;
+mod calls;
+mod counts;
+mod flow;
+mod idioms;
+mod loops;
+mod memory;
+mod places;
+mod recurrences;
+mod scalars;
+mod vectors;
+
+use flow::Label;
+pub(crate) use loops::LoopFrame;
+pub(crate) use places::Place;
+
+use crate::builder::Builder;
+
+/// Statements nest no deeper, which bounds the time that loops within loops take.
+const DEEPEST: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Arithmetic,
+    Division,
+    Compare,
+    Select,
+    /// `and`, `or` or `xor` of conditions, also written as a `select`.
+    Logic,
+    Cast,
+    IntIntrinsic,
+    IntIdiom,
+    FloatArithmetic,
+    FloatCompare,
+    FloatSelect,
+    FloatCast,
+    FloatIntrinsic,
+    FloatIdiom,
+    Freeze,
+    /// An earlier instruction again, with other flags.
+    Repeat,
+    Assume,
+    ExtraUse,
+    Aggregate,
+
+    Shuffle,
+    InsertLane,
+    ExtractLane,
+    Reduce,
+    /// A `bitcast` between vectors and integers.
+    Reinterpret,
+    /// A run of similar operations on scalars.
+    Bundle,
+
+    Load,
+    Store,
+    /// A pointer to another part of an object.
+    Offset,
+    /// An access through a `select` or a `phi` of pointers.
+    ChosenPointer,
+    /// `memset`, `memcpy` or `memmove`.
+    Transfer,
+    Local,
+    /// A pointer that goes through memory.
+    Spill,
+    Atomic,
+    Masked,
+    /// Arithmetic on pointers that are not accessed.
+    Address,
+
+    If,
+    Switch,
+    /// Blocks that branch forwards at random.
+    Tangle,
+    /// `break`, `continue` or `return`, under a condition.
+    EarlyExit,
+    Loop,
+    ArrayLoop,
+    /// A computation that does not depend on the loop around it.
+    Invariant,
+    /// A loop with several entries.
+    Cycle,
+    /// A loop around a `switch` whose arms set the next state.
+    StateMachine,
+
+    ExternalCall,
+    InternalCall,
+    Recursion,
+}
+
+impl Shape {
+    fn nests(self) -> bool {
+        use Shape::*;
+        matches!(
+            self,
+            If | Switch | Tangle | Loop | ArrayLoop | Cycle | StateMachine | Local | InternalCall
+        )
+    }
+}
+
+impl Builder<'_, '_> {
+    /// Emits up to `count` statements, as far as the case's budget and bytes go.
+    pub fn statements(&mut self, count: usize) {
+        for _ in 0..count {
+            if self.mix.statements == 0 || !self.choices.has_records() {
+                return;
+            }
+            self.statement(None);
+        }
+    }
+
+    /// Emits between `least` and `most` statements.
+    pub fn some_statements(&mut self, least: i64, most: i64) {
+        let count = self.choices.within(least..=most);
+        self.statements(count as usize);
+    }
+
+    /// Emits a statement from a record of its own, of this shape or of one drawn from the mix.
+    pub fn statement(&mut self, shape: Option<Shape>) {
+        self.mix.statements = self.mix.statements.saturating_sub(1);
+        let outer = self.choices.next_record();
+        let shape = shape.unwrap_or_else(|| self.choices.weighted(&self.mix.shapes));
+        self.depth += 1;
+        self.shape(if shape.nests() && self.depth > DEEPEST { Shape::Arithmetic } else { shape });
+        self.depth -= 1;
+        self.choices.resume(outer);
+    }
+
+    pub fn shape(&mut self, shape: Shape) {
+        match shape {
+            Shape::Arithmetic => self.on(Self::some_int, Self::arithmetic),
+            Shape::Division => self.on(Self::some_int, Self::division),
+            Shape::Compare => self.on(Self::some_int, Self::compare),
+            Shape::Select => self.on(Self::some_int, Self::select),
+            Shape::Logic => self.on(Self::some_condition, Self::logic),
+            Shape::Cast => self.on(Self::some_int_or_condition, Self::int_cast),
+            Shape::IntIntrinsic => self.on(Self::some_int, Self::intrinsic_call),
+            Shape::IntIdiom => self.int_idiom(),
+            Shape::FloatArithmetic => self.on(Self::some_float, Self::arithmetic),
+            Shape::FloatCompare => self.on(Self::some_float, Self::compare),
+            Shape::FloatSelect => self.on(Self::some_float, Self::select),
+            Shape::FloatCast => self.float_cast(),
+            Shape::FloatIntrinsic => self.on(Self::some_float, Self::intrinsic_call),
+            Shape::FloatIdiom => self.float_idiom(),
+            Shape::Freeze => self.on(Self::some_number, Self::freeze),
+            Shape::Repeat => self.repeat(),
+            Shape::Assume => self.assume(),
+            Shape::ExtraUse => self.extra_use(),
+            Shape::Aggregate => self.aggregate(),
+
+            Shape::Shuffle => self.on(Self::some_vector, Self::shuffle),
+            Shape::InsertLane => self.on(Self::some_vector, Self::insert_lane),
+            Shape::ExtractLane => self.on(Self::some_vector, Self::extract_lane),
+            Shape::Reduce => self.on(Self::some_vector, Self::reduce),
+            Shape::Reinterpret => self.on(Self::some_number, Self::reinterpret),
+            Shape::Bundle => self.bundle(),
+
+            Shape::Load => self.on(Self::readable, Self::load),
+            Shape::Store => self.on(Self::writable, Self::store),
+            Shape::Offset => self.on(Self::readable, Self::offset),
+            Shape::ChosenPointer => self.chosen_pointer(),
+            Shape::Transfer => self.on(Self::writable, Self::transfer),
+            Shape::Local => self.local(),
+            Shape::Spill => self.on(Self::readable, Self::spill),
+            Shape::Atomic => self.on(Self::writable, Self::atomic),
+            Shape::Masked => self.on(Self::writable, Self::masked),
+            Shape::Address => self.address_arithmetic(),
+
+            Shape::If => self.conditional(),
+            Shape::Switch => self.switch(),
+            Shape::Tangle => self.tangle(),
+            Shape::EarlyExit => self.early_exit(),
+            Shape::Loop => self.counted_loop(),
+            Shape::ArrayLoop => self.array_loop(),
+            Shape::Invariant => self.invariant(),
+            Shape::Cycle => self.cycle(),
+            Shape::StateMachine => self.state_machine(),
+
+            Shape::ExternalCall => self.external_call(),
+            Shape::InternalCall => self.internal_call(),
+            Shape::Recursion => self.recursion(),
+        }
+    }
+
+    fn on<T, U>(&mut self, subject: impl Fn(&mut Self) -> T, emit: impl Fn(&mut Self, T) -> U) {
+        let subject = subject(self);
+        emit(self, subject);
+    }
+}
