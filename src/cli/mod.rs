@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod faults;
 mod fuzz;
+mod generate;
 mod opt;
 mod output;
 mod passes;
@@ -34,6 +35,8 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Optimize files, and judge every function in them
     Check(check::Args),
+    /// Print the test functions that a campaign starts from, as one module
+    Generate(generate::Args),
     /// List the passes that a campaign runs, and those that it leaves out
     Passes(passes::Args),
     /// List, replay, mute, export, report and merge the findings in a folder
@@ -49,6 +52,7 @@ impl Command {
         match self {
             Command::Fuzz(args) => fuzz::run(args),
             Command::Check(args) => check::run(args),
+            Command::Generate(args) => generate::run(args),
             Command::Passes(args) => passes::run(args),
             Command::Triage(args) => triage::run(args),
             Command::Opt(args) => opt::run(args),
