@@ -84,8 +84,8 @@ impl Builder<'_, '_> {
     pub fn finish(mut self, id: GlobalId) {
         self.observe_unused();
         self.attrs.result = self.value_attrs(self.result.unwrap_or(Type::Void));
-        for keyword in ["mustprogress", "optsize"] {
-            if self.annotates() && self.choices.coin() {
+        for (keyword, rate) in [("mustprogress", 50), ("optsize", 20)] {
+            if self.annotates() && self.choices.chance(rate) {
                 self.attrs.function.insert(Attr::flag(keyword));
             }
         }

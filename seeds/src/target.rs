@@ -84,7 +84,7 @@ impl Architecture {
                 since(17, "-Fi64"),
                 since(20, i128)
             ),
-            Self::RiscV64 => "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128".into(),
+            Self::RiscV64 => format!("e-m:e-p:64:64-i64:64-i128:128-n{}64-S128", since(16, "32:")),
             Self::Arm => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64".into(),
         };
         text.parse().expect("the layouts above are valid")

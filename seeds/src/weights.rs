@@ -92,7 +92,11 @@ pub(crate) const INVARIANTS: Weights<Shape> = &[
 
 /// What a mutation may add to a function.
 const ADDITIONS: Profile = Profile {
-    shapes: &[INTEGERS, ACCESSES, SOME_FLOATS, EXTRAS, &[(Transfer, 2), (ExternalCall, 3)]],
+    shapes: &[
+        INTEGERS,
+        ACCESSES,
+        &[(Assume, 4), (FloatArithmetic, 1), (Transfer, 2), (ExternalCall, 3)],
+    ],
     peephole: true,
     ..PLAIN
 };
@@ -278,11 +282,23 @@ const PROFILES: &[Profile] = &[
         floats: 15,
         ..PLAIN
     },
+    // Loop nests.
+    Profile {
+        passes: &[
+            ("loop-flatten", 200), ("loop-interchange", 200), ("loop-unroll-and-jam", 200),
+            ("loop-vectorize", 10), ("loop-idiom", 10), ("lnicm", 10), ("indvars", 2),
+        ],
+        general: 1,
+        theme: &[(Nest, 1)],
+        statements: (1, 4),
+        vectors: 0,
+        ..PLAIN
+    },
     // Runs of similar operations.
     Profile {
         passes: &[
             ("slp-vectorizer", 60), ("load-store-vectorizer", 30), ("vector-combine", 5),
-            ("aggressive-instcombine", 5), ("memcpyopt", 3), ("mergeicmps", 20), ("reassociate", 5),
+            ("aggressive-instcombine", 30), ("memcpyopt", 3), ("mergeicmps", 20), ("reassociate", 5),
         ],
         general: 5,
         theme: &[(Bundle, 1)],
@@ -322,10 +338,10 @@ pub(crate) const ARCHITECTURES: Weights<Architecture> = &[
 ];
 
 pub(crate) const MUTATIONS: Weights<Mutation> = &[
-    (Mutation::Flag, 20),
+    (Mutation::Flag, 28),
     (Mutation::Constant, 22),
     (Mutation::Operation, 14),
-    (Mutation::Operand, 10),
+    (Mutation::Operand, 7),
     (Mutation::Commute, 4),
     (Mutation::Attribute, 7),
     (Mutation::Metadata, 3),
@@ -344,7 +360,7 @@ pub(crate) const MUTATIONS: Weights<Mutation> = &[
 ];
 
 /// How many mutations a mutant has.
-pub(crate) const MUTATION_COUNTS: Weights<usize> = &[(1, 8), (2, 6), (3, 4), (5, 2)];
+pub(crate) const MUTATION_COUNTS: Weights<usize> = &[(1, 9), (2, 6), (3, 3), (5, 1)];
 
 /// Narrow types come often, since the oracle can try all their values.
 pub(crate) const PEEPHOLE_WIDTHS: Weights<u32> = &[

@@ -108,8 +108,9 @@ impl Builder<'_, '_> {
                 Operation::ICmp(predicate) => Op::ICmp(predicate),
                 Operation::FCmp(predicate) => Op::FCmp(predicate),
                 sibling => {
-                    return self
-                        .replace(id, |this| this.apply(sibling, &inst.operands[..sibling.arity()]));
+                    return self.replace(id, |this| {
+                        this.apply(sibling, &inst.operands[..sibling.arity()])
+                    });
                 }
             },
         };

@@ -3,7 +3,7 @@
 //! The run is built a column at a time: one operation in every lane. Now and then a lane strays,
 //! by another opcode, swapped operands, another extension, or no operation at all.
 
-use misfold_ir::{BinaryOp, CastOp, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Flags, Op, Type, Value};
 
 use crate::builder::{Builder, width_of};
 use crate::operation::{Form, Operation};
@@ -23,7 +23,7 @@ impl Builder<'_, '_> {
     pub fn bundle(&mut self) {
         let lanes = self.choices.pick(&[4, 4, 4, 2, 2, 8, 3]);
         let noise = self.choices.pick(&[0, 5, 15, 30]);
-        let (cell, steps) = (self.mix.cell, self.choices.within(0..=5));
+        let (cell, steps) = (self.mix.cell, self.choices.pick(&[0, 0, 1, 2, 2, 3, 4, 5]));
         let mut bundle = Bundle { builder: self, lanes, noise, columns: Vec::new() };
         let mut column = bundle.source(cell);
         for _ in 0..steps {
@@ -89,6 +89,7 @@ impl Bundle<'_, '_, '_> {
                 let loaded = self.each(|this, lane| this.builder.load_as(cell, cells[lane]));
                 self.resized(loaded, ty)
             }
+            6 if ty.is_int() => self.unpacked(ty),
             0..8 => {
                 let vector = self.builder.value(Type::vector(ty, self.lanes as u32));
                 self.each(|this, lane| {
@@ -99,6 +100,36 @@ impl Bundle<'_, '_, '_> {
             _ => self.each(|this, _| this.builder.value_or_constant(ty)),
         };
         self.reordered(column)
+    }
+
+    /// The pieces of one wide integer.
+    fn unpacked(&mut self, ty: Type) -> Column {
+        let whole = self.builder.value(Type::Int(width_of(ty) * self.lanes as u32));
+        self.each(|this, lane| {
+            let shift = i128::from(width_of(ty)) * lane as i128;
+            let piece = match lane {
+                0 => whole,
+                _ => this.builder.binary_with(BinaryOp::LShr, Flags::empty(), whole, shift),
+            };
+            this.builder.plain(Op::Cast(CastOp::Trunc), ty, &[piece])
+        })
+    }
+
+    /// Puts the lanes side by side in one wide integer.
+    fn pack(&mut self, column: Column) {
+        let width = width_of(self.ty(&column));
+        let wide = Type::Int(width * self.lanes as u32);
+        let mut whole = None;
+        for (lane, value) in (0..).zip(column) {
+            let cast = if self.strays() { CastOp::SExt } else { CastOp::ZExt };
+            let mut piece = self.builder.plain(Op::Cast(cast), wide, &[value]);
+            let shift = i128::from(width * lane + u32::from(self.strays()));
+            if shift > 0 {
+                piece = self.builder.binary_with(BinaryOp::Shl, Flags::empty(), piece, shift);
+            }
+            let or = Operation::Binary(BinaryOp::Or);
+            whole = Some(whole.map_or(piece, |whole| self.builder.apply(or, &[whole, piece])));
+        }
     }
 
     /// A column of second operands for `operation` on `first`.
@@ -206,11 +237,12 @@ impl Bundle<'_, '_, '_> {
         })
     }
 
-    /// Ends the run in stores, in a vector or in a reduction, and maybe uses a lane on its own.
+    /// Ends the run in stores, a vector, an integer or a reduction, and may use a lane on its own.
     fn sink(&mut self, column: Column) {
         let (ty, cell) = (self.ty(&column), self.builder.mix.cell);
         let column = self.reordered(column);
         match self.builder.choices.below(10) {
+            2 if ty.is_int() && width_of(ty) <= 32 => self.pack(column),
             0..2 if ty.is_int() => self.reduce(column),
             0..5 if ty == Type::I1 => self.reduce(column),
             0..8 if ty == cell || ty.is_int() && cell.is_int() => {

@@ -3,7 +3,7 @@
 use misfold_ir::{BinaryOp, Flags, IntPredicate, Type, Value};
 use strum::VariantArray;
 
-use crate::builder::{Builder, Span};
+use crate::builder::{Builder, Span, width_of};
 use crate::constants::wrap;
 
 /// The most trips that a constant count is followed for.
@@ -21,6 +21,8 @@ pub(crate) enum Test {
 
 pub(crate) struct Count {
     pub start: Value,
+    /// Each trip applies this operation, with `step` as its second operand.
+    pub op: BinaryOp,
     pub step: i128,
     pub flags: Flags,
     pub test: Test,
@@ -37,10 +39,11 @@ impl Builder<'_, '_> {
     /// A count of any kind, of about `most` trips at most.
     pub fn count(&mut self, most: i64) -> Count {
         let test = self.choices.pick(&[Test::Next, Test::Next, Test::Top, Test::Last]);
-        match self.choices.below(10) {
-            0..5 => self.upward(most, test),
-            5 => self.downward(most, test),
-            6 | 7 if self.loops.is_empty() => self.free(test),
+        match self.choices.below(20) {
+            0..9 => self.upward(most, test),
+            9 | 10 => self.downward(most, test),
+            11..15 if self.loops.is_empty() => self.free(test),
+            15 if self.loops.is_empty() => self.shifting(test),
             _ => self.fixed(most.min(LONGEST_FIXED), test),
         }
     }
@@ -86,6 +89,7 @@ impl Builder<'_, '_> {
         };
         Count {
             start: self.body.int(ty, start.into()),
+            op: BinaryOp::Add,
             step: step.into(),
             flags: self.some_of(Flags::NUW | Flags::NSW),
             test,
@@ -101,6 +105,7 @@ impl Builder<'_, '_> {
         let (ty, first) = (self.counter_type(), (most - 1).max(2));
         Count {
             start: self.bound(ty, 1, first),
+            op: BinaryOp::Add,
             step: -1,
             flags: self.some_of(Flags::NSW),
             test,
@@ -125,7 +130,49 @@ impl Builder<'_, '_> {
         let flags = self.some_of(safe);
         let start = self.value_or_constant(Type::Int(width));
         let limit = self.partner(start);
-        Count { start, step, flags, test, goes_on, limit, span: None, trips: 1 << width }
+        Count {
+            start,
+            op: BinaryOp::Add,
+            step,
+            flags,
+            test,
+            goes_on,
+            limit,
+            span: None,
+            trips: 1 << width,
+        }
+    }
+
+    /// Shifts a value until none of its bits is left.
+    fn shifting(&mut self, test: Test) -> Count {
+        let ty = self.counter_type();
+        Count {
+            start: self.value(ty),
+            op: self.choices.pick(&[BinaryOp::LShr, BinaryOp::LShr, BinaryOp::Shl]),
+            step: 1,
+            flags: Flags::empty(),
+            test,
+            goes_on: IntPredicate::Ne,
+            limit: self.body.int(ty, 0),
+            span: None,
+            trips: i64::from(width_of(ty)) + 1,
+        }
+    }
+
+    /// From zero by ones, a constant number of times.
+    pub fn exactly(&mut self, trips: i64) -> Count {
+        let ty = self.index_type();
+        Count {
+            start: self.body.int(ty, 0),
+            op: BinaryOp::Add,
+            step: 1,
+            flags: self.some_of(Flags::NUW | Flags::NSW),
+            test: Test::Next,
+            goes_on: self.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]),
+            limit: self.body.int(ty, trips.into()),
+            span: Some((0, trips - 1)),
+            trips,
+        }
     }
 
     /// Constants throughout, often across a point where the counter wraps.
@@ -155,7 +202,17 @@ impl Builder<'_, '_> {
         );
         let [start, limit] = [start, limit].map(|it| self.body.int(Type::Int(width), it));
         let flags = self.some_of(safe);
-        Count { start, step, flags, test, goes_on, limit, span: None, trips: most + 2 }
+        Count {
+            start,
+            op: BinaryOp::Add,
+            step,
+            flags,
+            test,
+            goes_on,
+            limit,
+            span: None,
+            trips: most + 2,
+        }
     }
 }
 

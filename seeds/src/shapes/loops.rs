@@ -9,13 +9,14 @@ use super::places::ARGUMENT_ROOM;
 use super::recurrences::{Recurrence, Update};
 use super::{Label, Shape};
 use crate::builder::{Builder, is_numeric};
-use crate::weights::{ARRAY_BODY, INVARIANTS, swarm};
+use crate::weights::{ARRAY_BODY, INVARIANTS, Mix, swarm};
 
 /// The trips that all the loops of a nest make together, roughly.
 const NEST_TRIPS: i64 = 160;
 
 /// A loop whose body is being filled.
 pub(crate) struct LoopFrame {
+    /// What indexes the arrays that the loop walks.
     pub counter: Value,
     /// The counter, and the other integers that change by a step.
     pub counters: Vec<Value>,
@@ -35,7 +36,7 @@ impl Builder<'_, '_> {
     pub fn counted_loop(&mut self) {
         let most = self.choices.pick(&[4, 4, 8, 14]).min(self.trips_left());
         let count = self.count(most);
-        let recurrences = self.recurrences(0, &count);
+        let recurrences = self.recurrences(&[0, 1, 1, 2, 2, 3], &count);
         self.emit_loop(count, recurrences, |this| this.some_statements(1, 6));
     }
 
@@ -45,42 +46,69 @@ impl Builder<'_, '_> {
         self.emit_loop(count, vec![state], |this| this.some_statements(0, 1));
     }
 
-    /// A loop of one exit over arrays, with no call in it and every result stored or carried.
+    /// A loop of one exit over arrays.
     pub fn array_loop(&mut self) {
         let most = (ARGUMENT_ROOM.0 / self.size_of(self.mix.cell)).min(self.trips_left());
         let most = self.choices.pick(&[14, 16, 24, 40]).min(most);
         let test = if self.choices.chance(8) { Test::Last } else { Test::Next };
-        let count = if self.choices.chance(12) {
-            self.downward(most, test)
-        } else {
-            self.upward(most, test)
-        };
-        let recurrences = self.recurrences(-1, &count);
-
-        let outer = self.mix.clone();
-        self.mix.shapes = swarm(self.choices, ARRAY_BODY);
-        (self.mix.strided, self.mix.punning, self.mix.ordered) = (100, 0, 0);
-        self.mix.statements += 2;
-        self.emit_loop(count, recurrences, |this| {
-            let first = this.body.inst_capacity();
-            if this.choices.chance(85) {
-                this.statement(Some(Shape::Load));
-            }
-            this.some_statements(0, 5);
-            this.statement(Some(Shape::Store));
-            // A call or a store to observe these would keep the loop from being vectorized.
-            let waiting = std::mem::take(&mut this.waiting).into_iter();
-            let is_outer =
-                |value: Value| value.as_inst().is_none_or(|it| (it.as_u32() as usize) < first);
-            this.waiting = waiting.filter(|&it| is_outer(it) || this.is_available(it)).collect();
-        });
-        self.mix = crate::weights::Mix { statements: self.mix.statements, ..outer };
+        let is_downward = self.choices.chance(12);
+        let count = if is_downward { self.downward(most, test) } else { self.upward(most, test) };
+        let recurrences = self.recurrences(&[0, 0, 1, 1, 2], &count);
+        self.over_arrays(|this| this.emit_loop(count, recurrences, Self::array_body));
     }
 
-    fn recurrences(&mut self, least: i64, count: &Count) -> Vec<Recurrence> {
-        (0..self.choices.within(least..=2 + least.signum() + 1))
-            .map(|_| self.recurrence(count.trips))
-            .collect()
+    /// Two loops, one just inside the other, over the rows and columns of arrays.
+    pub fn nest(&mut self) {
+        let [rows, columns] = [(); 2].map(|()| self.choices.within(2..=4));
+        let (outer, inner) = (self.exactly(rows), self.exactly(columns));
+        let body = |this: &mut Self| {
+            let [.., row, column] = &this.loops[..] else { return };
+            let (major, minor, length, ty) = match this.choices.chance(70) {
+                true => (row.counter, column.counter, columns, this.index_type()),
+                false => (column.counter, row.counter, rows, this.index_type()),
+            };
+            let flags = this.choices.pick(&[Flags::NUW | Flags::NSW, Flags::empty()]);
+            let start = this.binary_with(BinaryOp::Mul, flags, major, length.into());
+            let index = this
+                .emit(Inst::new(Op::Binary(BinaryOp::Add), ty, [start, minor]).with_flags(flags));
+            this.spans.insert(index, (0, rows * columns - 1));
+            this.loops.iter_mut().rev().take(2).for_each(|frame| frame.counter = index);
+            this.scope.retain(|value| ![major, minor, start].contains(value));
+            this.array_body();
+        };
+        self.over_arrays(|this| {
+            this.emit_loop(outer, Vec::new(), |this| this.emit_loop(inner, Vec::new(), body));
+        });
+    }
+
+    /// Lets `emit` write loops that call nothing, and whose accesses all move with a counter.
+    fn over_arrays(&mut self, emit: impl FnOnce(&mut Self)) {
+        let (outer, waiting) = (self.mix.clone(), self.waiting.clone());
+        self.mix.shapes = swarm(self.choices, ARRAY_BODY);
+        (self.mix.strided, self.mix.punning, self.mix.ordered) = (100, 0, 0);
+        emit(self);
+        self.mix = Mix { statements: self.mix.statements, ..outer };
+        // What cannot be observed after the loop stays unused: a call within would spoil the loop.
+        let all = std::mem::take(&mut self.waiting).into_iter();
+        self.waiting = all.filter(|it| self.is_available(*it) || waiting.contains(it)).collect();
+    }
+
+    /// Fills or copies an array, or stores something that is computed from arrays.
+    fn array_body(&mut self) {
+        if self.choices.chance(85) {
+            self.statement(Some(Shape::Load));
+        }
+        self.mix.statements += 2;
+        let length = self.choices.pick(&[0, 1, 2, 3, 5]);
+        self.statements(length);
+        if self.choices.chance(85) {
+            self.statement(Some(Shape::Store));
+        }
+    }
+
+    /// As many recurrences as one of `numbers` says.
+    fn recurrences(&mut self, numbers: &[usize], count: &Count) -> Vec<Recurrence> {
+        (0..self.choices.pick(numbers)).map(|_| self.recurrence(count.trips)).collect()
     }
 
     /// Whether a loop with this count goes on when its counter is `counter`, and branches on that.
@@ -103,7 +131,9 @@ impl Builder<'_, '_> {
         body: impl FnOnce(&mut Self),
     ) {
         let (mut header, mut exit) = (self.label(), self.label());
-        if count.test != Test::Top && self.choices.chance(25) {
+        let is_variable = |value| self.body.as_constant(value).is_none();
+        let may_skip = is_variable(count.start) || is_variable(count.limit);
+        if count.test != Test::Top && may_skip && self.choices.chance(35) {
             let mut preheader = self.label();
             self.test_count(&count, count.start, &mut preheader, &mut exit);
             self.arrive(&preheader);
@@ -116,8 +146,7 @@ impl Builder<'_, '_> {
         let (phis, mut counters) = self.header_phis(&recurrences, preheader);
         counters.push(counter);
 
-        let step =
-            |this: &mut Self| this.binary_with(BinaryOp::Add, count.flags, counter, count.step);
+        let step = |this: &mut Self| this.binary_with(count.op, count.flags, counter, count.step);
         let early_next = self.choices.chance(25).then(|| step(self));
         counters.extend(early_next);
         self.waiting.retain(|&value| value != counter && Some(value) != early_next);
@@ -157,7 +186,7 @@ impl Builder<'_, '_> {
             let is_early = count.test == Test::Top || self.choices.chance(15);
             self.waiting.push(if is_early { phi } else { update });
         }
-        if self.choices.chance(25) {
+        if self.choices.chance(if self.mix.strided == 100 { 5 } else { 25 }) {
             self.waiting.push(counter);
         }
         self.enter(exit);
@@ -205,7 +234,9 @@ impl Builder<'_, '_> {
             if self.choices.chance(25) {
                 hints.push(("vectorize.predicate.enable", Constant::bool(true)));
             }
-            hints.push(("distribute.enable", Constant::bool(true)));
+            if self.choices.chance(25) {
+                hints.push(("distribute.enable", Constant::bool(true)));
+            }
         } else if self.choices.chance(15) {
             hints.push(("unroll.count", number(self, &[2, 3, 4])));
         }

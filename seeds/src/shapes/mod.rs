@@ -80,6 +80,8 @@ pub(crate) enum Shape {
     EarlyExit,
     Loop,
     ArrayLoop,
+    /// Two loops over rows and columns.
+    Nest,
     /// A computation that does not depend on the loop around it.
     Invariant,
     /// A loop with several entries.
@@ -97,7 +99,15 @@ impl Shape {
         use Shape::*;
         matches!(
             self,
-            If | Switch | Tangle | Loop | ArrayLoop | Cycle | StateMachine | Local | InternalCall
+            If | Switch
+                | Tangle
+                | Loop
+                | ArrayLoop
+                | Nest
+                | Cycle
+                | StateMachine
+                | Local
+                | InternalCall
         )
     }
 }
@@ -176,6 +186,7 @@ impl Builder<'_, '_> {
             Shape::EarlyExit => self.early_exit(),
             Shape::Loop => self.counted_loop(),
             Shape::ArrayLoop => self.array_loop(),
+            Shape::Nest => self.nest(),
             Shape::Invariant => self.invariant(),
             Shape::Cycle => self.cycle(),
             Shape::StateMachine => self.state_machine(),
