@@ -1,6 +1,12 @@
 //! Rewrites that bring a module within what another release can say.
 
-use crate::{Body, Constant, Dialect, Inst, InstId, Module, Op, Value, release};
+use std::collections::BTreeSet;
+
+use crate::attribute_table::attr_rule;
+use crate::print::old_memory_keywords;
+use crate::{
+    Attr, Attrs, Body, Constant, Dialect, Flags, Inst, InstId, Module, Op, Type, Value, release,
+};
 
 fn is_retired(constant: &Constant, dialect: Dialect) -> bool {
     matches!(constant, Constant::Expr(expr) if dialect.0 > release::expression_until(&expr.op))
@@ -8,6 +14,32 @@ fn is_retired(constant: &Constant, dialect: Dialect) -> bool {
 }
 
 impl Module {
+    /// Moves the module to `dialect`, and drops the promises that it cannot make there: flags,
+    /// attributes, lifetime markers and debug info. Gives what was dropped, each kind once.
+    ///
+    /// The result is defined wherever the original was, and does the same. An instruction, a type
+    /// or an intrinsic that `dialect` lacks stays, for [`print`](crate::print) to name.
+    pub fn weaken_to(&mut self, dialect: Dialect) -> Vec<String> {
+        let mut weakener = Weakener { dialect, dropped: BTreeSet::new() };
+        self.dialect = dialect;
+        if self.metadata.values().any(|node| !dialect.at_least(release::keyword_since(&node.kind)))
+        {
+            self.strip_debug_info();
+            weakener.dropped.insert("debug info".into());
+        }
+        for id in self.globals().to_vec() {
+            let global = &mut self[id];
+            if !global.name().starts_with("llvm.") {
+                global.for_each_attribute_list(|list| {
+                    list.sets_mut().for_each(|set| weakener.attributes(set))
+                });
+            }
+            global.for_each_constant_mut(|constant| weakener.constant(constant));
+            self.edit_body(id, |module, body| weakener.body(module, body));
+        }
+        weakener.dropped.into_iter().collect()
+    }
+
     /// Turns the constant expressions that `dialect` no longer has into instructions, wherever an
     /// instruction uses them.
     pub(crate) fn expand_retired_expressions(&mut self, dialect: Dialect) {
@@ -18,6 +50,74 @@ impl Module {
                     expand_operand(body, user, index, dialect);
                 }
             }
+        }
+    }
+}
+
+struct Weakener {
+    dialect: Dialect,
+    dropped: BTreeSet<String>,
+}
+
+impl Weakener {
+    fn attributes(&mut self, attrs: &mut Attrs) {
+        let dialect = self.dialect;
+        attrs.retain(|attr| {
+            let since = match attr {
+                Attr::String(..) => 0,
+                Attr::Captures { returned, other } if !(*returned | *other).is_empty() => 21,
+                _ => attr_rule(attr.key()).map_or(0, |rule| rule.since),
+            };
+            self.dropped
+                .extend((dialect.0 < since).then(|| format!("the attribute `{}`", attr.key())));
+            dialect.at_least(since)
+        });
+        let effects = attrs.memory().within(dialect);
+        let (_, allowed) = old_memory_keywords(effects);
+        if !dialect.at_least(16) && allowed != effects {
+            attrs.insert(Attr::Memory(allowed));
+            self.dropped.insert("part of the attribute `memory`".into());
+        }
+    }
+
+    fn flags(&mut self, op: &Op, ty: Type, flags: &mut Flags) {
+        let lacking = *flags - op.allowed_flags(ty, self.dialect);
+        *flags -= lacking;
+        self.dropped.extend(lacking.words().map(|word| format!("`{word}` on `{}`", op.mnemonic())));
+    }
+
+    fn constant(&mut self, constant: &mut Constant) {
+        if let Constant::Expr(expr) = constant {
+            let expr = std::sync::Arc::make_mut(expr);
+            self.flags(&expr.op, expr.ty, &mut expr.flags);
+            if let Op::Gep { in_range, .. } = &mut expr.op
+                && in_range
+                    .is_some_and(|text| text.starts_with("inrange") != self.dialect.at_least(19))
+            {
+                *in_range = None;
+                self.dropped.insert("`inrange`".into());
+            }
+        }
+        constant.parts_mut().iter_mut().for_each(|part| self.constant(part));
+    }
+
+    fn body(&mut self, module: &Module, body: &mut Body) {
+        body.for_each_inst_mut(|_, inst| {
+            self.flags(&inst.op, inst.ty, &mut inst.flags);
+            inst.debug.retain(|record| self.dialect.at_least(release::keyword_since(&record.kind)));
+        });
+        let is_marker = |&inst: &InstId| {
+            module
+                .callee(body, &body[inst])
+                .is_some_and(|it| it.name().starts_with("llvm.lifetime."))
+        };
+        let markers: BTreeSet<_> = body.insts().filter(is_marker).collect();
+        let is_whole =
+            |&inst: &InstId| body[inst].args().iter().all(|&arg| body.can_have_lifetime(arg));
+        // One marker changes what the others of its object mean, so all must go together.
+        if self.dialect.at_least(22) && !markers.iter().all(is_whole) {
+            body.retain(|inst, _| !markers.contains(&inst));
+            self.dropped.insert("lifetime markers".into());
         }
     }
 }

@@ -268,6 +268,59 @@ impl Body {
         }
     }
 
+    /// Lets `edit` change each constant in the pool. Any that become equal become one.
+    pub fn map_constants(&mut self, mut edit: impl FnMut(&mut Constant)) {
+        let old = std::mem::take(&mut self.constants);
+        self.constant_ids.clear();
+        let mut new = Vec::with_capacity(old.len());
+        for (_, mut constant) in old {
+            edit(&mut constant);
+            new.push(self.constant(constant));
+        }
+        self.map_values(|value| match value {
+            Value::Const(id) => new[id.as_u32() as usize],
+            _ => value,
+        });
+    }
+
+    /// Frees the instructions and constants that are no longer in the function, and gives the rest
+    /// new ids. Blocks keep theirs.
+    pub fn compact(&mut self) {
+        let mut old = std::mem::take(self);
+        (self.args, self.order) = (std::mem::take(&mut old.args), std::mem::take(&mut old.order));
+        self.blocks = std::mem::take(&mut old.blocks);
+        let mut ids = SecondaryMap::<InstId, PackedOption<InstId>>::with_capacity(old.insts.len());
+        for &block in &self.order {
+            for id in &mut self.blocks[block].insts {
+                let stand_in = Inst::new(Op::Unreachable, Type::Void, []);
+                let new = self.insts.push(std::mem::replace(&mut old.insts[*id], stand_in));
+                self.parents[new] = block.into();
+                (ids[*id], *id) = (new.into(), new);
+            }
+        }
+        let mut pool = Body::default();
+        let renumbered = |value: Value| match value {
+            Value::Inst(id) => ids[id].expand().map(Value::Inst),
+            Value::Arg(_) => Some(value),
+            Value::Const(_) => None,
+        };
+        self.map_values(|value| {
+            renumbered(value).unwrap_or_else(|| {
+                let mut constant =
+                    old.as_constant(value).cloned().unwrap_or(Constant::Poison(old.type_of(value)));
+                if let Constant::Metadata(metadata) = &mut constant {
+                    std::sync::Arc::make_mut(metadata).visit_locals_mut(&mut |local| {
+                        *local = renumbered(*local).unwrap_or_else(|| {
+                            pool.constant(Constant::Poison(old.type_of(*local)))
+                        });
+                    });
+                }
+                pool.constant(constant)
+            })
+        });
+        (self.constants, self.constant_ids) = (pool.constants, pool.constant_ids);
+    }
+
     /// Calls `visit` with each instruction that is in the function, in order.
     pub fn for_each_inst_mut(&mut self, mut visit: impl FnMut(InstId, &mut Inst)) {
         for &block in &self.order {

@@ -139,12 +139,8 @@ impl DataLayout {
             Type::Vector(vector) => {
                 self.bit_size(vector.element).saturating_mul(vector.lanes.into())
             }
-            Type::Array(array) => {
-                self.alloc_size(array.element).saturating_mul(array.len).saturating_mul(8)
-            }
-            Type::Struct(record) => {
-                let (end, align) = self.lay_out(&record, |_| {});
-                round_up(end, align).saturating_mul(8)
+            Type::Array(_) | Type::Struct(_) => {
+                self.measure(ty, &mut Memo::default()).0.saturating_mul(8)
             }
             _ => 0,
         }
@@ -157,67 +153,94 @@ impl DataLayout {
 
     /// The distance between neighbours in an array.
     pub fn alloc_size(&self, ty: Type) -> u64 {
-        round_up(self.store_size(ty), self.abi_align(ty))
+        let (size, alignments) = self.measure(ty, &mut Memo::default());
+        round_up(size, alignments.abi)
     }
 
     /// What a load or a store assumes if it does not say.
     pub fn abi_align(&self, ty: Type) -> u64 {
-        self.alignments_of(ty).abi
+        self.measure(ty, &mut Memo::default()).1.abi
     }
 
     /// What an `alloca` gets if it does not say.
     pub fn preferred_align(&self, ty: Type) -> u64 {
-        self.alignments_of(ty).preferred
+        self.measure(ty, &mut Memo::default()).1.preferred
     }
 
     pub fn field_offsets(&self, record: &StructType) -> Vec<u64> {
         let mut offsets = Vec::with_capacity(record.fields.len());
-        self.lay_out(record, |offset| offsets.push(offset));
+        self.lay_out(record, &mut Memo::default(), |offset| offsets.push(offset));
         offsets
     }
 
     /// Reports each field's offset, and gives where the last one ends and the strictest alignment.
-    fn lay_out(&self, record: &StructType, mut report: impl FnMut(u64)) -> (u64, u64) {
+    fn lay_out(
+        &self,
+        record: &StructType,
+        memo: &mut Memo,
+        mut report: impl FnMut(u64),
+    ) -> (u64, u64) {
         record.fields.iter().fold((0, 1), |(end, strictest), &field| {
-            let natural = self.abi_align(field);
-            let align = if record.packed { 1 } else { natural };
+            let (size, natural) = self.measure(field, memo);
+            let align = if record.packed { 1 } else { natural.abi };
             let offset = round_up(end, align);
             report(offset);
-            (offset.saturating_add(round_up(self.store_size(field), natural)), strictest.max(align))
+            (offset.saturating_add(round_up(size, natural.abi)), strictest.max(align))
         })
     }
 
-    fn alignments_of(&self, ty: Type) -> Alignments {
-        let of_kind = |letter| self.alignments.iter().rev().filter(move |entry| entry.0 == letter);
+    /// The store size and the alignments.
+    fn measure(&self, ty: Type, memo: &mut Memo) -> (u64, Alignments) {
+        match ty {
+            Type::Array(array) => {
+                let (size, alignments) = self.measure(array.element, memo);
+                (round_up(size, alignments.abi).saturating_mul(array.len), alignments)
+            }
+            Type::Struct(record) => memo.get(&ty).copied().unwrap_or_else(|| {
+                let (end, strictest) = self.lay_out(&record, memo, |_| {});
+                let least = self.listed('a').next().expect("aggregates have a default").1;
+                let abi = if record.packed { 1 } else { strictest.max(least.abi) };
+                let preferred = strictest.max(least.preferred);
+                let measured = (round_up(end, strictest), Alignments { abi, preferred });
+                if record.fields.iter().any(|field| field.is_aggregate()) {
+                    memo.insert(ty, measured);
+                }
+                measured
+            }),
+            _ => (self.store_size(ty), self.alignments_of_plain(ty)),
+        }
+    }
+
+    /// The widths that have an entry under this letter, the latest first.
+    fn listed(&self, letter: char) -> impl Iterator<Item = (u64, Alignments)> {
+        let entries = self.alignments.iter().rev().filter(move |entry| entry.0 == letter);
+        entries.map(|entry| (entry.1, entry.2))
+    }
+
+    fn alignments_of_plain(&self, ty: Type) -> Alignments {
         let exact_or_natural = |letter| {
             let bits = self.bit_size(ty);
             let natural = bits.div_ceil(8).checked_next_power_of_two().unwrap_or(1);
-            let exact = of_kind(letter).find(|entry| entry.1 == bits);
-            exact.map_or(Alignments { abi: natural, preferred: natural }, |entry| entry.2)
+            let exact = self.listed(letter).find(|entry| entry.0 == bits);
+            exact.map_or(Alignments { abi: natural, preferred: natural }, |entry| entry.1)
         };
         match ty {
             // The narrowest listed width that is enough, or else the widest.
             Type::Int(width) => {
                 let fit = |bits: u64| (bits < width.into(), bits.abs_diff(width.into()));
-                of_kind('i').min_by_key(|entry| fit(entry.1)).expect("integers have defaults").2
+                self.listed('i').min_by_key(|entry| fit(entry.0)).expect("integers have defaults").1
             }
             Type::Float(_) => exact_or_natural('f'),
             Type::Vector(_) => exact_or_natural('v'),
             Type::Ptr(space) => self.pointer(space).alignments,
-            Type::Array(array) => self.alignments_of(array.element),
-            Type::Struct(record) => {
-                let least = of_kind('a').next().expect("aggregates have a default").2;
-                if record.packed {
-                    return Alignments { abi: 1, ..least };
-                }
-                let fields =
-                    record.fields.iter().map(|&field| self.abi_align(field)).max().unwrap_or(1);
-                Alignments { abi: fields.max(least.abi), preferred: fields.max(least.preferred) }
-            }
             _ => Alignments { abi: 1, preferred: 1 },
         }
     }
 }
+
+/// The structs measured so far. Without it, one that holds another twice over, level upon level,
+/// would take exponential time.
+type Memo = rustc_hash::FxHashMap<Type, (u64, Alignments)>;
 
 fn round_up(size: u64, align: u64) -> u64 {
     size.checked_next_multiple_of(align).unwrap_or(u64::MAX)

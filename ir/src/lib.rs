@@ -28,9 +28,11 @@ mod print;
 mod read;
 mod release;
 mod spelling;
+mod transfer;
 mod types;
 pub mod typing;
 mod verify;
+mod walk;
 
 pub use attribute::{Attr, AttrList, Attrs, Captures, MemoryEffects, ModRef};
 pub use body::{Arg, Block, BlockId, Body, ConstId, InstId, Value};

@@ -314,12 +314,30 @@ impl Module {
         found
     }
 
-    /// A module of `roots` and all that they reach. Ids keep their meaning.
-    pub fn extract(&self, roots: impl IntoIterator<Item = GlobalId>) -> Module {
-        let kept: rustc_hash::FxHashSet<_> = self.reachable(roots).into_iter().collect();
-        let mut module = self.clone();
-        module.retain(|id, _| kept.contains(&id));
-        module
+    /// A copy without the other globals, and without numbered metadata.
+    pub(crate) fn with_globals(&self, keep: impl Fn(GlobalId) -> bool) -> Module {
+        let order: Vec<_> = self.order.iter().copied().filter(|&id| keep(id)).collect();
+        let copy = |(id, global): (_, &Global)| {
+            if keep(id) { global.clone() } else { Global::placeholder() }
+        };
+        let named = order.iter().map(|&id| (self[id].name.clone(), id));
+        let used: rustc_hash::FxHashSet<_> =
+            order.iter().filter_map(|&id| self[id].comdat.as_ref()).collect();
+        Module {
+            dialect: self.dialect,
+            source_filename: self.source_filename.clone(),
+            triple: self.triple.clone(),
+            layout: self.layout.clone(),
+            asm: self.asm.clone(),
+            comdats: self.comdats.iter().filter(|(name, _)| used.contains(name)).cloned().collect(),
+            metadata: PrimaryMap::new(),
+            named_metadata: self.named_metadata.clone(),
+            verbatim: self.verbatim.clone(),
+            kept_types: self.kept_types.clone(),
+            globals: self.globals.iter().map(copy).collect(),
+            by_name: named.filter(|(name, _)| !name.is_empty()).collect(),
+            order,
+        }
     }
 
     /// Lets `edit` change a function's body while it reads the rest of the module, in which that

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use internment::Intern;
+use rustc_hash::FxHashSet;
 use strum::{Display, EnumString, VariantArray};
 
 use crate::Name;
@@ -187,10 +188,19 @@ impl Type {
 
     /// Whether values of the type can be in memory.
     pub fn is_sized(self) -> bool {
+        self.is_sized_given(&mut FxHashSet::default())
+    }
+
+    /// `seen` has the nested structs that need no second look.
+    fn is_sized_given(self, seen: &mut FxHashSet<Type>) -> bool {
         match self {
             Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
-            Type::Array(array) => array.element.is_sized(),
-            Type::Struct(record) => !record.opaque && record.fields.iter().all(|ty| ty.is_sized()),
+            Type::Array(array) => array.element.is_sized_given(seen),
+            Type::Struct(record) => {
+                let is_sized =
+                    |&ty: &Type| ty.is_aggregate() && !seen.insert(ty) || ty.is_sized_given(seen);
+                !record.opaque && record.fields.iter().all(is_sized)
+            }
             Type::Void | Type::Function(_) | Type::Label | Type::Metadata | Type::Token => false,
         }
     }

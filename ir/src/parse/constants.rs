@@ -227,7 +227,7 @@ impl Parser<'_> {
         let mut operands = Vec::new();
         let mut cast_to = None;
         if let Op::Gep { element, .. } = &mut op {
-            *element = self.ty()?;
+            *element = self.type_of_any_size()?;
             self.expect(b',')?;
         }
         self.each(b')', |parser| {

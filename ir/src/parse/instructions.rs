@@ -81,7 +81,7 @@ impl Parser<'_> {
     fn computation(&mut self, word: &str, start: usize, inst: &mut Inst) -> Result<Op> {
         let (op, count) = match word {
             "getelementptr" => {
-                let element = self.ty()?;
+                let element = self.type_of_any_size()?;
                 self.next_operand(inst)?;
                 while self.eat_operand_comma() {
                     self.operand(inst)?;

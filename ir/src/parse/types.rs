@@ -104,6 +104,24 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn ty(&mut self) -> Result<Type> {
+        let start = self.token.start;
+        let ty = self.type_of_any_size()?;
+        self.check_members(ty, start).map(|()| ty)
+    }
+
+    fn check_members(&self, ty: Type, start: usize) -> Result<()> {
+        let limit = limits::TYPE_MEMBERS;
+        if ty.is_aggregate() && self.types.extents.get(&ty).is_some_and(|it| it.members > limit) {
+            return self.fail_at(
+                start,
+                format_args!("this type expands past the limit of {limit} members"),
+            );
+        }
+        Ok(())
+    }
+
+    /// For `getelementptr`, which never walks the whole of its type.
+    pub(super) fn type_of_any_size(&mut self) -> Result<Type> {
         let mut ty = self.base_type()?;
         loop {
             ty = match self.token.kind {
@@ -272,7 +290,7 @@ impl<'a> Parser<'a> {
         Ok(Type::Function(self.types.function(function)))
     }
 
-    /// Holds an aggregate to the limits, given that its members are within them.
+    /// Notes the extent of an aggregate whose members have been measured, and limits its depth.
     fn measure(&mut self, ty: Type, members: &[Type]) -> Result<Type> {
         if self.types.extents.contains_key(&ty) {
             return Ok(ty);
@@ -280,13 +298,10 @@ impl<'a> Parser<'a> {
         let mut extent = Extent { depth: 1, members: members.len() as u64 };
         for inner in members.iter().filter_map(|member| self.types.extents.get(member)) {
             extent.depth = extent.depth.max(inner.depth + 1);
-            extent.members += inner.members;
+            extent.members = extent.members.saturating_add(inner.members);
         }
         if extent.depth > limits::NESTING {
             return self.too_deep();
-        } else if extent.members > limits::TYPE_MEMBERS {
-            let limit = limits::TYPE_MEMBERS;
-            return self.fail(format_args!("this type expands past the limit of {limit} members"));
         }
         self.types.extents.insert(ty, extent);
         Ok(ty)
@@ -355,7 +370,7 @@ impl<'a> Parser<'a> {
                     (record.fields, record.packed) = (body.fields.clone(), body.packed);
                     self.intern_struct(record)?
                 }
-                alias => alias,
+                alias => self.check_members(alias, name.start).map(|()| alias)?,
             }
         };
         self.types.named.insert(name.key(), Some(ty));
