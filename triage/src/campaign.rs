@@ -1,0 +1,251 @@
+//! A campaign's side of triage: failures go in, and findings come out. All its jobs share one.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant, SystemTime};
+
+use misfold_driver::{Flags, Spec};
+
+use crate::bucket::{Key, group_of};
+use crate::error::unless_refused;
+use crate::finding::{Bucket, Retest};
+use crate::log::Log;
+use crate::queue::{Queue, Waiting};
+use crate::replay::try_releases;
+use crate::shape::Ingredients;
+use crate::store::Ticket;
+use crate::text::{digest, slug};
+use crate::{Effort, Error, Example, Failure, Plan, Progress, Snapshot, Status, Store, minimize};
+
+/// How many cases of one group may wait. This is what bounds the folder.
+const GROUP_CAPACITY: usize = 4;
+/// The same when nothing is reduced, so that no room is ever made.
+const UNREDUCED_GROUP_CAPACITY: usize = 16;
+
+static INSTALLED: LazyLock<Vec<Spec>> = LazyLock::new(Spec::installed);
+
+pub struct Triage {
+    store: Store,
+    spec: Spec,
+    reduce: bool,
+    started: Instant,
+    log_name: String,
+    resume_point: u64,
+    state: Mutex<State>,
+}
+
+struct State {
+    log: Log,
+    queue: Queue,
+    /// The findings that this campaign has reduced a case into, each with what that case needed.
+    seen: BTreeMap<String, Ingredients>,
+    /// Those of them that are new and not known.
+    new: BTreeSet<String>,
+    jobs: HashSet<ThreadId>,
+}
+
+/// The finding that a case has joined.
+#[derive(Clone, Debug)]
+pub struct Filed {
+    pub id: String,
+    pub title: String,
+    /// The folder did not have it, or had it as fixed.
+    pub new: bool,
+    pub known: bool,
+}
+
+impl Triage {
+    /// Takes over the cases that earlier campaigns on this optimizer left pending.
+    pub fn new(store: Store, spec: Spec, plan: Plan, reduce: bool) -> Result<Triage, Error> {
+        let selector = spec.selector().join(" ");
+        let queue_name = format!("{}-{}", slug(&selector), digest(&selector));
+        let mut queue = Queue::default();
+        for ticket in store.pending(&queue_name)? {
+            queue.push(Waiting { ticket, is_inherited: true });
+        }
+        let earlier = store.logs(&mut Vec::new())?.into_iter().map(|(_, log)| log);
+        let earlier = earlier.filter(|log| log.queue == queue_name && log.plan == plan);
+        let resume_point = earlier.map(|log| log.progress.next_case).max().unwrap_or(0);
+
+        let log = Log::new(spec.name().to_owned(), queue_name, plan);
+        let unique = digest(&format!("{log:?} {}", std::process::id()));
+        let date = slug(&humantime::format_rfc3339_seconds(log.started).to_string());
+        let log_name = format!("{date}-{unique}.json");
+        // An unwritable folder should be known now, and not when the first bug is found.
+        store.save_log(&log_name, &log)?;
+        let (seen, new, jobs) = Default::default();
+        let state = Mutex::new(State { log, queue, seen, new, jobs });
+        Ok(Triage { store, spec, reduce, started: Instant::now(), log_name, resume_point, state })
+    }
+
+    /// Where earlier campaigns of the same plan and optimizer stopped.
+    pub fn resume_point(&self) -> u64 {
+        self.resume_point
+    }
+
+    /// Counts a failure as a hit if its finding is plain at sight, and else stores it as pending.
+    /// `flags` are those that the optimizer had for it.
+    pub fn submit(&self, failure: Failure, flags: &Flags) -> Result<(), Error> {
+        let mut state = self.state();
+        if let Some(id) = state.recognise(&failure) {
+            *state.log.hits.entry(id).or_default() += 1;
+            return Ok(());
+        }
+        let group = group_of(&failure, &state.seen);
+        let capacity = if self.reduce { GROUP_CAPACITY } else { UNREDUCED_GROUP_CAPACITY };
+        if state.queue.waiting_in(&group) >= capacity {
+            state.log.surplus += 1;
+            return Ok(());
+        }
+        let spec = self.spec.with_flags(flags.clone());
+        let example = Failure { output: None, ..failure }.to_example(&spec)?;
+        let ticket = Ticket::new(&state.log.queue, &group, &example);
+        self.store.add_pending(&ticket, &example)?;
+        state.queue.push(Waiting { ticket, is_inherited: false });
+        Ok(())
+    }
+
+    /// Reduces and files one pending case, unless none is due.
+    pub fn work(&self, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
+        let mut state = self.state();
+        state.jobs.insert(thread::current().id());
+        let worked = self.started.elapsed() * state.jobs.len() as u32;
+        drop(state);
+        self.take(Some(worked), stop).map_or(Ok(None), |case| self.finish(&case, stop))
+    }
+
+    /// Reduces what is pending at the end of a campaign, but no likely duplicate after `grace`.
+    pub fn drain(
+        &self,
+        stop: &AtomicBool,
+        grace: Option<Duration>,
+        mut on_filed: impl FnMut(Filed),
+    ) -> Result<(), Error> {
+        let began = Instant::now();
+        let budget = || grace.filter(|&grace| began.elapsed() >= grace).map(|_| Duration::ZERO);
+        while let Some(case) = self.take(budget(), stop) {
+            self.finish(&case, stop)?.into_iter().for_each(&mut on_filed);
+        }
+        Ok(())
+    }
+
+    /// Saves the campaign's log.
+    pub fn record(&self, progress: Progress) -> Result<(), Error> {
+        let mut state = self.state();
+        state.log.advance(progress, self.started.elapsed());
+        self.save_log(&mut state)
+    }
+
+    /// How many findings this campaign has brought, known ones aside.
+    pub fn new_findings(&self) -> usize {
+        self.state().new.len()
+    }
+
+    /// The folder, in which only what this campaign brought counts as new.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        let mut snapshot = self.store.snapshot()?;
+        let state = self.state();
+        snapshot.mark_new(|finding| state.new.contains(&finding.id));
+        Ok(snapshot)
+    }
+
+    fn take(&self, worked: Option<Duration>, stop: &AtomicBool) -> Option<Waiting> {
+        let may_work = self.reduce && !stop.load(Ordering::Relaxed);
+        may_work.then(|| self.state().queue.take(worked)).flatten()
+    }
+
+    fn finish(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
+        let began = Instant::now();
+        let result = match self.reduce_and_file(case, stop) {
+            // The case stays on disk: a later campaign may fare better.
+            Err(Error::Damaged { .. }) => Ok(None),
+            Err(error) if error.is_interruption() => Ok(None),
+            other => unless_refused(other).map(Option::flatten),
+        };
+        let was_new = matches!(result, Ok(Some(Filed { new: true, .. })));
+        self.state().queue.settle(&case.ticket, was_new, began.elapsed());
+        result
+    }
+
+    fn reduce_and_file(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
+        let Some(pending) = self.store.read_pending(&case.ticket)? else { return Ok(None) };
+        let failure = Failure::from_example(&pending)?;
+        let recognised = self.state().recognise(&failure);
+        if let Some(id) = recognised {
+            return self.close(case, Some(id)).map(|()| None);
+        }
+        let spec = self.spec.with_flags(pending.flags.clone());
+        let reduced = minimize(&spec, failure, &Effort { jobs: 1, stop, on_progress: &|_| {} })?;
+        if stop.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        let filed = reduced.map(|failure| self.file(&failure, &spec)).transpose()?;
+        if filed.is_none() {
+            self.store.keep_unconfirmed(&case.ticket, &pending)?;
+        }
+        self.close(case, filed.as_ref().map(|filed| filed.id.clone()))?;
+        Ok(filed)
+    }
+
+    /// Puts a reduced failure into its bucket, as the example if it is the smallest.
+    fn file(&self, failure: &Failure, spec: &Spec) -> Result<Filed, Error> {
+        let example = failure.to_example(spec)?;
+        let key = Key::new(failure, &example.pass);
+        let id = key.id();
+        let old = self.store.finding(&id, &mut Vec::new());
+        if old.as_ref().is_none_or(|old| example.rank() < old.example().rank()) {
+            let found = old.as_ref().map_or_else(SystemTime::now, |old| old.bucket.found);
+            self.save(&id, &key, found, example)?;
+        }
+        let is_back = old.as_ref().is_some_and(|old| old.status() == Status::Fixed);
+        if is_back {
+            let optimizer = self.spec.name().to_owned();
+            self.store.set_status(&id, Retest { status: Status::ComeBack, optimizer })?;
+        }
+        let finding = self.store.finding(&id, &mut Vec::new());
+        let finding = finding.ok_or_else(|| Error::UnknownId(id.clone()))?;
+        let (new, known) = (old.is_none() || is_back, finding.is_known());
+        let mut state = self.state();
+        state.seen.insert(id.clone(), Ingredients::of(&failure.source));
+        state.new.extend((new && !known).then(|| id.clone()));
+        Ok(Filed { id, title: finding.title(), new, known })
+    }
+
+    fn save(&self, id: &str, key: &Key, found: SystemTime, example: Example) -> Result<(), Error> {
+        let releases = try_releases(&INSTALLED, &example);
+        self.store.save(id, &Bucket { key: key.to_string(), found, example, releases })
+    }
+
+    /// Ends a case's time as pending, and counts it for the finding that it joined, if any.
+    fn close(&self, case: &Waiting, finding: Option<String>) -> Result<(), Error> {
+        if !self.store.finish_pending(&case.ticket)? {
+            return Ok(());
+        }
+        let mut state = self.state();
+        match finding {
+            Some(id) => *state.log.hits.entry(id).or_default() += 1,
+            None => state.log.unconfirmed += 1,
+        }
+        state.log.finished.extend(case.is_inherited.then(|| case.ticket.name.clone()));
+        self.save_log(&mut state)
+    }
+
+    fn save_log(&self, state: &mut State) -> Result<(), Error> {
+        state.log.revision += 1;
+        self.store.save_log(&self.log_name, &state.log)
+    }
+
+    /// A panic elsewhere leaves only counts behind, and those are still good.
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    /// The finding that a failure belongs to, if no reduction is needed to tell.
+    fn recognise(&self, failure: &Failure) -> Option<String> {
+        Key::at_sight(failure).map(|key| key.id()).filter(|id| self.seen.contains_key(id))
+    }
+}

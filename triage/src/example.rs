@@ -1,0 +1,121 @@
+//! A failure frozen as text, with all that it takes to show it and to run it again.
+
+use std::fmt;
+use std::path::Path;
+
+use misfold_driver::{Flags, Spec};
+use misfold_oracle::Input;
+use serde::{Deserialize, Serialize};
+use similar::TextDiff;
+
+use crate::Symptom;
+use crate::text::{comparable, printable, shell_line};
+
+/// What `lit` obeys wherever it stands in a file, even in a string.
+const LIT_KEYWORDS: &[&str] =
+    &["RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "DEFINE:", "ALLOW_RETRIES:"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub optimizer: Subject,
+    /// The pass at fault, by its bare name.
+    pub pass: String,
+    pub pipeline: String,
+    pub flags: Flags,
+    pub symptom: Symptom,
+    pub instructions: usize,
+    /// The IR that the optimizer was given.
+    pub source: String,
+    /// What it gave back, as it spelt it.
+    pub output: Option<String>,
+}
+
+/// An optimizer, as people and commands name it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub name: String,
+    /// The flags that select it on misfold's command line.
+    pub selector: Vec<String>,
+    /// The command that runs the example's pipeline on standard input.
+    pub command: Vec<String>,
+}
+
+impl Subject {
+    pub(crate) fn new(spec: &Spec, pipeline: &str) -> Subject {
+        let name = spec.name().to_owned();
+        Subject { name, selector: spec.selector(), command: spec.opt_command(pipeline) }
+    }
+}
+
+/// The inputs that a regression test records, to be tried first when it is replayed.
+pub fn recorded_inputs(test: &str) -> Vec<Input> {
+    let comments = test.lines().filter_map(|line| line.trim().strip_prefix(';'));
+    let inputs = comments.filter_map(|comment| comment.trim().strip_prefix("Input:"));
+    inputs.filter_map(|input| input.trim().parse().ok()).collect()
+}
+
+/// A RUN line, up to any pipe.
+pub(crate) fn run_line(pipeline: &str, flags: &Flags) -> String {
+    let arguments = [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat();
+    let arguments = shell_line(arguments.iter().map(String::as_str));
+    format!("; RUN: opt < %s {} -S", arguments.replace('%', "%%").replace(['\n', '\r'], " "))
+}
+
+impl Example {
+    /// The self-contained test: `misfold check` needs nothing else to replay it.
+    pub fn test(&self) -> String {
+        let body = format!("{}\n{}", commented(&self.story()), self.source);
+        with_directives(&format!("{}\n", run_line(&self.pipeline, &self.flags)), &body)
+    }
+
+    /// Which optimizer does what wrong, in a few lines.
+    pub(crate) fn story(&self) -> String {
+        let (kind, symptom) = (self.symptom.kind(), &self.symptom);
+        let Example { optimizer, pass, .. } = self;
+        format!("Found by misfold: {kind} in {pass}, with {}.\n{symptom}", optimizer.name)
+    }
+
+    /// The command that fails for as long as the bug is there.
+    pub(crate) fn check_command(&self, test: &Path) -> String {
+        let flags = self.optimizer.selector.iter().map(String::as_str);
+        let test = test.to_string_lossy();
+        shell_line(["misfold", "check"].into_iter().chain(flags).chain([&*test]))
+    }
+
+    /// The command that shows the bug without the oracle.
+    pub(crate) fn opt_command(&self, test: &Path) -> String {
+        let words = self.optimizer.command.iter().map(String::as_str);
+        format!("{} < {}", shell_line(words), shell_line([&*test.to_string_lossy()]))
+    }
+
+    /// Orders examples, the best first. It is total, so that merges agree in any order.
+    pub(crate) fn rank(&self) -> impl Ord {
+        let passes = self.pipeline.matches(',').count();
+        (passes, self.instructions, self.source.len(), self.test())
+    }
+}
+
+/// The facts, then what the optimizer did to the source.
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.symptom, changes(&self.source, self.output.as_deref()))
+    }
+}
+
+/// A unified diff from `source` to `output`, or the source alone if there is no output.
+pub(crate) fn changes(source: &str, output: Option<&str>) -> String {
+    let source = comparable(source);
+    let Some(output) = output.map(comparable) else { return printable(&source) };
+    let diff = TextDiff::from_lines(&source, &output);
+    printable(&diff.unified_diff().context_radius(15).header("source", "optimized").to_string())
+}
+
+pub(crate) fn commented(text: &str) -> String {
+    printable(text).lines().map(|line| format!("; {line}").trim_end().to_owned() + "\n").collect()
+}
+
+/// A test of `lit`'s directives and a body, in which `lit` is kept from finding any more.
+pub(crate) fn with_directives(directives: &str, body: &str) -> String {
+    let is_risky = LIT_KEYWORDS.iter().any(|keyword| body.contains(keyword));
+    format!("{directives}{}\n{body}", if is_risky { "; END.\n" } else { "" })
+}

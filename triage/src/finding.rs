@@ -1,0 +1,249 @@
+//! A finding is one bucket: one root cause, with its smallest example and what has become of it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{counted, printable};
+use crate::{Example, Kind};
+
+/// The part of a finding that campaigns write.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bucket {
+    /// What the cases in it have in common. The id is a digest of it.
+    pub key: String,
+    #[serde(with = "humantime_serde")]
+    pub found: SystemTime,
+    pub example: Example,
+    /// The LLVMs on which the example was tried.
+    pub releases: Vec<Release>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Release {
+    pub name: String,
+    pub fails: bool,
+}
+
+/// Something that was said of a finding. Of two such notes, the later holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note<T> {
+    #[serde(with = "humantime_serde")]
+    pub at: SystemTime,
+    #[serde(flatten)]
+    pub says: T,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mute {
+    /// `None` undoes a mute.
+    pub why: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Retest {
+    pub status: Status,
+    pub optimizer: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    #[default]
+    #[strum(serialize = "still failing")]
+    Failing,
+    #[strum(serialize = "fixed")]
+    Fixed,
+    #[strum(serialize = "come back")]
+    ComeBack,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub id: String,
+    pub folder: PathBuf,
+    pub bucket: Bucket,
+    pub mute: Option<Note<Mute>>,
+    pub retest: Option<Note<Retest>>,
+    pub hits: u64,
+    /// Whether it was found, or came back, in the campaign in question, and is not known.
+    pub new: bool,
+}
+
+/// Where a finding stands in a list, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "title_case")]
+pub enum Section {
+    New,
+    #[strum(serialize = "Still failing")]
+    Open,
+    Fixed,
+    Muted,
+    #[strum(serialize = "Accepted departures from LangRef")]
+    Departure,
+}
+
+impl Section {
+    /// What follows a count of its findings.
+    pub(crate) fn label(self, count: usize) -> String {
+        match self {
+            Section::Departure if count == 1 => "accepted departure".to_owned(),
+            Section::Departure => "accepted departures".to_owned(),
+            other => other.to_string().to_lowercase(),
+        }
+    }
+}
+
+impl<T> Note<T> {
+    pub(crate) fn now(says: T) -> Note<T> {
+        Note { at: SystemTime::now(), says }
+    }
+}
+
+impl Finding {
+    pub(crate) const TEST: &str = "test.ll";
+    pub(crate) const OPTIMIZED: &str = "optimized.ll";
+
+    pub fn example(&self) -> &Example {
+        &self.bucket.example
+    }
+
+    pub fn test(&self) -> PathBuf {
+        self.folder.join(Self::TEST)
+    }
+
+    /// A crash or a hang leaves no output.
+    pub fn optimized(&self) -> Option<PathBuf> {
+        self.example().output.as_ref().map(|_| self.folder.join(Self::OPTIMIZED))
+    }
+
+    pub fn muted_because(&self) -> Option<&str> {
+        self.mute.as_ref()?.says.why.as_deref()
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.muted_because().is_some() || self.example().symptom.departure().is_some()
+    }
+
+    pub fn status(&self) -> Status {
+        self.retest.as_ref().map_or(Status::Failing, |retest| retest.says.status)
+    }
+
+    /// Whether it is a bug that needs attention, and was found or came back at `time` or later.
+    pub(crate) fn is_new_since(&self, time: SystemTime) -> bool {
+        let appeared = match (&self.retest, self.status()) {
+            (_, Status::Fixed) => return false,
+            (Some(retest), Status::ComeBack) => retest.at,
+            _ => self.bucket.found,
+        };
+        appeared >= time && !self.is_known()
+    }
+
+    pub fn section(&self) -> Section {
+        match self.status() {
+            _ if self.example().symptom.departure().is_some() => Section::Departure,
+            Status::Fixed => Section::Fixed,
+            _ if self.is_known() => Section::Muted,
+            _ if self.new => Section::New,
+            Status::Failing | Status::ComeBack => Section::Open,
+        }
+    }
+
+    /// "miscompile in gvn: …"
+    pub fn title(&self) -> String {
+        let Example { symptom, pass, .. } = self.example();
+        let what = symptom.departure().map_or_else(|| symptom.headline(), str::to_owned);
+        printable(&format!("{} in {pass}: {what}", symptom.kind()))
+    }
+
+    /// What there is to say besides the example, as labelled lines.
+    pub(crate) fn history(&self) -> Vec<(&'static str, String)> {
+        let found = humantime::format_rfc3339_seconds(self.bucket.found);
+        let found = format!("{found} with {}", self.example().optimizer.name);
+        let mut history = vec![("Found", format!("{found}, {}", counted(self.hits, "hit")))];
+        history.extend(self.releases(true).map(|names| ("Fails on", names)));
+        history.extend(self.releases(false).map(|names| ("Passes on", names)));
+        if let Some(Note { says, .. }) = &self.retest {
+            history.push(("Status", format!("{} with {}", says.status, says.optimizer)));
+        }
+        history.extend(self.muted_because().map(|why| ("Muted", why.to_owned())));
+        history
+    }
+
+    /// The releases on which the example fails, or those on which it passes.
+    pub(crate) fn releases(&self, fails: bool) -> Option<String> {
+        let releases = self.bucket.releases.iter().filter(|release| release.fails == fails);
+        let names: Vec<_> = releases.map(|release| release.name.as_str()).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    }
+
+    /// All that is known of it, for a terminal.
+    pub fn details(&self) -> String {
+        let mut lines = self.history();
+        lines.push(("Test", self.test().display().to_string()));
+        lines.push(("Replay", self.example().check_command(&self.test())));
+        let line = |(label, value)| format!("{:<10} {value}\n", format!("{label}:"));
+        let lines: String = lines.into_iter().map(line).collect();
+        printable(&format!("{}  {}\n\n{lines}\n{}", self.id, self.title(), self.example()))
+    }
+}
+
+/// Its entry in a list.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut notes = vec![
+            counted(self.hits, "hit"),
+            counted(self.example().instructions as u64, "instruction"),
+        ];
+        notes.extend((self.status() != Status::Failing).then(|| self.status().to_string()));
+        notes.extend(self.releases(true).map(|names| format!("fails on {names}")));
+        notes.extend(self.muted_because().map(|why| format!("muted: {}", printable(why))));
+        writeln!(f, "{}  {}", self.id, self.title())?;
+        write!(f, "    {}\n    {}", notes.join("; "), self.test().display())
+    }
+}
+
+/// The form that `--json` prints.
+impl Serialize for Finding {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Listed<'a> {
+            id: &'a str,
+            kind: Kind,
+            pass: &'a str,
+            pipeline: &'a str,
+            known: bool,
+            hits: u64,
+            test: String,
+            optimized: Option<String>,
+            new: bool,
+            status: Status,
+            title: String,
+            instructions: usize,
+            departure: Option<&'a str>,
+            muted: Option<&'a str>,
+            releases: &'a [Release],
+        }
+        let example = self.example();
+        let listed = Listed {
+            id: &self.id,
+            kind: example.symptom.kind(),
+            pass: &example.pass,
+            pipeline: &example.pipeline,
+            known: self.is_known(),
+            hits: self.hits,
+            test: self.test().display().to_string(),
+            optimized: self.optimized().map(|path| path.display().to_string()),
+            new: self.new,
+            status: self.status(),
+            title: self.title(),
+            instructions: example.instructions,
+            departure: example.symptom.departure(),
+            muted: self.muted_because(),
+            releases: &self.bucket.releases,
+        };
+        listed.serialize(serializer)
+    }
+}

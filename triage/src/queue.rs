@@ -1,0 +1,108 @@
+//! Which pending case to reduce next, so that a frequent bug cannot eat the night.
+//!
+//! Cases that look alike before reduction form a group, and only a few of each group wait at once.
+//! A group is *promising* until it yields a bug that is already in the folder. From then on it
+//! competes for a capped share of the time, and the group that has repeated itself least goes first.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use crate::store::Ticket;
+
+/// The share of a campaign's time that may go into cases which turn out to be duplicates.
+const DUPLICATE_SHARE: f64 = 0.2;
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    groups: BTreeMap<String, Group>,
+    spent_on_duplicates: Duration,
+}
+
+#[derive(Default)]
+struct Group {
+    waiting: VecDeque<Waiting>,
+    /// Duplicates since its last new finding.
+    repeats: u32,
+    /// Whether one of its cases is being reduced, whose result should decide about the rest.
+    is_busy: bool,
+}
+
+pub(crate) struct Waiting {
+    pub ticket: Ticket,
+    /// An earlier campaign left it. Such cases are always finished.
+    pub is_inherited: bool,
+}
+
+impl Queue {
+    pub(crate) fn push(&mut self, case: Waiting) {
+        self.groups.entry(case.ticket.group().to_owned()).or_default().waiting.push_back(case);
+    }
+
+    pub(crate) fn waiting_in(&self, group: &str) -> usize {
+        self.groups.get(group).map_or(0, |group| group.waiting.len())
+    }
+
+    /// Takes the next case, given the time that all jobs have had so far, or `None` for no cap.
+    pub(crate) fn take(&mut self, worked: Option<Duration>) -> Option<Waiting> {
+        let may_repeat =
+            worked.is_none_or(|worked| self.spent_on_duplicates < worked.mul_f64(DUPLICATE_SHARE));
+        let is_ready = |group: &&mut Group| {
+            let is_due = |next: &Waiting| may_repeat || next.is_inherited || group.repeats == 0;
+            !group.is_busy && group.waiting.front().is_some_and(is_due)
+        };
+        let group = self.groups.values_mut().filter(is_ready).min_by_key(|group| group.repeats)?;
+        group.is_busy = true;
+        group.waiting.pop_front()
+    }
+
+    /// Ends the work on a case that was taken.
+    pub(crate) fn settle(&mut self, ticket: &Ticket, was_new: bool, spent: Duration) {
+        let group = self.groups.entry(ticket.group().to_owned()).or_default();
+        group.is_busy = false;
+        if was_new {
+            group.repeats = 0;
+        } else {
+            group.repeats += 1;
+            self.spent_on_duplicates += spent;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    fn case(group: &str, is_inherited: bool) -> Waiting {
+        let ticket = Ticket { queue: String::new(), name: format!("{group}.0.json") };
+        Waiting { ticket, is_inherited }
+    }
+
+    #[test]
+    fn a_frequent_bug_gets_its_share_and_no_more() {
+        let (mut queue, mut reduced) = (Queue::default(), 0);
+        for second in 1..=1000 {
+            queue.push(case("frequent", false));
+            if let Some(next) = queue.take(Some(SECOND * second)) {
+                queue.settle(&next.ticket, reduced == 0, SECOND);
+                reduced += 1;
+            }
+        }
+        assert!((195..=205).contains(&reduced), "{reduced}");
+    }
+
+    #[test]
+    fn fresh_and_inherited_cases_do_not_wait_for_the_share() {
+        let mut queue = Queue::default();
+        for group in ["frequent", "old"] {
+            queue.settle(&case(group, false).ticket, false, SECOND * 100);
+        }
+        for (group, is_inherited) in [("frequent", false), ("old", true), ("rare", false)] {
+            queue.push(case(group, is_inherited));
+        }
+        let taken = std::iter::from_fn(|| queue.take(Some(SECOND)));
+        assert_eq!(taken.map(|c| c.ticket.group().to_owned()).collect::<Vec<_>>(), ["rare", "old"]);
+        assert!(queue.take(None).is_some());
+    }
+}

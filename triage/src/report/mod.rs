@@ -1,0 +1,97 @@
+//! The morning's report on a folder: one self-contained HTML page, and a Markdown summary.
+
+mod html;
+mod plot;
+mod summary;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::store::write_file;
+use crate::text::counted;
+use crate::{Error, Snapshot, Tally};
+
+/// Writes `report.html` and `report.md` into `folder`, and gives their paths.
+pub fn report(snapshot: &Snapshot, folder: &Path) -> Result<[PathBuf; 2], Error> {
+    let overview = Overview::new(snapshot);
+    let [page, summary] = ["report.html", "report.md"].map(|name| folder.join(name));
+    write_file(&page, &html::page(&overview).into_string())?;
+    write_file(&summary, &summary::summary(&overview))?;
+    Ok([page, summary])
+}
+
+/// What both forms say, summed over all the folder's campaigns.
+struct Overview<'a> {
+    snapshot: &'a Snapshot,
+    passes: BTreeMap<&'a str, Tally>,
+    total: Tally,
+}
+
+impl<'a> Overview<'a> {
+    fn new(snapshot: &'a Snapshot) -> Overview<'a> {
+        let mut passes = BTreeMap::<_, Tally>::new();
+        for (pass, tally) in snapshot.logs.iter().flat_map(|log| &log.progress.passes) {
+            *passes.entry(pass.as_str()).or_default() += tally;
+        }
+        let total = passes.values().sum();
+        Overview { snapshot, passes, total }
+    }
+
+    /// "2 new, 5 still failing, 1 fixed"
+    fn headline(&self) -> String {
+        let count = |section: &[crate::Finding]| {
+            format!("{} {}", section.len(), section[0].section().label(section.len()))
+        };
+        let mut counts: Vec<_> = self.snapshot.sections().map(count).collect();
+        if !self.snapshot.findings.iter().any(|finding| finding.new) {
+            counts.insert(0, "Nothing new".to_owned());
+        }
+        counts.join(", ")
+    }
+
+    fn optimizers(&self) -> String {
+        let names: BTreeSet<_> = self.snapshot.logs.iter().map(|log| &*log.optimizer).collect();
+        Vec::from_iter(names).join(", ")
+    }
+
+    fn totals(&self) -> String {
+        let Tally { generated, changed, judged, .. } = self.total;
+        let runs = counted(self.snapshot.logs.len() as u64, "run");
+        let [generated, changed, judged] = [generated, changed, judged].map(grouped);
+        format!("{generated} functions generated, {changed} changed and {judged} judged in {runs}.")
+    }
+
+    /// The passes of which silence says nothing.
+    fn idle_passes(&self) -> Vec<&str> {
+        let is_idle = |tally: &Tally| tally.generated > 0 && tally.changed + tally.failed == 0;
+        self.passes.iter().filter(|(_, tally)| is_idle(tally)).map(|(pass, _)| *pass).collect()
+    }
+
+    /// What became of the failing cases that are in no finding.
+    fn loose_ends(&self) -> Vec<String> {
+        let logs = &self.snapshot.logs;
+        let counts = [
+            (self.snapshot.pending as u64, "Pending, for the next campaign to reduce"),
+            (logs.iter().map(|log| log.surplus).sum(), "Not reduced, as others like them were"),
+            (logs.iter().map(|log| log.unconfirmed).sum(), "Not confirmed by a second try"),
+        ];
+        let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+        counts.map(|(count, what)| format!("{what}: {}.", counted(count, "failing case"))).collect()
+    }
+}
+
+/// Why some of a pass's functions were not judged, the commonest reason first.
+fn reasons(tally: &Tally) -> String {
+    let mut reasons = Vec::from_iter(&tally.inconclusive);
+    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let reasons = reasons.iter().map(|&(reason, &count)| format!("{reason} ({})", grouped(count)));
+    reasons.collect::<Vec<_>>().join("; ")
+}
+
+/// A number with commas between its thousands.
+fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}

@@ -1,0 +1,91 @@
+//! Joining folders. Each part takes the better or the later of two versions, so neither the order
+//! of merges nor their repetition matters.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{MUTE, STATUS, Store, Ticket, files};
+use crate::finding::{Bucket, Note};
+use crate::{Error, Finding};
+
+impl Store {
+    /// Brings in all that `others` hold, and leaves them as they are. Gives what could not be read.
+    pub fn merge(&self, others: &[Store]) -> Result<Vec<Error>, Error> {
+        let mut damage = Vec::new();
+        for other in others {
+            for finding in other.findings(&mut damage)? {
+                self.merge_finding(finding)?;
+            }
+            self.merge_logs(other, &mut damage)?;
+        }
+        self.merge_pending(others, &mut damage)?;
+        Ok(damage)
+    }
+
+    fn merge_finding(&self, theirs: Finding) -> Result<(), Error> {
+        let id = &theirs.id;
+        let (bucket, mute, retest) = match self.finding(id, &mut Vec::new()) {
+            Some(ours) => (join(ours.bucket, theirs.bucket), ours.mute, ours.retest),
+            None => (theirs.bucket, None, None),
+        };
+        self.merge_note(id, MUTE, [mute, theirs.mute])?;
+        self.merge_note(id, STATUS, [retest, theirs.retest])?;
+        self.save(id, &bucket)
+    }
+
+    fn merge_note<T: Serialize>(
+        &self,
+        id: &str,
+        file: &str,
+        notes: [Option<Note<T>>; 2],
+    ) -> Result<(), Error> {
+        let latest = notes.into_iter().flatten().max_by_key(|note| note.at);
+        latest.map_or(Ok(()), |note| files::write_json(&self.folder(id).join(file), &note))
+    }
+
+    fn merge_logs(&self, other: &Store, damage: &mut Vec<Error>) -> Result<(), Error> {
+        let ours: BTreeMap<_, _> = self.logs(&mut Vec::new())?.into_iter().collect();
+        for (name, log) in other.logs(damage)? {
+            if ours.get(&name).is_none_or(|ours| ours.revision < log.revision) {
+                self.save_log(&name, &log)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A case that was finished in one copy of a folder is finished in all.
+    fn merge_pending(&self, others: &[Store], damage: &mut Vec<Error>) -> Result<(), Error> {
+        let logs = self.logs(&mut Vec::new())?;
+        let is_finished = |ticket: &Ticket| {
+            logs.iter()
+                .any(|(_, log)| log.queue == ticket.queue && log.finished.contains(&ticket.name))
+        };
+        for ticket in self.all_pending()?.iter().filter(|ticket| is_finished(ticket)) {
+            self.finish_pending(ticket)?;
+        }
+        for other in others {
+            for ticket in other.all_pending()?.iter().filter(|ticket| !is_finished(ticket)) {
+                match other.read_pending(ticket) {
+                    Ok(Some(example)) => self.add_pending(ticket, &example)?,
+                    Ok(None) => {}
+                    Err(error) => damage.push(error),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The better example, the earlier date, and every release on which that example was tried.
+fn join(one: Bucket, other: Bucket) -> Bucket {
+    let (mut best, rest) =
+        if one.example.rank() <= other.example.rank() { (one, other) } else { (other, one) };
+    best.found = best.found.min(rest.found);
+    if best.example == rest.example {
+        best.releases.extend(rest.releases);
+        best.releases.sort_by(|one, other| one.name.cmp(&other.name));
+        best.releases.dedup_by(|one, other| one.name == other.name);
+    }
+    best
+}

@@ -1,0 +1,78 @@
+use std::sync::atomic::AtomicBool;
+
+use misfold_driver::Spec;
+use misfold_triage::{Effort, Failure, Symptom, minimize};
+
+use crate::{failure, optimizer};
+
+const PROGRAM: &str = "define i8 @f(i8 %a, i8 %b, ptr %p) {
+      %sum = add i8 %a, %b
+      %product = mul i8 %sum, 3
+      store i8 %product, ptr %p
+      %mixed = xor i8 %product, %b
+      ret i8 %mixed
+    }";
+
+fn try_minimize(spec: &Spec, failure: Failure) -> Option<Failure> {
+    let effort = Effort { jobs: 1, stop: &AtomicBool::new(false), on_progress: &|_| {} };
+    minimize(spec, failure, &effort).unwrap()
+}
+
+fn minimized(script: &str, text: &str, pipeline: &str) -> Failure {
+    let spec = optimizer(script);
+    try_minimize(&spec, failure(&spec, text, pipeline)).unwrap()
+}
+
+#[test]
+fn the_pass_at_fault_ends_alone_with_the_ir_just_before_it() {
+    let script = r#"case $* in *sccp*) edit "s/mul (i8 %[a-z0-9]+), 3/shl \1, 1/;s/xor.*/add i8 0, 0/";; esac"#;
+    let wrong = minimized(script, PROGRAM, "dce,sccp,gvn");
+    assert_eq!((wrong.pipeline.as_str(), wrong.source.instruction_count()), ("sccp", 2));
+
+    // The first pass is right, and prepares the ground for the second.
+    let script = r#"case $* in *sccp*) edit "s/add (i8) %a, %b/add \1 %b, %a/";; esac
+                    case $* in *gvn*) edit "s/add (i8 %b, %a)/sub \1/";; esac"#;
+    let wrong = minimized(script, PROGRAM, "dce,sccp,gvn,adce");
+    assert_eq!(wrong.pipeline, "gvn");
+    assert!(wrong.source.to_string().contains("add i8 %b, %a"));
+}
+
+#[test]
+fn a_bug_that_needs_two_passes_together_keeps_just_those() {
+    let script = r#"case $* in *sccp*gvn*) edit "s/= xor/= or/";; esac"#;
+    assert_eq!(minimized(script, PROGRAM, "dce,sccp,adce,bdce,gvn,sink").pipeline, "sccp,gvn");
+}
+
+#[test]
+fn a_crash_does_not_slide_into_another() {
+    let script = r#"has mul && has xor && { echo "LLVM ERROR: first" >&2; kill -ABRT $$; }
+                    has "ret " && { echo "LLVM ERROR: second" >&2; kill -ABRT $$; }"#;
+    let crash = minimized(script, PROGRAM, "gvn");
+    assert!(matches!(&crash.symptom, Symptom::Crash { message, .. } if message.contains("first")));
+    assert_eq!(crash.source.instruction_count(), 3, "{}", crash.source);
+}
+
+#[test]
+fn a_bug_and_an_accepted_departure_do_not_slide_into_each_other() {
+    let script = r#"edit "s/ret i8 %v/ret i8 %x/""#;
+    for (other, departure) in [("undef", Some("undef-phi")), ("7", None)] {
+        let text = format!(
+            "define i8 @f(i1 %c, i8 %x) {{
+            entry:
+              br i1 %c, label %set, label %end
+            set:
+              br label %end
+            end:
+              %v = phi i8 [ {other}, %entry ], [ %x, %set ]
+              ret i8 %v
+            }}"
+        );
+        assert_eq!(minimized(script, &text, "gvn").departure(), departure);
+    }
+}
+
+#[test]
+fn a_failure_that_a_fresh_optimizer_does_not_repeat_is_not_confirmed() {
+    let seen = failure(&optimizer("has mul && kill -SEGV $$"), PROGRAM, "gvn");
+    assert!(try_minimize(&optimizer(":"), seen).is_none());
+}

@@ -1,0 +1,111 @@
+use misfold_driver::Spec;
+use misfold_oracle::{Effort, Options};
+use misfold_triage::{Error, Outcome, Tally, Trial, confirm, trial};
+
+use crate::{failure, module, optimizer};
+
+/// One function for each operation, named after it.
+fn batch() -> String {
+    let function =
+        |op| format!("define i8 @{op}(i8 %a, i8 %b) {{\n  %r = {op} i8 %a, %b\n  ret i8 %r\n}}\n");
+    ["add", "sub", "mul", "and", "xor"].map(function).concat()
+}
+
+fn run(spec: &Spec, text: &str, pipeline: &str) -> Result<Trial, Error> {
+    let options = Options::new(spec.dialect(), Effort::Campaign);
+    trial(&mut spec.start(), &module(text), pipeline, &options)
+}
+
+/// What became of each function that was not left unchanged.
+fn fates(script: &str, text: &str) -> Vec<String> {
+    let fate = |(name, outcome)| match outcome {
+        Outcome::Unchanged => None,
+        Outcome::Agrees { .. } => Some(format!("{name}: agrees")),
+        Outcome::Inconclusive(why) => Some(format!("{name}: {why}")),
+        Outcome::Fails(failure) => {
+            let size = failure.source.definitions().count();
+            Some(format!("{name}: {} among {size}", failure.kind()))
+        }
+    };
+    run(&optimizer(script), text, "gvn").unwrap().functions.into_iter().filter_map(fate).collect()
+}
+
+#[test]
+fn each_function_gets_its_own_verdict() {
+    let script = r#"edit "s/= (add|sub) i8 %a, %b/= \1 i8 %b, %a/""#;
+    assert_eq!(fates(script, &batch()), ["add: agrees", "sub: miscompile among 1"]);
+    let mut tally = Tally::default();
+    tally.add(&run(&optimizer(script), &batch(), "gvn").unwrap());
+    assert_eq!((tally.generated, tally.changed, tally.judged, tally.failed), (5, 2, 2, 1));
+}
+
+#[test]
+fn a_broken_batch_is_split_and_the_rest_is_still_judged() {
+    for (script, kind) in [
+        ("has mul && kill -SEGV $$", "crash"),
+        ("has mul && sleep 100", "hang"),
+        (r#"edit "s/mul i8 %a/mul i8 %r/""#, "invalid-ir"),
+    ] {
+        let script = format!(r#"{script}; edit "s/= xor/= or/""#);
+        let expected = [format!("mul: {kind} among 1"), "xor: miscompile among 1".into()];
+        assert_eq!(fates(&script, &batch()), expected);
+    }
+}
+
+#[test]
+fn a_crash_that_takes_two_functions_keeps_both() {
+    assert_eq!(fates("has mul && has xor && kill -SEGV $$", &batch()), ["add: crash among 5"]);
+}
+
+#[test]
+fn a_miscompile_keeps_the_other_users_of_its_internal_globals() {
+    let text = "@g = internal global i8 1
+        define i8 @reader() {\n %v = load i8, ptr @g\n ret i8 %v\n}
+        define void @writer() {\n store i8 1, ptr @g\n ret void\n}
+        define void @stranger() {\n ret void\n}";
+    assert_eq!(fates(r#"edit "s/ret i8 %v/ret i8 7/""#, text), ["reader: miscompile among 2"]);
+}
+
+#[test]
+fn a_divergence_that_needs_an_unmodelled_annotation_does_not_count() {
+    let text = r#"define i8 @f(ptr %p) {
+          %v = load i8, ptr %p, !tbaa !0
+          ret i8 %v
+        }
+        !0 = !{!1, !1, i64 0}
+        !1 = !{!"char", !2, i64 0}
+        !2 = !{!"root"}"#;
+    let wrong = r#"edit "s/ret i8 %v/ret i8 7/""#;
+    assert_eq!(fates(&format!("has tbaa && {wrong}"), text), ["f: not modelled: tbaa"]);
+    let failure = failure(&optimizer(wrong), text, "gvn");
+    assert!(!failure.source.to_string().contains("tbaa"));
+}
+
+#[test]
+fn a_bad_pipeline_is_an_error_and_no_finding() {
+    let refusing = optimizer(r#"case $* in *nonsense*) echo "unknown pass" >&2; exit 1;; esac"#);
+    let error = run(&refusing, &batch(), "nonsense").unwrap_err();
+    assert!(error.to_string().contains("unknown pass"), "{error}");
+}
+
+#[test]
+fn an_optimizer_that_is_only_slow_does_not_hang() {
+    let spec = optimizer("has mul && sleep 0.8");
+    let slow = failure(&spec, &batch(), "gvn");
+    assert_eq!(slow.kind().to_string(), "hang");
+    assert!(confirm(&spec, slow).unwrap().is_none());
+}
+
+#[test]
+fn a_failure_shows_the_input_the_results_the_culprit_and_the_change() {
+    let shown = failure(&optimizer(r#"edit "s/= add/= add nuw/""#), &batch(), "gvn").to_string();
+    for part in [
+        "Function:  @add\nInput: ",
+        "\nExpected:  returns i8 ",
+        "poison\nAt fault:  %r = add nuw i8 %a, %b",
+        "\n-  %r = add i8 %a, %b\n+  %r = add nuw i8 %a, %b\n",
+    ] {
+        assert!(shown.contains(part), "no {part:?} in:\n{shown}");
+    }
+    assert!(!shown.contains("@sub"), "{shown}");
+}
