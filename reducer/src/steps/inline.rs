@@ -1,0 +1,106 @@
+//! Inlining a function at its only use.
+
+use misfold_ir::{BlockId, Body, Constant, GlobalId, Inst, Module, Op, Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::instructions;
+use crate::draft::{At, Draft, Edit, edit, plain};
+
+pub(super) fn inline_calls(module: &Module) -> Vec<Edit> {
+    let mut uses = FxHashMap::<GlobalId, u32>::default();
+    module
+        .globals()
+        .iter()
+        .for_each(|&id| module[id].visit_globals(&mut |used| *uses.entry(used).or_default() += 1));
+    let calls = instructions(module).filter(|(_, _, inst)| matches!(inst.op, Op::Call(_)));
+    let inlinable = calls.filter_map(|(at, body, inst)| {
+        let callee = body.as_global(inst.callee()?)?;
+        (uses[&callee] == 1 && callee != at.function && module[callee].body().is_some())
+            .then_some((at, callee))
+    });
+    inlinable.map(|(at, callee)| edit(move |draft| inline(draft, at, callee))).collect()
+}
+
+fn inline(draft: &mut Draft, call: At, callee: GlobalId) -> Option<()> {
+    draft.settle(callee);
+    draft.settle(call.function);
+    let ty = draft.inst(call)?.call()?.ty;
+    let mut source = draft.module[callee].clone();
+    source.strip_debug_info(&draft.module);
+    let source = source.function().filter(|function| function.ty == ty)?;
+    let inner = source.body.as_ref()?;
+    let caller = draft.module[call.function].function_mut()?;
+    if caller.extras.is_empty() {
+        caller.extras.clone_from(&source.extras);
+    }
+    let body = caller.body.as_mut()?;
+    let (block, index) = body.position(call.inst)?;
+    let rest = body.split_block(block, index + 1, "");
+    let args = body[call.inst].args().to_vec();
+    let (entry, results) = copy_body(inner, body, &args, block, rest);
+    let jump = body.terminator(block)?;
+    body[jump].blocks[0] = entry;
+    if ty.result != Type::Void {
+        let result = match &results[..] {
+            [] => body.constant(plain(ty.result)),
+            [(value, _)] => *value,
+            _ => body.insert(rest, 0, Inst::phi(ty.result, results)).into(),
+        };
+        body.replace_uses(call.inst.into(), result);
+    }
+    body.remove(call.inst);
+    super::flow::merge(draft, At { inst: jump, ..call }, entry);
+    draft.module.retain(|id, _| id != callee);
+    Some(())
+}
+
+/// Copies `source` to just after `anchor`, with a jump to `rest` for each return. Gives the copy's
+/// entry, and each result with its block.
+fn copy_body(
+    source: &Body,
+    body: &mut Body,
+    args: &[Value],
+    anchor: BlockId,
+    rest: BlockId,
+) -> (BlockId, Vec<(Value, BlockId)>) {
+    let (mut blocks, mut insts, mut previous) =
+        (FxHashMap::default(), FxHashMap::default(), anchor);
+    for &block in &source.order {
+        previous = body.add_block_after(previous, source[block].name.clone());
+        blocks.insert(block, previous);
+        insts.extend(
+            source[block]
+                .insts()
+                .iter()
+                .map(|&inst| (inst, body.append(previous, source[inst].clone()))),
+        );
+    }
+    let mut results = Vec::new();
+    for old in source.insts() {
+        let mut inst = source[old].clone();
+        inst.blocks.iter_mut().for_each(|block| *block = blocks[block]);
+        for operand in &mut inst.operands {
+            *operand = match *operand {
+                Value::Arg(index) => args[index as usize],
+                Value::Inst(id) => insts[&id].into(),
+                Value::Const(id) => body.constant(without_locals(&source[id])),
+            };
+        }
+        if inst.op == Op::Ret {
+            results.extend(inst.operands.first().copied().zip(body.block_of(insts[&old])));
+            inst = Inst::jump(rest);
+        }
+        body[insts[&old]] = inst;
+    }
+    (blocks[&source.entry()], results)
+}
+
+/// A metadata argument may name a value of the old body, which means nothing in the new one.
+fn without_locals(constant: &Constant) -> Constant {
+    let mut constant = constant.clone();
+    if let Constant::Metadata(metadata) = &mut constant {
+        std::sync::Arc::make_mut(metadata)
+            .visit_locals_mut(&mut |local| *local = Value::Arg(u32::MAX));
+    }
+    constant
+}
