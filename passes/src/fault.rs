@@ -154,10 +154,6 @@ pub struct Faults(u64);
 const _: () = assert!(Fault::ALL.len() <= u64::BITS as usize);
 
 impl Faults {
-    pub fn from_names(names: &[impl AsRef<str>]) -> Result<Faults, UnknownFault> {
-        names.iter().map(|name| name.as_ref().parse::<Fault>()).collect()
-    }
-
     pub fn contains(self, fault: Fault) -> bool {
         self.0 & 1 << fault as u32 != 0
     }

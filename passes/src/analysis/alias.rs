@@ -99,7 +99,7 @@ pub fn may_access(unit: &Unit, inst: InstId, location: &Location, kinds: ModRef)
     }
     let overlaps = |other: Location| location.may_overlap(unit, &other);
     memory.argument.intersects(kinds)
-        && match (&unit[inst].op, Intrinsic::of(unit.module(), unit, &unit[inst])) {
+        && match (&unit[inst].op, unit.effects(inst).intrinsic) {
             (Op::Load(_) | Op::Store(_), _) => Location::of_access(unit, inst).is_none_or(overlaps),
             (_, Some(Intrinsic::Memset)) => overlaps(Location::of_block(unit, inst, 0)),
             (_, Some(Intrinsic::Transfer)) => {
@@ -196,9 +196,14 @@ fn are_distinct(unit: &Unit, left: Object, right: Object) -> bool {
 
 /// Whether a stack slot lasts until the return, and no pointer to it gets out of our sight.
 fn is_private(unit: &Unit, slot: InstId) -> bool {
+    let mut known = unit.private_slots.borrow_mut();
+    *known.entry(slot).or_insert_with(|| is_static(unit, slot) && stays_in_sight(unit, slot))
+}
+
+fn stays_in_sight(unit: &Unit, slot: InstId) -> bool {
     let mut pointers: SmallVec<[Value; 8]> = smallvec![slot.into()];
     for next in 0..SEARCH_LIMIT {
-        let Some(&pointer) = pointers.get(next) else { return is_static(unit, slot) };
+        let Some(&pointer) = pointers.get(next) else { return true };
         for used in unit.uses(pointer) {
             let user = used.user.into();
             if derived_from(unit, user).contains(&pointer) {
@@ -213,9 +218,10 @@ fn is_private(unit: &Unit, slot: InstId) -> bool {
 
 /// Whether no `llvm.stackrestore` can free the slot.
 pub fn is_static(unit: &Unit, slot: InstId) -> bool {
-    let mut leading = unit[unit.entry()].insts().iter().take_while(|&&inst| {
-        unit[inst].call().is_none() || Intrinsic::of(unit.module(), unit, &unit[inst]).is_some()
-    });
+    let mut leading = unit[unit.entry()]
+        .insts()
+        .iter()
+        .take_while(|&&inst| unit[inst].call().is_none() || unit.effects(inst).intrinsic.is_some());
     leading.any(|&inst| inst == slot)
 }
 
@@ -224,7 +230,7 @@ fn only_accesses(unit: &Unit, Use { user, index }: Use) -> bool {
         Op::Load(access) => !access.volatile,
         Op::Store(access) => !access.volatile && index == 1,
         _ => {
-            let intrinsic = Intrinsic::of(unit.module(), unit, &unit[user]);
+            let intrinsic = unit.effects(user).intrinsic;
             intrinsic.is_some() && !unit.effects(user).pinned
         }
     }

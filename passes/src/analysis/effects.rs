@@ -12,6 +12,7 @@ pub struct Effects {
     pub continues: bool,
     /// Whether it has a part to play that its result and its writes do not show.
     pub pinned: bool,
+    pub intrinsic: Option<Intrinsic>,
 }
 
 /// The intrinsics that the passes know by name. Any other is what its attributes say.
@@ -27,7 +28,7 @@ pub enum Intrinsic {
 }
 
 impl Intrinsic {
-    pub fn of(module: &Module, body: &Body, inst: &Inst) -> Option<Intrinsic> {
+    fn of(module: &Module, body: &Body, inst: &Inst) -> Option<Intrinsic> {
         match intrinsic::base_name(module.callee(body, inst)?.name())? {
             "assume" => Some(Intrinsic::Assume),
             "lifetime.start" | "lifetime.end" => Some(Intrinsic::Lifetime),
@@ -49,9 +50,11 @@ impl Intrinsic {
 }
 
 impl Effects {
-    const NONE: Effects = Effects { memory: MemoryEffects::NONE, continues: true, pinned: false };
+    const NONE: Effects =
+        Effects { memory: MemoryEffects::NONE, continues: true, pinned: false, intrinsic: None };
     const PINNED: Effects = Effects { pinned: true, ..Effects::NONE };
-    const UNKNOWN: Effects = Effects { memory: MemoryEffects::ANY, continues: false, pinned: true };
+    pub const UNKNOWN: Effects =
+        Effects { memory: MemoryEffects::ANY, continues: false, ..Effects::PINNED };
 
     pub fn of(module: &Module, body: &Body, inst: &Inst) -> Effects {
         match &inst.op {
@@ -93,7 +96,8 @@ impl Effects {
                 .and_then(|&flag| body.as_int(flag))
                 .is_none_or(|flag| !flag.is_zero())
         };
-        match Intrinsic::of(module, body, inst) {
+        let intrinsic = Intrinsic::of(module, body, inst);
+        let effects = match intrinsic {
             Some(Intrinsic::Assume) => Effects::PINNED,
             _ if !call.bundles.is_empty() => Effects::UNKNOWN,
             Some(Intrinsic::Arithmetic) => Effects::NONE,
@@ -102,7 +106,8 @@ impl Effects {
             Some(Intrinsic::Memset) => Effects::through_arguments(ModRef::WRITE),
             Some(Intrinsic::Transfer) => Effects::through_arguments(ModRef::all()),
             None => Effects::from_attributes(module, body, inst, call),
-        }
+        };
+        Effects { intrinsic, ..effects }
     }
 
     fn from_attributes(module: &Module, body: &Body, inst: &Inst, call: &Call) -> Effects {
@@ -119,7 +124,7 @@ impl Effects {
             || has("noduplicate")
             || call.tail == Some(TailKind::MustTail)
             || lists.iter().any(|attrs| attrs.result.has("noalias"));
-        Effects { memory, continues: has("willreturn") && has("nounwind"), pinned }
+        Effects { memory, continues: has("willreturn") && has("nounwind"), pinned, intrinsic: None }
     }
 
     pub fn reads(self) -> bool {

@@ -23,7 +23,7 @@ pub fn is_safe(unit: &Unit, id: InstId) -> bool {
             may_load(unit, inst.operands[0], inst.ty, access.align)
                 || unit.has(Fault::SpeculatesAnyLoad)
         }
-        Op::Call(_) => Intrinsic::of(unit.module(), unit, inst) == Some(Intrinsic::Arithmetic),
+        Op::Call(_) => unit.effects(id).intrinsic == Some(Intrinsic::Arithmetic),
         Op::Phi | Op::Alloca { .. } => false,
         _ => true,
     }
@@ -132,7 +132,7 @@ fn extent(unit: &Unit, base: Value) -> Option<Extent> {
 
 fn is_always_live(unit: &Unit, slot: InstId) -> bool {
     let marks_it = |inst: InstId| {
-        Intrinsic::of(unit.module(), unit, &unit[inst]) == Some(Intrinsic::Lifetime)
+        unit.effects(inst).intrinsic == Some(Intrinsic::Lifetime)
             && unit[inst].args().last().is_some_and(|&marked| {
                 let base =
                     unit.definition(marked).filter(|base| matches!(base.op, Op::Alloca { .. }));
@@ -148,7 +148,7 @@ fn may_free(unit: &Unit) -> bool {
         let callee = unit.module().callee(unit, &unit[inst]).and_then(|callee| callee.function());
         unit[inst].call().is_some()
             && unit.effects(inst).writes()
-            && Intrinsic::of(unit.module(), unit, &unit[inst]).is_none()
+            && unit.effects(inst).intrinsic.is_none()
             && !callee.is_some_and(|callee| callee.attrs.function.has("nofree"))
     };
     !unit.attrs().function.has("nofree") && unit.insts().any(frees)

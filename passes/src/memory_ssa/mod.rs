@@ -16,7 +16,7 @@ use misfold_ir::{BlockId, Body, InstId};
 
 pub use self::print::print;
 pub use self::verify::{Defect, verify};
-pub use self::walker::{clobber, writes_between};
+pub use self::walker::{clobber, source_of, writes_between};
 use crate::unit::{Point, Unit};
 use crate::{Fault, Faults};
 

@@ -3,8 +3,7 @@
 use misfold_ir::{BlockId, InstId, Position, Printer};
 use rustc_hash::FxHashMap;
 
-use super::{Version, clobber};
-use crate::analysis::alias::Location;
+use super::{Version, source_of};
 use crate::unit::Unit;
 
 pub fn print(unit: &mut Unit) -> String {
@@ -48,9 +47,6 @@ impl Notes<'_> {
             let (own, defining) = (self.name(Version::Def(inst)), self.name(access.defining));
             return Some(format!("; {own} = MemoryDef({defining})"));
         }
-        let location = Location::of_access(self.unit, inst);
-        let source = location
-            .map_or(access.defining, |location| clobber(self.unit, access.defining, &location));
-        Some(format!("; MemoryUse({})", self.name(source)))
+        Some(format!("; MemoryUse({})", self.name(source_of(self.unit, inst))))
     }
 }

@@ -10,6 +10,12 @@ use crate::unit::Unit;
 /// How many versions one query may visit before it assumes the worst.
 const STEP_LIMIT: usize = 200;
 
+/// The earliest version from which an instruction that reads would read the same.
+pub fn source_of(unit: &Unit, reader: InstId) -> Version {
+    let version = unit.memory().version_before(reader);
+    Location::of_access(unit, reader).map_or(version, |location| clobber(unit, version, &location))
+}
+
 /// The earliest version known to hold in `location` what `version` does.
 pub fn clobber(unit: &Unit, mut version: Version, location: &Location) -> Version {
     for _ in 0..STEP_LIMIT {

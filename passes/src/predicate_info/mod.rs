@@ -20,6 +20,8 @@ use crate::unit::{Unit, Use};
 
 /// How many parts of one compound condition are looked at.
 const CONDITION_LIMIT: usize = 8;
+/// A value with more uses gets no copies, since each copy looks at them all.
+const USE_LIMIT: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
@@ -244,14 +246,17 @@ fn predicates_from(unit: &Unit, id: InstId) -> Vec<Predicate> {
             };
             cases.map(predicate).collect()
         }
-        (Op::Call(_), _) if Intrinsic::of(unit.module(), unit, inst) == Some(Intrinsic::Assume) => {
+        (Op::Call(_), _) if unit.effects(id).intrinsic == Some(Intrinsic::Assume) => {
             let point = unit.before(id);
             let next = unit[point.block].insts()[point.index + 1];
             implied(unit, inst.operands[0], true, Scope::Assumed { next })
         }
         _ => Vec::new(),
     };
-    predicates.retain(|predicate| !matches!(predicate.subject, Value::Const(_)));
+    predicates.retain(|predicate| {
+        !matches!(predicate.subject, Value::Const(_))
+            && unit.uses(predicate.subject).nth(USE_LIMIT).is_none()
+    });
     predicates
 }
 

@@ -52,8 +52,7 @@ pub fn close(unit: &mut Unit, current: &Loop, inst: InstId) -> Vec<InstId> {
 
 /// A lifetime marker is left out, since it must name the `alloca` itself.
 fn outside_uses(unit: &Unit, current: &Loop, inst: InstId) -> Vec<Use> {
-    let is_marker =
-        |user: InstId| Intrinsic::of(unit.module(), unit, &unit[user]) == Some(Intrinsic::Lifetime);
+    let is_marker = |user: InstId| unit.effects(user).intrinsic == Some(Intrinsic::Lifetime);
     let uses = unit.uses(inst.into());
     uses.filter(|&used| !current.contains(unit.block_of_use(used)) && !is_marker(used.user))
         .collect()

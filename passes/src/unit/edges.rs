@@ -53,7 +53,7 @@ impl Unit<'_> {
         terminator.attachments = self[old].attachments.clone();
         terminator.attachments.retain(|attachment| attachment.kind() == "dbg");
         self.body.narrow_terminator(block, terminator);
-        self.record_uses(self.last(block));
+        self.record(self.last(block));
         self.forget_graph();
         self.remove_unreachable_blocks();
     }
@@ -92,7 +92,8 @@ impl Unit<'_> {
     fn interpose(&mut self, block: BlockId, sources: &[BlockId], suffix: &str) -> BlockId {
         let name = self.name_after(block, suffix);
         let new = self.body.add_block_after(sources[sources.len() - 1], name);
-        self.body.append(new, Inst::jump(block));
+        let jump = self.body.append(new, Inst::jump(block));
+        self.record(jump);
         sources.iter().for_each(|&source| self.retarget(source, block, new));
         for phi in self.phis(block).to_vec() {
             let (moved, kept): (Vec<_>, Vec<_>) =

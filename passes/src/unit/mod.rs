@@ -6,9 +6,10 @@
 mod edges;
 mod ssa;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 
+use cranelift_entity::SecondaryMap;
 use misfold_ir::{
     Attachment, AttrList, BlockId, Body, Cfg, Constant, DataLayout, Dominators, Flags, Global,
     GlobalId, Inst, InstId, Module, Op, Printer, Value,
@@ -30,6 +31,9 @@ pub struct Unit<'m> {
     memory: MemorySsa,
     /// Every user of each argument and instruction, and maybe some that no longer are.
     users: FxHashMap<Value, SmallVec<[InstId; 4]>>,
+    effects: SecondaryMap<InstId, Effects>,
+    /// What alias analysis has found of each stack slot. No pass lets one escape.
+    pub private_slots: RefCell<FxHashMap<InstId, bool>>,
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<Dominators>,
 }
@@ -71,11 +75,13 @@ impl<'m> Unit<'m> {
             body: Body::default(),
             memory: MemorySsa::default(),
             users: FxHashMap::default(),
+            effects: SecondaryMap::with_default(Effects::UNKNOWN),
+            private_slots: RefCell::default(),
             cfg: OnceCell::new(),
             dominators: OnceCell::new(),
         };
         unit.swap_bodies();
-        unit.inst_list().into_iter().for_each(|inst| unit.record_uses(inst));
+        unit.inst_list().into_iter().for_each(|inst| unit.record(inst));
         unit.memory = MemorySsa::build(&unit);
         unit
     }
@@ -119,7 +125,7 @@ impl<'m> Unit<'m> {
     }
 
     pub fn effects(&self, inst: InstId) -> Effects {
-        Effects::of(self.module, &self.body, &self[inst])
+        self.effects[inst]
     }
 
     /// Lets `write` name the function's values as they are now.
@@ -217,7 +223,9 @@ impl<'m> Unit<'m> {
         self.body.constant(constant)
     }
 
-    fn record_uses(&mut self, user: InstId) {
+    /// Takes note of a new instruction's operands and effects.
+    fn record(&mut self, user: InstId) {
+        self.effects[user] = Effects::of(self.module, &self.body, &self[user]);
         for operand in self[user].operands.clone() {
             self.record_use(operand, user);
         }
@@ -244,7 +252,7 @@ impl<'m> Unit<'m> {
 
     pub fn insert(&mut self, at: Point, inst: Inst) -> InstId {
         let id = self.body.insert(at.block, at.index, inst);
-        self.record_uses(id);
+        self.record(id);
         self.add_access(id);
         id
     }
@@ -284,6 +292,7 @@ impl<'m> Unit<'m> {
         // A call that has become direct may be known to touch less.
         if self[user].callee() == Some(value) {
             self.memory.remove_access(user);
+            self.record(user);
             self.add_access(user);
         }
     }

@@ -6,7 +6,7 @@ h:
   br i1 %c, label %t, label %l
 t:
   %v = load i8, ptr %p, !range !0, !noundef !1
-  store i8 %v, ptr @g
+  call void @observe(i8 %v)
   br label %l
 l:
   br i1 %i, label %e, label %h
@@ -14,6 +14,6 @@ e:
   ret void
 }
 
-@g = global i8 0
+declare void @observe(i8) nofree memory(inaccessiblemem: readwrite)
 !0 = !{i8 0, i8 2}
 !1 = !{}

@@ -6,7 +6,7 @@ h:
   br i1 %c, label %t, label %l
 t:
   %v = load i8, ptr %p
-  store i8 %v, ptr @g
+  call void @observe(i8 %v)
   br label %l
 l:
   br i1 %i, label %e, label %h
@@ -14,4 +14,4 @@ e:
   ret void
 }
 
-@g = global i8 0
+declare void @observe(i8) nofree memory(inaccessiblemem: readwrite)

@@ -41,7 +41,8 @@ pub fn find(unit: &Unit, point: Point, address: &Address, ty: Type) -> Option<Av
         _ => from_initializer(unit, address, ty),
     };
     let reused = || {
-        let access = earlier_access(unit, point, address, |other| other == ty)?;
+        let access =
+            earlier_access(unit, point, address, |other| alias::accessed_type(unit, other) == ty)?;
         let since = unit.memory().version_after(access);
         let matters = |write| alias::may_write(unit, write, &location);
         (!memory_ssa::writes_between(unit, since, version, matters))
@@ -52,24 +53,23 @@ pub fn find(unit: &Unit, point: Point, address: &Address, ty: Type) -> Option<Av
         .or_else(|| select::find(unit, point, address, ty).map(Available::Selection))
 }
 
-/// The nearest plain load or store of `address` that dominates `point`, with a type that `fits`.
+/// The nearest plain load or store of `address` that dominates `point`, of those that it `accepts`.
 pub fn earlier_access(
     unit: &Unit,
     point: Point,
     address: &Address,
-    fits: impl Fn(Type) -> bool,
+    accepts: impl Fn(InstId) -> bool,
 ) -> Option<InstId> {
     let nearby = unit[point.block].insts()[..point.index].iter().rev();
     let above = unit.dominators().ancestors(point.block).skip(1);
     let insts = nearby.chain(above.flat_map(|block| unit[block].insts().iter().rev()));
-    insts.copied().take(SCAN_LIMIT).find(|&inst| {
-        let is_plain =
-            matches!(unit[inst].op, Op::Load(access) | Op::Store(access) if access.is_plain());
-        is_plain
-            && fits(alias::accessed_type(unit, inst))
-            && unit[inst]
-                .access()
-                .is_some_and(|(pointer, _)| Address::of(unit, pointer) == *address)
+    insts.copied().take(SCAN_LIMIT).find(|&inst| accepts(inst) && accesses(unit, inst, address))
+}
+
+/// Whether `inst` is a plain load or store of `address`.
+pub fn accesses(unit: &Unit, inst: InstId, address: &Address) -> bool {
+    unit[inst].access().is_some_and(|(pointer, access)| {
+        access.is_plain() && Address::of(unit, pointer) == *address
     })
 }
 
@@ -86,7 +86,7 @@ fn from_write(unit: &Unit, write: InstId, location: &Location, ty: Type) -> Opti
     match unit[write].op {
         _ if unit.effects(write).pinned => None,
         Op::Store(_) => from_store(unit, write, location, ty),
-        _ if Intrinsic::of(unit.module(), unit, &unit[write]) == Some(Intrinsic::Memset) => {
+        _ if unit.effects(write).intrinsic == Some(Intrinsic::Memset) => {
             location.offset_within(&Location::of_block(unit, write, 0))?;
             let byte = unit.as_int(unit[write].args()[1])?.to_u128()?;
             let bits = byte * (u128::MAX / 0xff);

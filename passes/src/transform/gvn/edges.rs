@@ -7,6 +7,7 @@ use misfold_ir::{Attachment, BlockId, Inst, InstId, Op, Type};
 use rustc_hash::FxHashMap;
 
 use super::available::{self, Available};
+use super::select;
 use crate::Fault;
 use crate::analysis::address::Address;
 use crate::analysis::alias::{self, Location};
@@ -66,23 +67,24 @@ impl Search {
             && sources.iter().all(|&from| self.known_on_edge(unit, from, block, &address))
     }
 
-    fn known_on_edge(
-        &mut self,
-        unit: &Unit,
-        from: BlockId,
-        to: BlockId,
-        address: &Address,
-    ) -> bool {
-        let Some(address) = translate(unit, address, from, to) else { return false };
+    fn known_on_edge(&mut self, unit: &Unit, from: BlockId, to: BlockId, below: &Address) -> bool {
+        let Some(address) = translate(unit, below, from, to) else { return false };
         if let Some(earlier) = self.ends.insert(from, address.clone()) {
             return earlier == address;
         }
-        if let Some(known) = available::find(unit, unit.end_of(from), &address, self.ty) {
+        let insts = unit[from].insts();
+        let is_written = self.is_written_by(unit, insts, &address);
+        // Asking is costly, and otherwise finds only what the search comes to anyway.
+        let has_news = is_written
+            || address != *below
+            || select::base_of(unit, &address).is_some()
+            || insts.iter().any(|&inst| available::accesses(unit, inst, &address));
+        if has_news && let Some(known) = available::find(unit, unit.end_of(from), &address, self.ty)
+        {
             self.found.push((from, known));
             return true;
         }
-        !self.is_written_by(unit, unit[from].insts(), &address)
-            && self.known_at_start(unit, from, address)
+        !is_written && self.known_at_start(unit, from, address)
     }
 
     /// Adds a load on the one edge that lacks the value, into the join above `load`.

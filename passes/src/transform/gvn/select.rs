@@ -15,23 +15,28 @@ pub struct Selection {
     accesses: [InstId; 2],
 }
 
+/// The select that an address is based on.
+pub fn base_of(unit: &Unit, address: &Address) -> Option<InstId> {
+    address.base.as_inst().filter(|&base| unit[base].op == Op::Select)
+}
+
 pub fn find(unit: &Unit, point: Point, address: &Address, ty: Type) -> Option<Selection> {
-    let select = address.base.as_inst().filter(|&base| unit[base].op == Op::Select)?;
+    let select = base_of(unit, address)?;
+    let arms = [1, 2].map(|arm| address.rebased(unit, unit[select].operands[arm]));
     let fits = |other: Type| {
         other == ty || unit.has(Fault::SelectIgnoresType) && other.is_int() && ty.is_int()
     };
-    let [first, second] = [1, 2].map(|arm| {
-        available::earlier_access(
-            unit,
-            point,
-            &address.rebased(unit, unit[select].operands[arm]),
-            fits,
-        )
-    });
-    let selection = Selection { condition: unit[select].operands[0], accesses: [first?, second?] };
-    let checked = if unit.has(Fault::SelectChecksOneAddress) { 1 } else { 2 };
-    let mut accesses = selection.accesses.into_iter().take(checked);
-    accesses.all(|access| selection.still_holds(unit, access, select, point)).then_some(selection)
+    let among = |accepts: &dyn Fn(InstId) -> bool| {
+        let nearest = |arm| available::earlier_access(unit, point, arm, accepts);
+        let accesses = [nearest(&arms[0])?, nearest(&arms[1])?];
+        let selection = Selection { condition: unit[select].operands[0], accesses };
+        let checked = if unit.has(Fault::SelectChecksOneAddress) { 1 } else { 2 };
+        let holds = |&access| selection.still_holds(unit, access, select, point);
+        accesses[..checked].iter().all(holds).then_some(selection)
+    };
+    // Most often the two were loaded to decide the condition.
+    among(&|load| fits(unit[load].ty))
+        .or_else(|| among(&|access| fits(alias::accessed_type(unit, access))))
 }
 
 impl Selection {

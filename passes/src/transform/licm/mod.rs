@@ -1,6 +1,6 @@
 //! `licm`: loop-invariant code motion.
 //!
-//! Each loop, innermost first, has instructions sunk to its exits, then hoisted to its preheader,
+//! Each loop, innermost first, has instructions hoisted to its preheader, then sunk to its exits,
 //! and then has memory promoted to registers. The graph does not change.
 
 mod certainty;
@@ -23,11 +23,12 @@ pub fn run(unit: &mut Unit) {
         let Some(preheader) = current.preheader(unit) else { continue };
         let owns_exits =
             current.exits(unit).into_iter().all(|exit| current.is_dedicated(unit, exit));
-        if owns_exits {
-            sink::run(unit, &current);
-        }
         hoist::run(unit, &current, preheader);
-        if owns_exits && promote::run(unit, &current, preheader) {
+        if !owns_exits {
+            continue;
+        }
+        sink::run(unit, &current);
+        if promote::run(unit, &current, preheader) {
             hoist::run(unit, &current, preheader);
         }
     }

@@ -17,8 +17,10 @@ use crate::unit::{SsaBuilder, Unit};
 pub fn run(unit: &mut Unit, current: &Loop, preheader: BlockId) -> bool {
     let first_trip = FirstTrip::new(unit, current, preheader);
     let mut changed = false;
-    for store in super::writes_in(unit, current) {
-        let Some(variable) = Variable::stored_by(unit, current, store) else { continue };
+    let mut in_loop = current.insts(unit);
+    in_loop.retain(|&inst| unit.memory().access(inst).is_some());
+    for &store in &in_loop {
+        let Some(variable) = Variable::stored_by(unit, current, store, &in_loop) else { continue };
         if let Some(start) = variable.start(unit, current, &first_trip) {
             variable.promote(unit, current, preheader, start);
             changed = true;
@@ -45,7 +47,12 @@ enum Start {
 }
 
 impl Variable {
-    fn stored_by(unit: &Unit, current: &Loop, store: InstId) -> Option<Variable> {
+    fn stored_by(
+        unit: &Unit,
+        current: &Loop,
+        store: InstId,
+        in_loop: &[InstId],
+    ) -> Option<Variable> {
         let (Op::Store(_), &[value, pointer]) = (&unit[store].op, &unit[store].operands[..]) else {
             return None;
         };
@@ -53,19 +60,25 @@ impl Variable {
             return None;
         }
         let (ty, location) = (unit.type_of(value), Location::of_access(unit, store)?);
-        let mut accesses = current.insts(unit);
-        accesses.retain(|&inst| {
-            unit.memory().access(inst).is_some()
-                && alias::may_access(unit, inst, &location, ModRef::all())
-        });
-        // Whichever access runs proves its own alignment, and so the least.
-        let align = accesses.iter().try_fold(u64::MAX, |least, &inst| {
-            let (other, access) = plain_access(unit, inst, ty)?;
+        let touches = |&inst: &InstId| {
+            unit.is_placed(inst) && alias::may_access(unit, inst, &location, ModRef::all())
+        };
+        let mut variable = Variable {
+            pointer,
+            ty,
+            align: u64::MAX,
+            is_private: location.is_private(unit),
+            accesses: Vec::new(),
+        };
+        for inst in in_loop.iter().copied().filter(touches) {
             // The same value, since another for the same address may be poison when this is not.
-            (other == pointer).then_some(least.min(access.align))
-        })?;
-        let is_private = location.is_private(unit);
-        accesses.contains(&store).then_some(Variable { pointer, ty, align, is_private, accesses })
+            let (_, access) =
+                plain_access(unit, inst, ty).filter(|&(other, _)| other == pointer)?;
+            // Whichever access runs proves its own alignment, and so the least.
+            variable.align = variable.align.min(access.align);
+            variable.accesses.push(inst);
+        }
+        variable.accesses.contains(&store).then_some(variable)
     }
 
     /// `None` if the load or the stores that promotion adds would not be safe.

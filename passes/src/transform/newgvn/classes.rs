@@ -8,7 +8,6 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use misfold_ir::{BlockId, Constant, Inst, InstId, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::alias::Location;
 use crate::fold;
 use crate::memory_ssa::{self, Version};
 use crate::predicate_info::PredicateInfo;
@@ -29,6 +28,8 @@ pub struct Classes {
     memory_phis: FxHashMap<BlockId, Version>,
     taken: FxHashSet<(BlockId, BlockId)>,
     table: FxHashMap<Expression, Value>,
+    /// What the walker has said of each load.
+    clobbers: FxHashMap<InstId, Version>,
 }
 
 /// How an instruction finds its class.
@@ -137,7 +138,7 @@ impl Classes {
         }
     }
 
-    fn number_inst(&self, unit: &mut Unit, info: &PredicateInfo, id: InstId) -> Numbering {
+    fn number_inst(&mut self, unit: &mut Unit, info: &PredicateInfo, id: InstId) -> Numbering {
         if info.predicate(id).is_some() {
             let own = self.number(unit[id].operands[0]);
             let other = info.equivalent(unit, id).map_or(own, |other| self.number(other));
@@ -161,9 +162,9 @@ impl Classes {
         }
     }
 
-    fn number_load(&self, unit: &Unit, load: InstId, pointer: Value) -> Numbering {
-        let Some(location) = Location::of_access(unit, load) else { return Numbering::Unique };
-        let clobber = memory_ssa::clobber(unit, unit.memory().version_before(load), &location);
+    fn number_load(&mut self, unit: &Unit, load: InstId, pointer: Value) -> Numbering {
+        let clobber =
+            *self.clobbers.entry(load).or_insert_with(|| memory_ssa::source_of(unit, load));
         let version = self.version_number(clobber);
         if let Version::Def(write) = version
             && let (Op::Store(access), &[value, target]) =
