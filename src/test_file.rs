@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use misfold_driver::{Error, Flags, Optimizer, Run, RunLine, Spec};
-use misfold_ir::Module;
+use misfold_ir::{Dialect, Module};
 
 pub struct TestFile {
     pub label: String,
@@ -15,8 +15,12 @@ impl TestFile {
         Ok(TestFile { label: path.display().to_string(), bytes: misfold_ir::read_text(path)? })
     }
 
-    pub fn module(&self) -> anyhow::Result<Module> {
-        Ok(misfold_ir::parse_and_verify(&self.bytes, &self.label)?)
+    /// The module without the promises that `dialect` cannot spell, and a note if it had any.
+    pub fn module(&self, dialect: Dialect) -> anyhow::Result<(Module, Option<String>)> {
+        let mut module = misfold_ir::parse_and_verify(&self.bytes, &self.label)?;
+        let dropped = module.weaken_to(dialect).join(", ");
+        let note = format!("{}: dropped what LLVM {dialect} lacks: {dropped}", self.label);
+        Ok((module, (!dropped.is_empty()).then_some(note)))
     }
 
     pub fn recorded_inputs(&self) -> Vec<misfold_oracle::Input> {
@@ -73,7 +77,7 @@ impl Optimizers {
         self.run_of("verify").map(drop)
     }
 
-    /// The module as the run's optimizer is to see it.
+    /// The module with the run's triple and layout.
     pub fn prepare(&mut self, mut module: Module, run: &Run) -> anyhow::Result<Module> {
         if let Some(layout) = &run.layout {
             module.layout = layout.parse()?;

@@ -54,13 +54,15 @@ pub fn peak_of_tree(command: Command) -> anyhow::Result<f64> {
 }
 
 fn resident_kib(pid: u32) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    let own = line.and_then(|line| line.split_whitespace().next()?.parse().ok()).unwrap_or(0);
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let children: String =
-        threads.flat_map(|task| fs::read_to_string(task.path().join("children"))).collect();
-    own + children.split_whitespace().flat_map(str::parse).map(resident_kib).sum::<u64>()
+    let field = |status: &str, name| {
+        let value = status.lines().find_map(|line| line.strip_prefix(name));
+        value.and_then(|value| value.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0)
+    };
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let statuses = processes.flat_map(|process| fs::read_to_string(process.path().join("status")));
+    let is_ours =
+        |status: &String| [field(status, "Pid:"), field(status, "PPid:")].contains(&pid.into());
+    statuses.filter(is_ours).map(|status| field(&status, "VmRSS:")).sum()
 }
 
 fn run(mut command: Command, on_start: impl FnOnce(u32)) -> anyhow::Result<Cost> {

@@ -14,8 +14,8 @@ use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand, run_limited}
 pub(crate) struct OptCommand {
     pub words: Vec<String>,
     pub name: String,
-    pub dialect: Dialect,
-    dialect_was_given: bool,
+    pub release: u32,
+    release_was_given: bool,
     /// An LLVM of the same release, which says whether input and output are valid.
     pub referee: Option<Arc<Library>>,
 }
@@ -26,15 +26,15 @@ impl OptCommand {
         if words.is_empty() {
             return Err(Error::cannot_run(name, "the command is empty"));
         }
-        let dialect = given.map_or_else(|| ask_dialect(&words, &name), Ok)?;
-        let referee = llvm::any_of_release(dialect.0).map(Arc::new);
-        Ok(OptCommand { words, name, dialect, dialect_was_given: given.is_some(), referee })
+        let release = given.map_or_else(|| ask_release(&words, &name), |dialect| Ok(dialect.0))?;
+        let referee = llvm::any_of_release(release).map(Arc::new);
+        Ok(OptCommand { words, name, release, release_was_given: given.is_some(), referee })
     }
 
     pub fn selector(&self) -> Vec<String> {
         let mut selector = vec!["--opt".into(), quote(&self.words)];
-        if self.dialect_was_given {
-            selector.extend(["--dialect".into(), self.dialect.to_string()]);
+        if self.release_was_given {
+            selector.extend(["--dialect".into(), self.release.to_string()]);
         }
         selector
     }
@@ -52,7 +52,7 @@ fn command(words: &[String]) -> Command {
     command
 }
 
-fn ask_dialect(words: &[String], name: &str) -> Result<Dialect, Error> {
+fn ask_release(words: &[String], name: &str) -> Result<u32, Error> {
     let mut ask = command(words);
     ask.arg("--version");
     let output = run_limited(ask, b"", &Limits::QUERY).map_err(|e| Error::from_io(name, e))?;
@@ -69,7 +69,7 @@ fn ask_dialect(words: &[String], name: &str) -> Result<Dialect, Error> {
         return Err(Error::cannot_run(name, format!("`--version` {why}; {advice}")));
     };
     llvm::require_supported(release, &format!("{name} is LLVM {version}"))?;
-    Ok(Dialect(release).min(Dialect::NEWEST))
+    Ok(release)
 }
 
 fn complaint(output: &Output) -> String {

@@ -39,3 +39,18 @@ fn install_hook() {
         })),
     }));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_comes_back_with_its_message_and_place() {
+        let outer: Result<(), _> = catch_panic(|| {
+            assert_eq!(catch_panic(|| 1).unwrap(), 1);
+            panic!("after {} call", "one")
+        });
+        let Panic { message, file, .. } = outer.unwrap_err();
+        assert_eq!((message.as_str(), file.as_str()), ("after one call", file!()));
+    }
+}

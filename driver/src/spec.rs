@@ -127,7 +127,7 @@ impl Spec {
     pub fn dialect(&self) -> Dialect {
         match &self.kind {
             Kind::Llvm(library) => Dialect(library.release).min(Dialect::NEWEST),
-            Kind::Command(command) => command.dialect,
+            Kind::Command(command) => Dialect(command.release).min(Dialect::NEWEST),
             Kind::Builtin(builtin) => builtin.dialect,
         }
     }
@@ -140,7 +140,10 @@ impl Spec {
     pub fn verifies_output(&self) -> bool {
         match &self.kind {
             Kind::Llvm(_) => true,
-            Kind::Command(command) => command.referee.is_some(),
+            // A newer `opt` may write what no one here can read, and it verifies that itself.
+            Kind::Command(command) => {
+                command.referee.is_some() || Dialect(command.release) > Dialect::NEWEST
+            }
             Kind::Builtin(_) => false,
         }
     }

@@ -43,7 +43,8 @@ impl Cases {
     pub fn batch(&self, range: Range<u64>) -> Batch<'_> {
         let number = range.start / BATCH;
         let seeds = self.corpus.len().max(1) as u64;
-        let origin = self.corpus.get((number % seeds) as usize);
+        // A short campaign on a large corpus should not always see the same files.
+        let origin = self.corpus.get(((number + self.seed % seeds) % seeds) as usize);
         let visit = number / seeds;
         let (turn, round) = match origin.and_then(|seed| seed.pipeline.as_ref()) {
             Some(pipeline) => (Turn::of(pipeline), visit),

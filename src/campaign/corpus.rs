@@ -49,7 +49,8 @@ impl Corpus<'_> {
         warn: &dyn Fn(String),
     ) -> anyhow::Result<Vec<Seed>> {
         let file = TestFile::read(path)?;
-        let (module, label) = (file.module()?, &file.label);
+        let ((module, weakened), label) = (file.module(spec.dialect())?, &file.label);
+        weakened.into_iter().for_each(warn);
         misfold_ir::print(&module, spec.dialect()).with_context(|| label.clone())?;
         let mut runs = Vec::new();
         for line in if self.obey_run_lines { file.run_lines(optimizers)? } else { Vec::new() } {

@@ -115,7 +115,8 @@ impl Checker {
         if runs.is_empty() && has_run_lines {
             return Ok(());
         }
-        let module = file.module()?;
+        let (module, weakened) = file.module(self.spec.dialect())?;
+        weakened.inspect(|what| note!("note: {what}"));
         if runs.is_empty() {
             return self.skip(&file, None, "it has no RUN line".into());
         }

@@ -60,7 +60,10 @@ pub(crate) fn describe_tally(tally: &Tally, verb: &str) -> String {
         _ => String::new(),
     };
     let mut rows = vec![
-        (tally.generated, format!("functions {verb}{size}")),
+        (
+            tally.generated,
+            format!("function{} {verb}{size}", if tally.generated == 1 { "" } else { "s" }),
+        ),
         (tally.changed, "changed by the optimizer".into()),
         (tally.judged, format!("judged, in {}", counted(tally.executions, "execution"))),
         (tally.failed, "failed".into()),

@@ -117,10 +117,15 @@ fn a_signal_ends_a_campaign_with_its_summary_even_during_a_hang() {
 /// The processes that `pid` has started.
 #[cfg(target_os = "linux")]
 fn children(pid: u32) -> Vec<u32> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    let lists: String =
-        threads.flat_map(|task| fs::read_to_string(task.path().join("children"))).collect();
-    lists.split_whitespace().map(|child| child.parse().unwrap()).collect()
+    let processes = fs::read_dir("/proc").unwrap().flatten();
+    let is_child = |process: &fs::DirEntry| {
+        let status = fs::read_to_string(process.path().join("status")).unwrap_or_default();
+        status.contains(&format!("\nPPid:\t{pid}\n"))
+    };
+    processes
+        .filter(is_child)
+        .filter_map(|child| child.file_name().to_str()?.parse().ok())
+        .collect()
 }
 
 /// The command line, which is empty once the process is dead.

@@ -115,3 +115,11 @@ fn passes_lists_what_is_run_and_why_the_rest_is_not() {
     let asan = json!({ "pass": "asan", "reason": "instruments the program" });
     assert!(listing["left_out"].as_array().unwrap().contains(&asan));
 }
+
+#[test]
+fn a_file_for_a_newer_release_loses_only_its_promises() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", FOLDS.replace("mul i8", "or disjoint i8"));
+    let line = "check --opt 'sh -c cat' --dialect 16 --passes gvn a.ll";
+    scratch.run(line).exits(0).says("dropped what LLVM 16 lacks").says("disjoint");
+}
