@@ -122,7 +122,7 @@ impl MemorySsa {
     /// Takes note that the edges from `sources` to `block` now go through `new`.
     pub fn split_predecessors(&mut self, block: BlockId, sources: &[BlockId], new: BlockId) {
         self.move_incoming(block, sources, new);
-        self.remove_trivial_phis(vec![new]);
+        self.remove_trivial_phis(vec![block, new]);
     }
 
     /// Takes note that the back edges of a loop now go through `new`.

@@ -30,3 +30,14 @@ latch:
 exit:
   ret void
 }
+
+; The preheader takes over the merging, which leaves the header's phi trivial.
+define void @loop_without_writes(ptr %p, i1 %c) {
+entry:
+  br i1 %c, label %loop, label %detour
+detour:
+  store i8 1, ptr %p
+  br label %loop
+loop:
+  br label %loop
+}
