@@ -1,0 +1,398 @@
+//! Floating-point operations on definite operands, with the freedoms that LangRef gives them.
+
+use std::cmp::Ordering;
+
+use misfold_ir::{BinaryOp, Flags, FloatKind, FloatPredicate};
+use num_bigint::BigUint;
+use rustc_apfloat::{Float, Round, Status};
+
+use super::format::{Format, class, with_float};
+use super::{Alu, LaneOp};
+use crate::Departure;
+use crate::lane::{Cause, Lane, State, mask, sign_extend};
+use crate::shape::Scalar;
+use crate::stop::Stop;
+
+#[derive(Clone, Copy, Debug)]
+pub enum FloatOp {
+    /// Only applies the flags, as a `select`, a `phi` or a call does to its result.
+    Keep,
+    Neg,
+    Abs,
+    CopySign,
+    IsClass(u32),
+    Compare(FloatPredicate),
+    Binary(BinaryOp),
+    Fma,
+    /// Fused or not.
+    MulAdd,
+    Sqrt,
+    Integral(Round),
+    Extreme {
+        greatest: bool,
+        nan: NanRule,
+    },
+    Canonicalize,
+    Convert,
+    FromInt {
+        signed: bool,
+    },
+    ToInt {
+        signed: bool,
+        saturate: bool,
+    },
+    /// `lround` and `lrint`, whose result is arbitrary if it does not fit.
+    RoundToInt(Round),
+    Ldexp,
+    FrexpFraction,
+    FrexpExponent,
+    /// A function with no one right result, and the host's version of it.
+    Library(fn(f64, f64) -> f64),
+    Powi,
+}
+
+/// What a minimum or maximum makes of one NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NanRule {
+    /// `minimum`
+    Propagate,
+    /// `minimumnum`
+    Ignore,
+    /// `minnum`, on which releases differ for a signalling NaN and for zeros of both signs.
+    IgnoreQuiet,
+}
+
+/// A function's `denormal-fp-math`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Denormals {
+    pub output: Flush,
+    pub input: Flush,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Flush {
+    #[default]
+    Ieee,
+    PreserveSign,
+    PositiveZero,
+    Dynamic,
+}
+
+impl FloatOp {
+    /// Whether it only looks at bits or moves them, and so keeps NaNs and denormals as they are.
+    pub fn is_bitwise(self) -> bool {
+        matches!(self, Self::Keep | Self::Neg | Self::Abs | Self::CopySign | Self::IsClass(_))
+    }
+
+    /// How many of the operands, from the first, are floats.
+    pub fn float_operands(self, count: usize) -> usize {
+        match self {
+            Self::FromInt { .. } => 0,
+            Self::Ldexp | Self::Powi => 1,
+            _ => count,
+        }
+    }
+}
+
+fn kind_of(scalar: Scalar) -> Option<FloatKind> {
+    match scalar {
+        Scalar::Float(kind) => Some(kind),
+        _ => None,
+    }
+}
+
+impl Alu {
+    pub(super) fn float(
+        &mut self,
+        op: FloatOp,
+        denormals: Denormals,
+        lane_op: &LaneOp,
+        operands: &[Lane],
+    ) -> Result<Lane, Stop> {
+        let kinds = [lane_op.from, lane_op.to].map(kind_of);
+        if kinds.contains(&Some(FloatKind::PpcFp128))
+            || lane_op.last_bits.max(lane_op.to.bits()) > 128
+        {
+            return Err(Stop::unsupported(
+                "ppc_fp128, or a float with an integer of over 128 bits",
+            ));
+        }
+        let format = Format::of(kinds[0].or(kinds[1]).expect("one side is a float"));
+        let floats = &operands[..op.float_operands(operands.len())];
+        if let Some(cause) =
+            floats.iter().find_map(|lane| ruled_out(lane_op.flags, &format, lane.bits))
+        {
+            return Ok(self.poison(cause));
+        }
+
+        let mut bits = [0; 3];
+        let mut is_vague =
+            !op.is_bitwise() && kinds[1].is_some() && lane_op.flags.intersects(Flags::APPROXIMATE);
+        for (index, lane) in operands.iter().enumerate() {
+            let mut seen = Lane::of(lane.bits);
+            if index < floats.len() {
+                seen = self.operand(op, denormals.input, lane_op.flags, &format, index, lane.bits);
+                is_vague |= !op.is_bitwise() && format.canonical(lane.bits) != lane.bits;
+            }
+            is_vague |= !seen.is_definite();
+            bits[index] = seen.bits;
+        }
+        let mut result =
+            with_float!(format.kind, F => self.float_in::<F>(op, lane_op, &format, bits));
+        if let (Some(kind), false) = (kinds[1], result.is_poison()) {
+            result =
+                self.float_result(op, denormals.output, lane_op, floats, &Format::of(kind), result);
+        }
+        if is_vague {
+            result = self.uncertain(result, mask(lane_op.to.bits()));
+        }
+        let may_be_poison =
+            lane_op.flags.intersects(Flags::NNAN | Flags::NINF) || kinds[1].is_none();
+        if result.state.contains(State::INEXACT)
+            && may_be_poison
+            && !matches!(op, FloatOp::Compare(_))
+        {
+            result.state |= State::RISKY;
+        }
+        Ok(result)
+    }
+
+    /// An operand as the operation sees it.
+    fn operand(
+        &mut self,
+        op: FloatOp,
+        mode: Flush,
+        flags: Flags,
+        format: &Format,
+        index: usize,
+        bits: u128,
+    ) -> Lane {
+        // Elsewhere, the sign of a zero operand can only change the sign of a zero result.
+        let sign_matters =
+            index == 1 && matches!(op, FloatOp::CopySign | FloatOp::Binary(BinaryOp::FDiv));
+        let lane = if op.is_bitwise() {
+            Lane::of(bits)
+        } else {
+            self.flushed(mode, format, Lane::of(bits))
+        };
+        if sign_matters { self.with_free_zero(flags, format, lane) } else { lane }
+    }
+
+    fn float_result(
+        &mut self,
+        op: FloatOp,
+        mode: Flush,
+        lane_op: &LaneOp,
+        floats: &[Lane],
+        format: &Format,
+        mut result: Lane,
+    ) -> Lane {
+        if let Some(cause) = ruled_out(lane_op.flags, format, result.bits) {
+            return self.poison(cause);
+        }
+        if !op.is_bitwise() {
+            result = if format.is(result.bits, class::NAN) {
+                self.some_nan(lane_op, floats, format).loosened(result.loose, result.state)
+            } else {
+                self.flushed(mode, format, result)
+            };
+        }
+        self.with_free_zero(lane_op.flags, format, result)
+    }
+
+    /// The source may skip a flush that LangRef asks for, since LLVM folds `x * 1.0` to `x`.
+    fn flushed(&mut self, mode: Flush, format: &Format, lane: Lane) -> Lane {
+        if mode == Flush::Ieee || !format.is(lane.bits, class::SUBNORMAL) {
+            return lane;
+        }
+        let [signed, positive] = [lane.bits & format.sign, 0].map(|bits| Lane { bits, ..lane });
+        let options: &[Lane] = match mode {
+            Flush::PreserveSign => &[signed, lane],
+            Flush::PositiveZero => &[positive, lane],
+            Flush::Ieee | Flush::Dynamic => &[lane, signed, positive],
+        };
+        self.first_or_any(options, format.kind.bits())
+    }
+
+    fn with_free_zero(&mut self, flags: Flags, format: &Format, lane: Lane) -> Lane {
+        if flags.contains(Flags::NSZ) && format.is(lane.bits, class::ZERO) {
+            return self.choices.fix(lane, format.sign, format.kind.bits());
+        }
+        lane
+    }
+
+    /// A computed NaN has any sign and payload, and is quiet unless an operand was not.
+    fn some_nan(&mut self, lane_op: &LaneOp, floats: &[Lane], format: &Format) -> Lane {
+        let from = Format::of(kind_of(lane_op.from).unwrap_or(format.kind));
+        let mut nans = floats.iter().filter(|lane| from.is(lane.bits, class::NAN));
+        if self.relaxed == Some(Departure::NanBits) && !self.is_strict() && from.kind == format.kind
+        {
+            return Lane::of(nans.next().map_or(format.preferred_nan(), |lane| lane.bits));
+        }
+        let signed =
+            self.choices.fix(Lane::of(format.preferred_nan()), format.sign, format.kind.bits());
+        if !self.is_strict() {
+            return signed;
+        }
+        let may_signal = nans.any(|lane| (!lane.bits | lane.loose) & from.quiet_bit() != 0);
+        signed.loosened(
+            if may_signal { format.fraction } else { format.fraction >> 1 },
+            State::empty(),
+        )
+    }
+
+    fn float_in<F: Float>(
+        &mut self,
+        op: FloatOp,
+        lane_op: &LaneOp,
+        format: &Format,
+        bits: [u128; 3],
+    ) -> Lane {
+        let [a, b, c] = bits.map(F::from_bits);
+        let float = |value: F| Lane::of(value.to_bits());
+        let to = lane_op.to.bits();
+        let exponent = || sign_extend(bits[1], lane_op.last_bits).clamp(-1 << 20, 1 << 20) as i32;
+        match op {
+            FloatOp::Keep | FloatOp::Canonicalize => Lane::of(bits[0]),
+            FloatOp::Neg => Lane::of(bits[0] ^ format.sign),
+            FloatOp::Abs => Lane::of(bits[0] & !format.sign),
+            FloatOp::CopySign => Lane::of(bits[0] & !format.sign | bits[1] & format.sign),
+            FloatOp::IsClass(classes) => Lane::of(format.is(bits[0], classes)),
+            FloatOp::Compare(predicate) => {
+                Lane::of(predicate as u8 & outcome(a.partial_cmp(&b)) != 0)
+            }
+            FloatOp::Binary(op) => float(binary(op, format, a, b)),
+            FloatOp::Fma => float(a.mul_add(b, c).value),
+            FloatOp::MulAdd => {
+                let (separate, fused) = (((a * b).value + c).value, a.mul_add(b, c).value);
+                if separate.bitwise_eq(fused) {
+                    float(fused)
+                } else {
+                    self.first_or_any(&[float(separate), float(fused)], to)
+                }
+            }
+            FloatOp::Sqrt => float(square_root(a)),
+            FloatOp::Integral(round) => float(a.round_to_integral(round).value),
+            FloatOp::Extreme { greatest, nan } => self.extreme(greatest, nan, a, b),
+            FloatOp::Convert => {
+                Lane::of(format.convert(bits[0], kind_of(lane_op.to).unwrap_or(format.kind)))
+            }
+            FloatOp::FromInt { signed } => match sign_extend(bits[0], lane_op.from.bits()) {
+                ..0 if lane_op.flags.contains(Flags::NNEG) => self.poison(Cause::Negative),
+                value if signed => float(F::from_i128(value).value),
+                _ => float(F::from_u128(bits[0]).value),
+            },
+            FloatOp::ToInt { signed, saturate } => match to_int(a, to, signed, Round::TowardZero) {
+                Err(_) if !saturate => self.poison(Cause::DoesNotFit),
+                Ok(value) | Err(value) => Lane::of(value),
+            },
+            FloatOp::RoundToInt(round) => match to_int(a, to, true, round) {
+                Ok(value) => Lane::of(value),
+                Err(value) => self.uncertain(Lane::of(value), mask(to)),
+            },
+            FloatOp::Ldexp => float(a.scalbn(exponent())),
+            FloatOp::FrexpFraction => float(a.frexp(&mut 0)),
+            FloatOp::FrexpExponent => {
+                let exponent = Lane::of(if a.is_finite_non_zero() {
+                    (a.ilogb() + 1) as u128 & mask(to)
+                } else {
+                    0
+                });
+                if a.is_finite() { exponent } else { self.uncertain(exponent, mask(to)) }
+            }
+            FloatOp::Library(function) => {
+                let value = function(format.approximate(bits[0]), format.approximate(bits[1]));
+                self.uncertain(Lane::of(format.encode(value)), mask(to))
+            }
+            FloatOp::Powi => {
+                let value = format.approximate(bits[0]).powi(exponent());
+                self.uncertain(Lane::of(format.encode(value)), mask(to))
+            }
+        }
+    }
+
+    fn extreme<F: Float>(&mut self, greatest: bool, nan: NanRule, a: F, b: F) -> Lane {
+        let ordered = if greatest { a.maximum(b) } else { a.minimum(b) };
+        let (result, alternative) = match (a.is_nan(), b.is_nan()) {
+            (true, false) if nan != NanRule::Propagate => (b, a.is_signaling().then_some(F::NAN)),
+            (false, true) if nan != NanRule::Propagate => (a, b.is_signaling().then_some(F::NAN)),
+            _ => (ordered, (a == b && !a.bitwise_eq(b)).then_some(-ordered)),
+        };
+        let result = Lane::of(result.to_bits());
+        match alternative.filter(|_| nan == NanRule::IgnoreQuiet) {
+            Some(other) if other.is_nan() => self.uncertain(result, mask(F::BITS as u32)),
+            Some(other) => self.first_or_any(&[result, Lane::of(other.to_bits())], F::BITS as u32),
+            None => result,
+        }
+    }
+}
+
+fn ruled_out(flags: Flags, format: &Format, bits: u128) -> Option<Cause> {
+    if flags.contains(Flags::NNAN) && format.is(bits, class::NAN) {
+        return Some(Cause::Nan);
+    }
+    (flags.contains(Flags::NINF) && format.is(bits, class::INFINITE)).then_some(Cause::Infinity)
+}
+
+/// The bit of a [`FloatPredicate`] that accepts this order.
+fn outcome(order: Option<Ordering>) -> u8 {
+    match order {
+        Some(Ordering::Equal) => 1,
+        Some(Ordering::Greater) => 2,
+        Some(Ordering::Less) => 4,
+        None => 8,
+    }
+}
+
+fn binary<F: Float>(op: BinaryOp, format: &Format, a: F, b: F) -> F {
+    match op {
+        BinaryOp::FAdd => (a + b).value,
+        BinaryOp::FSub => (a - b).value,
+        BinaryOp::FMul => (a * b).value,
+        BinaryOp::FDiv => (a / b).value,
+        // A remainder is exact in any wider format, and the host's is far quicker.
+        _ if F::BITS <= 64 => F::from_bits(
+            format.encode(format.approximate(a.to_bits()) % format.approximate(b.to_bits())),
+        ),
+        _ => a.c_fmod(b).value,
+    }
+}
+
+/// The integer, or as an error the nearest one that fits. A NaN is nearest to zero.
+fn to_int<F: Float>(value: F, width: u32, signed: bool, round: Round) -> Result<u128, u128> {
+    let (least, greatest) =
+        if signed { (1 << (width - 1), mask(width) >> 1) } else { (0, mask(width)) };
+    let limit = if value.is_negative() { least } else { greatest };
+    let magnitude = value.round_to_integral(round).value.abs().to_u128(128);
+    if value.is_nan() {
+        Err(0)
+    } else if magnitude.status.contains(Status::INVALID_OP) || magnitude.value > limit {
+        Err(limit)
+    } else {
+        Ok(if value.is_negative() {
+            magnitude.value.wrapping_neg() & mask(width)
+        } else {
+            magnitude.value
+        })
+    }
+}
+
+/// Correctly rounded, by an integer root with spare bits and a sticky one.
+fn square_root<F: Float>(value: F) -> F {
+    if value.is_negative() && !value.is_zero() {
+        return F::NAN;
+    }
+    if !value.is_finite_non_zero() {
+        return value;
+    }
+    let precision = F::PRECISION as i32;
+    let exponent = value.ilogb() - (precision - 1);
+    let significand = value.scalbn(-exponent).to_u128(128).value;
+    let shift = precision + 4 + ((exponent - precision) & 1);
+    let scaled = BigUint::from(significand) << shift;
+    let root = scaled.sqrt();
+    let sticky = u128::from(&root * &root != scaled);
+    let root = u128::try_from(root).expect("a root has few more bits than the precision");
+    F::from_u128(root | sticky).value.scalbn((exponent - shift) / 2)
+}

@@ -1,0 +1,121 @@
+//! All that a run depends on besides the code: arguments, memory, and what external calls do.
+//!
+//! An input names things rather than addresses, so it means the same on both sides, and is still a
+//! good guess after the function has been edited.
+
+mod palette;
+mod search;
+mod text;
+
+use misfold_ir::{FloatKind, Int, Name, Type};
+use smallvec::SmallVec;
+
+pub use self::palette::{Palette, Role};
+pub use self::search::{Search, count_all, nth_of_all, simplifications};
+pub use self::text::{InputError, parse_atom};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) cells: Vec<Cell>,
+    /// One for each recorded external call, in order.
+    pub(crate) answers: Vec<Answer>,
+    /// Decides all that is not spelt out. With zero, the rest of memory is zero.
+    pub(crate) seed: u64,
+    /// Whether the globals that a caller could have changed still have their initializers.
+    pub(crate) use_initializers: bool,
+    pub(crate) vscale: u32,
+    /// The fuel that it last took, if that is known.
+    pub(crate) cost: Option<u64>,
+}
+
+pub type Atoms = SmallVec<[Atom; 1]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: Name,
+    pub atoms: Atoms,
+}
+
+/// A value in memory at the start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    pub place: Place,
+    pub offset: u64,
+    pub atom: Atom,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    /// Whether the callee overwrites the memory that it can reach.
+    pub writes: bool,
+    pub returns: bool,
+    pub result: Atoms,
+}
+
+/// One lane of an input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Atom {
+    Poison(Type),
+    Int(Int),
+    Float(FloatKind, u128),
+    Pointer(Place, i64),
+}
+
+/// An object that an input can point to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Null,
+    /// Roomy, and open to aliasing.
+    Common(u32),
+    /// So large that most indices are in bounds.
+    Huge(u32),
+    /// Pointed to only once, and often no larger than it must be.
+    Own {
+        index: u32,
+        size: u64,
+    },
+    Global(Name),
+    /// Only as a call's result: one of the pointers that the callee has been able to keep.
+    Known(u32),
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Input {
+            arguments: Vec::new(),
+            cells: Vec::new(),
+            answers: Vec::new(),
+            seed: 0,
+            use_initializers: false,
+            vscale: 1,
+            cost: None,
+        }
+    }
+}
+
+impl Input {
+    pub(crate) fn atoms(&self) -> impl Iterator<Item = &Atom> + Clone {
+        let arguments = self.arguments.iter().flat_map(|argument| &argument.atoms);
+        arguments
+            .chain(self.cells.iter().map(|cell| &cell.atom))
+            .chain(self.answers.iter().flat_map(|answer| &answer.result))
+    }
+
+    pub(crate) fn atoms_mut(&mut self) -> impl Iterator<Item = &mut Atom> {
+        let arguments = self.arguments.iter_mut().flat_map(|argument| &mut argument.atoms);
+        let results = self.answers.iter_mut().flat_map(|answer| &mut answer.result);
+        arguments.chain(self.cells.iter_mut().map(|cell| &mut cell.atom)).chain(results)
+    }
+}
+
+impl Atom {
+    pub fn ty(&self) -> Type {
+        match self {
+            Atom::Poison(ty) => *ty,
+            Atom::Int(int) => Type::Int(int.width()),
+            Atom::Float(kind, _) => Type::Float(*kind),
+            Atom::Pointer(..) => Type::PTR,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Sorts attributes and metadata into the enforced, the inert, and the rest.
+//!
+//! The rest could make the source undefined without the interpreter knowing. A divergence in a
+//! function that has any is suspect until it shows without them.
+
+use std::collections::BTreeSet;
+
+use misfold_ir::{Attachment, Attr, AttrList, GlobalId, Module, Name};
+
+const ENFORCED: &str = "align allocalign allockind allocptr allocsize builtin byref byval captures dead_on_return \
+    dereferenceable dereferenceable_or_null inalloca initializes memory mustprogress noalias nobuiltin nofpclass nofree \
+    nonnull norecurse noreturn noundef null_pointer_is_valid preallocated range readnone readonly returned returns_twice \
+    sret vscale_range willreturn writeonly";
+
+/// These have no bearing on a run with one thread, no unwinding, and stand-ins that never call back.
+const INERT: &str = "alignstack alwaysinline cold convergent dead_on_unwind disable_sanitizer_instrumentation elementtype \
+    fn_ret_thunk_extern hot immarg inlinehint inreg jumptable minsize nest nocallback nocf_check nocreateundeforpoison \
+    nodivergencesource noduplicate noext noimplicitfloat noinline nomerge nonlazybind noprofile noredzone nosanitize_bounds \
+    nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize safestack sanitize_address sanitize_hwaddress \
+    sanitize_memory sanitize_memtag sanitize_thread shadowcallstack signext skipprofile speculative_load_hardening ssp sspreq \
+    sspstrong strictfp swiftasync swiftself uwtable writable zeroext";
+
+/// `llvm.loop` can ask for progress, which is enforced. Its other claims need `llvm.access.group`.
+const INERT_METADATA: &str = "DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
+    misexpect mmra nontemporal nosanitize pcsections prof srcloc unpredictable";
+
+fn lists(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+pub fn is_inert_attribute(attr: &Attr) -> bool {
+    match attr {
+        Attr::String(key, _) => !key.contains("fp-math"),
+        _ => lists(INERT, attr.key()),
+    }
+}
+
+pub fn is_inert_attachment(kind: &str) -> bool {
+    lists(INERT_METADATA, kind)
+}
+
+/// Where a set of attributes stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    DefinitionResult,
+    /// A stand-in keeps its promises, and an intrinsic's follow from its name.
+    Declaration,
+    Other,
+}
+
+fn is_unmodelled(attr: &Attr, position: Position) -> bool {
+    match attr.key() {
+        _ if matches!(attr, Attr::String(..)) => false,
+        "noalias" => position == Position::DefinitionResult,
+        "speculatable" => position != Position::Declaration,
+        key => !lists(ENFORCED, key) && !lists(INERT, key),
+    }
+}
+
+/// Takes the unmodelled annotations off a function, and adds their names to `names`.
+fn strip(function: &mut misfold_ir::Function, names: &mut BTreeSet<Name>) {
+    let mut strip_list = |list: &mut AttrList, result: Position, rest: Position| {
+        let others = list.params.iter_mut().chain([&mut list.function]).map(|attrs| (attrs, rest));
+        for (attrs, position) in others.chain([(&mut list.result, result)]) {
+            let found: Vec<Name> = attrs
+                .iter()
+                .filter(|attr| is_unmodelled(attr, position))
+                .map(|attr| attr.key().into())
+                .collect();
+            if !found.is_empty() {
+                attrs.retain(|attr| !is_unmodelled(attr, position));
+                names.extend(found);
+            }
+        }
+    };
+    let Some(body) = &mut function.body else {
+        return strip_list(&mut function.attrs, Position::Declaration, Position::Declaration);
+    };
+    strip_list(&mut function.attrs, Position::DefinitionResult, Position::Other);
+    let mut kinds = Vec::new();
+    body.for_each_inst_mut(|_, inst| {
+        inst.call_mut().into_iter().for_each(|call| strip_list(&mut call.attrs, Position::Other, Position::Declaration));
+        let is_unmodelled = |attachment: &mut Attachment| matches!(attachment, Attachment::Other(kind, _) if !is_inert_attachment(kind));
+        kinds.extend(inst.attachments.extract_if(.., is_unmodelled).map(|attachment| smol_str::format_smolstr!("!{}", attachment.kind())));
+    });
+    names.extend(kinds);
+}
+
+/// The names of the unmodelled annotations in all that `function` reaches.
+pub fn unmodelled(module: &Module, function: GlobalId) -> Vec<Name> {
+    let mut names = BTreeSet::new();
+    module
+        .reachable([function])
+        .into_iter()
+        .filter_map(|id| module[id].function())
+        .for_each(|function| strip(&mut function.clone(), &mut names));
+    names.into_iter().collect()
+}
+
+/// The module without the annotations that a [`Divergence`](crate::Divergence) lists as unmodelled.
+pub fn without_unmodelled(module: &Module) -> Module {
+    let mut stripped = module.clone();
+    for &id in module.globals() {
+        stripped[id]
+            .function_mut()
+            .into_iter()
+            .for_each(|function| strip(function, &mut BTreeSet::new()));
+    }
+    stripped
+}

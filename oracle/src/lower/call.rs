@@ -1,0 +1,181 @@
+//! Calls. One that only computes is spelt out in steps, and any other is resolved when it runs.
+
+use misfold_ir::{Attr, BinaryOp, CastOp, Flags, Inst, InstId, IntPredicate, Op, Type, Value};
+use smol_str::format_smolstr;
+
+use super::{Lowering, Slot};
+use crate::code::{CallSite, Step};
+use crate::contract::Contract;
+use crate::machine::is_library_call;
+use crate::stop::Stop;
+
+/// `llvm.experimental.vector.reduce.add.v4i32` as `vector.reduce.add`.
+pub fn intrinsic_name(name: &str) -> Option<&str> {
+    let name = name.strip_prefix("llvm.")?;
+    let name = name.strip_prefix("experimental.").unwrap_or(name);
+    let is_type = |word: &str| {
+        let digits = word.trim_start_matches(|c: char| c.is_ascii_lowercase());
+        let letters = &word[..word.len() - digits.len()];
+        !digits.is_empty()
+            && ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a", "s", "sl"].contains(&letters)
+    };
+    let end = name
+        .match_indices('.')
+        .map(|(at, _)| at)
+        .find(|&at| is_type(name[at + 1..].split('.').next().unwrap_or_default()));
+    Some(&name[..end.unwrap_or(name.len())])
+}
+
+impl Lowering<'_, '_> {
+    fn intrinsic_of(&self, inst: &Inst) -> Option<&str> {
+        intrinsic_name(self.module.callee(self.body, inst)?.name())
+    }
+
+    /// A slot that some marker starts is dead until then.
+    pub(super) fn note_lifetime_start(&mut self, inst: &Inst) {
+        if self.intrinsic_of(inst) != Some("lifetime.start") {
+            return;
+        }
+        let mut pointer = inst.args().last().copied();
+        // Unreachable code can derive a pointer from itself.
+        for _ in 0..self.body.inst_capacity() {
+            let Some(Value::Inst(id)) = pointer else { return };
+            let is_zero =
+                |&index| self.body.as_constant(index).is_some_and(misfold_ir::Constant::is_zero);
+            match (&self.body[id].op, &self.body[id].operands[..]) {
+                (
+                    Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) | Op::Gep { .. },
+                    [base, rest @ ..],
+                ) if rest.iter().all(is_zero) => {
+                    pointer = Some(*base);
+                }
+                _ => return self.marked[id] = true,
+            }
+        }
+    }
+
+    pub(super) fn call(&mut self, id: InstId) -> Result<(), Stop> {
+        let inst = &self.body[id];
+        let (Some(call), Some(callee)) = (inst.call(), inst.callee()) else { return Ok(()) };
+        let (global, to) = (self.module.callee(self.body, inst), self.slot(id.into())?);
+        let name = global.map_or("", |global| global.name());
+        if intrinsic_name(name) == Some("assume") {
+            return self.assume(inst);
+        }
+        if let Some((tag, _)) =
+            inst.bundles().find(|(tag, _)| !["funclet", "kcfi", "convergencectrl"].contains(tag))
+        {
+            return Err(Stop::unsupported(format_smolstr!("the operand bundle {tag}")));
+        }
+
+        let is_library = global.is_some_and(|global| {
+            is_library_call(global, &call.attrs.function, &self.attrs) && global.body().is_none()
+        });
+        if name.starts_with("llvm.") || is_library {
+            let start = self.steps.len();
+            let args = self.restricted_arguments(inst)?;
+            let lowered = match intrinsic_name(name) {
+                Some(name) => self.pure_intrinsic(name, inst.flags, &args, to),
+                None => self.pure_library_call(name, inst.flags, &args, to),
+            };
+            if let Some(lowered) = lowered {
+                lowered?;
+                self.restrict(to, self.metadata_contract(&inst.attachments))?;
+                return self.restrict(to, Contract::of(call.attrs.result.iter()));
+            }
+            self.steps.truncate(start);
+            self.insts.truncate(start);
+        }
+
+        let arguments = self.slots(inst.args())?.into_iter().flat_map(Slot::registers).collect();
+        let callee = self.slot(callee)?.first;
+        self.push(Step::Call(Box::new(CallSite {
+            inst: id,
+            callee,
+            arguments,
+            to: to.first,
+            resolved: Default::default(),
+        })));
+        self.restrict(to, self.metadata_contract(&inst.attachments))?;
+        self.apply_fast_math(to, inst.flags)
+    }
+
+    fn restricted_arguments(&mut self, inst: &Inst) -> Result<Vec<Slot>, Stop> {
+        let contract = |index| {
+            Contract::of(inst.call().into_iter().flat_map(|call| call.attrs.param(index).iter()))
+        };
+        inst.args()
+            .iter()
+            .enumerate()
+            .map(|(index, &arg)| self.restricted(arg, contract(index)))
+            .collect()
+    }
+
+    /// A copy of `value` that is poison if it breaks `contract`.
+    fn restricted(&mut self, value: Value, contract: Contract) -> Result<Slot, Stop> {
+        let slot = self.slot(value)?;
+        if contract.is_empty() {
+            return Ok(slot);
+        }
+        let copy = self.fresh(slot.ty)?;
+        // An immediate argument is read while lowering.
+        self.registers
+            .copy_within(slot.first as usize..slot.registers().end as usize, copy.first as usize);
+        self.copy(slot, copy)?;
+        self.restrict(copy, contract).map(|()| copy)
+    }
+
+    fn assume(&mut self, inst: &Inst) -> Result<(), Stop> {
+        for condition in self.slots(inst.args())? {
+            self.push(Step::Assume(condition.first));
+        }
+        for (tag, operands) in inst.bundles() {
+            let size = |value: &Value| self.body.as_int(*value)?.to_u64();
+            let attr = match (tag, operands) {
+                ("ignore" | "cold", _) => continue,
+                ("align", [pointer, align, offset @ ..]) => {
+                    self.assume_aligned(*pointer, *align, offset.first())?;
+                    continue;
+                }
+                ("nonnull" | "noundef", [_]) => Some(Attr::flag(tag)),
+                ("dereferenceable", [_, bytes]) => size(bytes).map(Attr::Dereferenceable),
+                ("dereferenceable_or_null", [_, bytes]) => {
+                    size(bytes).map(Attr::DereferenceableOrNull)
+                }
+                _ => None,
+            };
+            let attr =
+                attr.ok_or_else(|| Stop::unsupported(format_smolstr!("the assumption {tag}")))?;
+            self.restricted(operands[0], Contract { noundef: true, ..Contract::of([&attr]) })?;
+        }
+        Ok(())
+    }
+
+    /// The address, less the offset, is a multiple of the alignment. Only null has one that is no
+    /// power of two.
+    fn assume_aligned(
+        &mut self,
+        pointer: Value,
+        align: Value,
+        offset: Option<&Value>,
+    ) -> Result<(), Stop> {
+        let (pointer, address) = (self.slot(pointer)?, self.fresh(Type::I64)?);
+        self.operation(&Op::Cast(CastOp::PtrToInt), Flags::empty(), &[pointer], address, &[])?;
+        let (zero, ones) = (self.number(Type::I64, 0)?, self.number(Type::I64, -1)?);
+        let mut widened =
+            |value: Value| self.slot(value).and_then(|slot| self.resized(slot, 64, false));
+        let (align, offset) =
+            (widened(align)?, offset.map_or(Ok(zero), |&offset| widened(offset))?);
+        let (address, low_bits) = (
+            self.binary(BinaryOp::Sub, address, offset)?,
+            self.binary(BinaryOp::Add, align, ones)?,
+        );
+        let spare = self.binary(BinaryOp::And, align, low_bits)?;
+        let is_power = self.compared(IntPredicate::Eq, spare, zero)?;
+        let checked = self.selected(is_power, low_bits, ones)?;
+        let excess = self.binary(BinaryOp::And, address, checked)?;
+        let holds = self.compared(IntPredicate::Eq, excess, zero)?;
+        self.push(Step::Assume(holds.first));
+        Ok(())
+    }
+}

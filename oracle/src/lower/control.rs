@@ -1,0 +1,86 @@
+//! Terminators, and the copies that stand in for phis.
+
+use misfold_ir::{BlockId, Inst, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Lowering;
+use crate::code::{Edge, Reg, Step, Switch};
+use crate::stop::Stop;
+
+impl Lowering<'_, '_> {
+    pub(super) fn terminator(&mut self, inst: &Inst) -> Result<(), Stop> {
+        let step = match (&inst.op, &inst.operands[..]) {
+            (Op::Ret, []) => Step::Return { from: 0, lanes: 0 },
+            (Op::Ret, &[value]) => {
+                self.slot(value).map(|slot| Step::Return { from: slot.first, lanes: slot.lanes })?
+            }
+            (Op::Br, []) => return self.jump(inst.blocks[0]),
+            (Op::Br, &[condition]) => Step::Branch {
+                condition: self.slot(condition)?.first,
+                edges: [self.edge(inst.blocks[0])?, self.edge(inst.blocks[1])?],
+            },
+            (Op::Switch, _) => self.switch(inst)?,
+            (Op::Unreachable, _) => return Err(Stop::undefined("it reaches unreachable")),
+            (op, _) => return Err(Stop::unsupported(op.mnemonic())),
+        };
+        self.push(step);
+        Ok(())
+    }
+
+    pub(super) fn jump(&mut self, to: BlockId) -> Result<(), Stop> {
+        let edge = self.edge(to)?;
+        self.push(Step::Jump(edge));
+        Ok(())
+    }
+
+    fn switch(&mut self, inst: &Inst) -> Result<Step, Stop> {
+        let value = self.slot(inst.operands[0])?;
+        let mut edges = FxHashMap::default();
+        for &block in &inst.blocks {
+            if !edges.contains_key(&block) {
+                edges.insert(block, self.edge(block)?);
+            }
+        }
+        let case = |(value, block)| {
+            Some((self.machine.alu.wide.bits_of(self.body.as_int(value)?), edges[&block]))
+        };
+        let mut cases: Vec<_> = inst.incoming().skip(1).filter_map(case).collect();
+        cases.sort_unstable();
+        Ok(Step::Switch(Box::new(Switch {
+            value: value.first,
+            bits: self.bits(value)?,
+            cases,
+            default: edges[&inst.blocks[0]],
+        })))
+    }
+
+    fn edge(&mut self, to: BlockId) -> Result<u32, Stop> {
+        let body = self.body;
+        let mut moves = Vec::new();
+        for &phi in body.phis(to) {
+            let Some(value) =
+                body.block_of(self.current).and_then(|from| body[phi].incoming_from(from))
+            else {
+                continue;
+            };
+            moves.extend(self.slot(phi.into())?.registers().zip(self.slot(value)?.registers()));
+        }
+        let moves = self.sequence(moves)?;
+        self.edges.push((to, Edge { to: 0, cost: 0, moves: moves.into() }));
+        Ok(self.edges.len() as u32 - 1)
+    }
+
+    /// Phis all read before any writes, so a value that one overwrites is first put aside.
+    fn sequence(&mut self, mut moves: Vec<(Reg, Reg)>) -> Result<Vec<(Reg, Reg)>, Stop> {
+        let (mut saves, mut written) = (Vec::new(), FxHashSet::default());
+        for (to, from) in &mut moves {
+            if written.contains(from) {
+                let aside = self.fresh(misfold_ir::Type::I1)?.first;
+                saves.push((aside, std::mem::replace(from, aside)));
+            }
+            written.insert(*to);
+        }
+        saves.extend(moves);
+        Ok(saves)
+    }
+}

@@ -1,0 +1,313 @@
+//! The instructions that are neither calls nor terminators. Constant expressions come here too.
+
+use misfold_ir::{Access, Attachment, BinaryOp, CastOp, Flags, IntPredicate, Op, RmwOp, Type};
+
+use super::{Lowering, Slot};
+use crate::arithmetic::{FloatOp, IntOp, NanRule};
+use crate::code::{Gep, MapOp, Repack, Step, Transfer};
+use crate::contract::Contract;
+use crate::lane::Lane;
+use crate::memory::Bounds;
+use crate::shape::Scalar;
+use crate::stop::Stop;
+
+impl Lowering<'_, '_> {
+    pub(super) fn operation(
+        &mut self,
+        op: &Op,
+        flags: Flags,
+        operands: &[Slot],
+        to: Slot,
+        attachments: &[Attachment],
+    ) -> Result<(), Stop> {
+        match (op, operands) {
+            (Op::Binary(op), _) if op.is_float() => {
+                self.float(FloatOp::Binary(*op), flags, operands, to)
+            }
+            (Op::Binary(op), _) => self.integer(IntOp::Binary(*op), flags, operands, to),
+            (Op::FNeg, _) => self.float(FloatOp::Neg, flags, operands, to),
+            (Op::ICmp(predicate), &[left, right]) => {
+                self.compare(*predicate, flags, [left, right], to)
+            }
+            (Op::FCmp(predicate), _) => {
+                self.float(FloatOp::Compare(*predicate), flags, operands, to)
+            }
+            (Op::Cast(op), &[from]) => self.cast(*op, flags, from, to),
+            (Op::Select, _) => {
+                self.on_each_scalar(|bits| MapOp::Select { bits }, operands, to)?;
+                self.apply_fast_math(to, flags)
+            }
+            (Op::Freeze, _) => self.on_each_scalar(|bits| MapOp::Freeze { bits }, operands, to),
+            (Op::Gep { element, .. }, [base, indices @ ..]) => {
+                self.gep(*element, flags, *base, indices, to)
+            }
+            (Op::Alloca { element, align, .. }, _) => {
+                self.alloca(*element, *align, operands.first(), to)
+            }
+            (Op::Load(access), &[pointer]) => self.load(*access, pointer, to, attachments),
+            (Op::Store(access), &[value, pointer]) => self.store(*access, value, pointer),
+            (Op::AtomicRmw(op, access), &[pointer, value]) => {
+                self.load(*access, pointer, to, &[])?;
+                let updated = self.updated(*op, to, value)?;
+                self.store(*access, updated, pointer)
+            }
+            (Op::CmpXchg { access, .. }, &[pointer, expected, new]) => {
+                let (old, succeeded) =
+                    (Slot { lanes: 1, ty: new.ty, ..to }, Slot { ty: Type::I1, ..to.lane(1) });
+                self.load(*access, pointer, old, &[])?;
+                self.compare(IntPredicate::Eq, Flags::empty(), [old, expected], succeeded)?;
+                let stored = self.selected(succeeded, new, old)?;
+                self.store(*access, stored, pointer)
+            }
+            (Op::Fence(_), _) => Ok(()),
+            _ => self.rearrangement(op, operands, to),
+        }
+    }
+
+    /// Maps over a value whose lanes may be of several types.
+    fn on_each_scalar(
+        &mut self,
+        op: fn(u32) -> MapOp,
+        operands: &[Slot],
+        to: Slot,
+    ) -> Result<(), Stop> {
+        if !to.ty.is_aggregate() {
+            return self.map(op(self.bits(to)?), operands, to);
+        }
+        for (index, scalar) in (0..).zip(&self.machine.shapes.of(to.ty)?.scalars) {
+            let own = |slot: &Slot| if slot.ty.is_aggregate() { slot.lane(index) } else { *slot };
+            self.map(
+                op(scalar.bits()),
+                &operands.iter().map(own).collect::<Vec<_>>(),
+                to.lane(index),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn cast(&mut self, op: CastOp, flags: Flags, from: Slot, to: Slot) -> Result<(), Stop> {
+        let (from_bits, to_bits) = (self.bits(from)?, self.bits(to)?);
+        match op {
+            CastOp::Trunc => self.integer(IntOp::Trunc, flags, &[from], to),
+            CastOp::ZExt => self.integer(IntOp::ZExt, flags, &[from], to),
+            CastOp::SExt => self.integer(IntOp::SExt, flags, &[from], to),
+            CastOp::FpTrunc | CastOp::FpExt => self.float(FloatOp::Convert, flags, &[from], to),
+            CastOp::FpToUi | CastOp::FpToSi => self.float(
+                FloatOp::ToInt { signed: op == CastOp::FpToSi, saturate: false },
+                flags,
+                &[from],
+                to,
+            ),
+            CastOp::UiToFp | CastOp::SiToFp => {
+                self.float(FloatOp::FromInt { signed: op == CastOp::SiToFp }, flags, &[from], to)
+            }
+            CastOp::PtrToInt | CastOp::PtrToAddr => {
+                let address = self.like(from, Type::Int(from_bits))?;
+                self.map(MapOp::PtrToInt { bits: from_bits }, &[from], address)?;
+                let resized = self.resized(address, to_bits, false)?;
+                self.copy(resized, to)
+            }
+            CastOp::IntToPtr => {
+                let address = self.resized(from, to_bits, false)?;
+                self.map(MapOp::IntToPtr, &[address], to)
+            }
+            CastOp::AddrSpaceCast => self.map(MapOp::AddrSpaceCast { bits: to_bits }, &[from], to),
+            CastOp::BitCast => self.bitcast(from, to),
+        }
+    }
+
+    pub(super) fn bitcast(&mut self, from: Slot, to: Slot) -> Result<(), Stop> {
+        if from.lanes == to.lanes {
+            return self.copy(from, to);
+        }
+        let (from_row, to_row) = ((from.lanes, self.bits(from)?), (to.lanes, self.bits(to)?));
+        self.push(Step::Repack(Box::new(Repack {
+            to: to.first,
+            from: from.first,
+            to_row,
+            from_row,
+        })));
+        Ok(())
+    }
+
+    fn gep(
+        &mut self,
+        element: Type,
+        flags: Flags,
+        base: Slot,
+        indices: &[Slot],
+        to: Slot,
+    ) -> Result<(), Stop> {
+        let Scalar::Ptr { index_bits, .. } = self.machine.shapes.scalar(base.ty)? else {
+            return Err(super::build::malformed());
+        };
+        let bounds = Bounds { flags, index_bits, null_is_valid: self.null_is_valid(base.ty) };
+        let mut gep = Gep {
+            to: to.first,
+            lanes: to.lanes,
+            base: base.operand(),
+            indices: Default::default(),
+            bounds,
+        };
+        let mut container = None;
+        for &index in indices {
+            let field = self.immediate(index) as u64;
+            let selected = container
+                .map_or(Some(element), |ty: Type| ty.member(field))
+                .ok_or_else(super::build::malformed)?;
+            gep.indices.push(match container {
+                Some(record @ Type::Struct(_)) => {
+                    let offset = self.machine.shapes.field_offsets(record)[field as usize];
+                    (self.literals(Type::I64, [Lane::of(offset)].into_iter())?.operand(), 64, 1)
+                }
+                _ => {
+                    let index = self.as_index(index, index_bits, flags)?;
+                    let is_lane = matches!(container, Some(Type::Vector(_)));
+                    let stride = if is_lane {
+                        self.module.layout.store_size(selected)
+                    } else {
+                        self.machine.shapes.alloc_size(selected)
+                    };
+                    (index.operand(), self.bits(index)?, stride)
+                }
+            });
+            container = Some(selected);
+        }
+        self.push(Step::Gep(Box::new(gep)));
+        Ok(())
+    }
+
+    /// Cuts an index that is wider than the index type, under the wrap flags that apply.
+    fn as_index(&mut self, index: Slot, index_bits: u32, flags: Flags) -> Result<Slot, Stop> {
+        if self.bits(index)? <= index_bits {
+            return Ok(index);
+        }
+        let signed = if flags.intersects(Flags::INBOUNDS | Flags::NUSW) {
+            Flags::NSW
+        } else {
+            Flags::empty()
+        };
+        let cut = self.like(index, Type::Int(index_bits))?;
+        self.integer(IntOp::Trunc, signed | flags & Flags::NUW, &[index], cut).map(|()| cut)
+    }
+
+    fn alloca(
+        &mut self,
+        element: Type,
+        align: u64,
+        count: Option<&Slot>,
+        to: Slot,
+    ) -> Result<(), Stop> {
+        let (size, count) =
+            (self.machine.shapes.alloc_size(element), count.map(|count| count.first));
+        let (align_log2, has_markers) = (align.max(1).ilog2() as u8, self.marked[self.current]);
+        self.push(Step::Alloca { to: to.first, count, align_log2, has_markers, size });
+        Ok(())
+    }
+
+    fn transfer(
+        &mut self,
+        access: Access,
+        value: Slot,
+        pointer: Slot,
+        contract: Contract,
+    ) -> Result<Box<Transfer>, Stop> {
+        let (shape, null_is_valid) =
+            (self.machine.shapes.of(value.ty)?, self.null_is_valid(pointer.ty));
+        let access = Access { align: access.align.max(1), ..access };
+        Ok(Box::new(Transfer {
+            value: value.first,
+            pointer: pointer.first,
+            shape,
+            access,
+            null_is_valid,
+            contract,
+        }))
+    }
+
+    fn load(
+        &mut self,
+        access: Access,
+        pointer: Slot,
+        to: Slot,
+        attachments: &[Attachment],
+    ) -> Result<(), Stop> {
+        let contract = self.metadata_contract(attachments);
+        let transfer = self.transfer(access, to, pointer, contract.clone())?;
+        self.push(Step::Load(transfer));
+        self.restrict(to, contract)
+    }
+
+    fn store(&mut self, access: Access, value: Slot, pointer: Slot) -> Result<(), Stop> {
+        let transfer = self.transfer(access, value, pointer, Contract::NONE)?;
+        self.push(Step::Store(transfer));
+        Ok(())
+    }
+
+    /// Up to LLVM 15, a value that breaks its metadata is undefined behaviour and not poison.
+    pub(super) fn metadata_contract(&self, attachments: &[Attachment]) -> Contract {
+        let (mut contract, alu) = (Contract::NONE.with_attachments(attachments), &self.machine.alu);
+        contract.noundef |= !contract.is_empty() && alu.is_strict() && !alu.dialect.at_least(16);
+        contract
+    }
+
+    pub(super) fn restrict(&mut self, value: Slot, contract: Contract) -> Result<(), Stop> {
+        if !contract.is_empty() {
+            let shape = self.machine.shapes.of(value.ty)?;
+            self.push(Step::Restrict { at: value.first, shape, contract: Box::new(contract) });
+        }
+        Ok(())
+    }
+
+    /// What an `atomicrmw` stores.
+    fn updated(&mut self, op: RmwOp, old: Slot, value: Slot) -> Result<Slot, Stop> {
+        use IntPredicate::*;
+        let extreme = |greatest, nan| FloatOp::Extreme { greatest, nan };
+        let float = match op {
+            RmwOp::FAdd => FloatOp::Binary(BinaryOp::FAdd),
+            RmwOp::FSub => FloatOp::Binary(BinaryOp::FSub),
+            RmwOp::FMax | RmwOp::FMin => extreme(op == RmwOp::FMax, NanRule::IgnoreQuiet),
+            RmwOp::FMaximum | RmwOp::FMinimum => extreme(op == RmwOp::FMaximum, NanRule::Propagate),
+            RmwOp::Xchg => return Ok(value),
+            RmwOp::Add => return self.binary(BinaryOp::Add, old, value),
+            RmwOp::Sub => return self.binary(BinaryOp::Sub, old, value),
+            RmwOp::And => return self.binary(BinaryOp::And, old, value),
+            RmwOp::Or => return self.binary(BinaryOp::Or, old, value),
+            RmwOp::Xor => return self.binary(BinaryOp::Xor, old, value),
+            RmwOp::Max => return self.computed(IntOp::Extreme(Sgt), &[old, value], old.ty),
+            RmwOp::Min => return self.computed(IntOp::Extreme(Slt), &[old, value], old.ty),
+            RmwOp::UMax => return self.computed(IntOp::Extreme(Ugt), &[old, value], old.ty),
+            RmwOp::UMin => return self.computed(IntOp::Extreme(Ult), &[old, value], old.ty),
+            RmwOp::USubSat => {
+                return self.computed(
+                    IntOp::Saturating { op: BinaryOp::Sub, signed: false },
+                    &[old, value],
+                    old.ty,
+                );
+            }
+            RmwOp::Nand | RmwOp::UIncWrap | RmwOp::UDecWrap | RmwOp::USubCond => {
+                return self.compound_update(op, old, value);
+            }
+        };
+        let to = self.fresh(old.ty)?;
+        self.float(float, Flags::empty(), &[old, value], to).map(|()| to)
+    }
+
+    fn compound_update(&mut self, op: RmwOp, old: Slot, value: Slot) -> Result<Slot, Stop> {
+        let (zero, ones) = (self.number(old.ty, 0)?, self.number(old.ty, -1)?);
+        let (tested, below, otherwise) = match op {
+            RmwOp::UIncWrap => (old, self.binary(BinaryOp::Sub, old, ones)?, zero),
+            RmwOp::UDecWrap => {
+                self.binary(BinaryOp::Add, old, ones).map(|less| (less, less, value))?
+            }
+            RmwOp::USubCond => (old, old, self.binary(BinaryOp::Sub, old, value)?),
+            _ => {
+                return self
+                    .binary(BinaryOp::And, old, value)
+                    .and_then(|both| self.binary(BinaryOp::Xor, both, ones));
+            }
+        };
+        let is_below = self.compared(IntPredicate::Ult, tested, value)?;
+        self.selected(is_below, below, otherwise)
+    }
+}

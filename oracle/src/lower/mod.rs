@@ -1,0 +1,264 @@
+//! Lowers a function, once, to the register form of [`crate::code`].
+//!
+//! What cannot be lowered becomes a step that stops the run, so it matters only if it is reached.
+
+mod build;
+mod call;
+mod constant;
+mod control;
+mod instruction;
+mod intrinsic;
+mod vector;
+mod x86;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::ReservedValue;
+use misfold_ir::{Attrs, BlockId, Body, ConstId, Flags, GlobalId, InstId, Module, Op, Type, Value};
+
+pub use self::call::intrinsic_name;
+pub use self::constant::image;
+use crate::arithmetic::{Denormals, FloatOp};
+use crate::code::{Code, Edge, Reg, Step};
+use crate::lane::Lane;
+use crate::limits;
+use crate::machine::Machine;
+use crate::stop::{Side, Stop};
+
+/// The registers that hold a value.
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    first: Reg,
+    lanes: u32,
+    ty: Type,
+}
+
+impl Slot {
+    fn lane(self, index: u32) -> Slot {
+        Slot { first: self.first + index, lanes: 1, ty: self.ty.scalar() }
+    }
+
+    fn registers(self) -> std::ops::Range<Reg> {
+        self.first..self.first + self.lanes
+    }
+}
+
+struct Lowering<'a, 'm> {
+    machine: &'a mut Machine<'m>,
+    /// The side whose module the code comes from.
+    owner: Side,
+    module: &'m Module,
+    body: &'a Body,
+    attrs: Attrs,
+    steps: Vec<Step>,
+    insts: Vec<InstId>,
+    current: InstId,
+    /// Each edge with the block that it enters, whose first step is not yet known.
+    edges: Vec<(BlockId, Edge)>,
+    /// The whole frame, as it is on entry.
+    registers: Vec<Lane>,
+    arguments: Vec<Reg>,
+    results: SecondaryMap<InstId, Reg>,
+    constants: SecondaryMap<ConstId, Option<Slot>>,
+    /// The allocas that a `llvm.lifetime.start` names.
+    marked: SecondaryMap<InstId, bool>,
+}
+
+pub fn lower<'m>(machine: &mut Machine<'m>, function: GlobalId, body: &'m Body) -> Code {
+    let owner = machine.alu.side;
+    let attrs =
+        machine.module()[function].function().map(|function| function.attrs.function.clone());
+    let mut lowering = Lowering::new(machine, owner, body, attrs.unwrap_or_default());
+    let mut starts = SecondaryMap::<BlockId, (u32, u32)>::new();
+    let placed = lowering.place_values();
+    let first_constant = lowering.registers.len();
+    match placed {
+        Ok(()) => body.order.iter().for_each(|&block| starts[block] = lowering.block(block)),
+        Err(stop) => lowering.push(Step::Stop(Box::new(stop))),
+    }
+
+    let Lowering { steps, insts, edges, mut registers, arguments, results, attrs, .. } = lowering;
+    let first_site = machine.next_site;
+    machine.next_site += steps.len() as u32;
+    let is_loop_mark = |attachment: &misfold_ir::Attachment| attachment.kind() == "llvm.loop";
+    Code {
+        function,
+        steps,
+        insts,
+        first_site,
+        edges: edges
+            .into_iter()
+            .map(|(block, edge)| Edge { to: starts[block].0, cost: starts[block].1, ..edge })
+            .collect(),
+        entry_cost: starts[body.entry()].1,
+        arguments,
+        results,
+        constants: registers.split_off(first_constant),
+        first_constant: first_constant as Reg,
+        norecurse: attrs.has("norecurse"),
+        has_annotated_loop: body
+            .insts()
+            .any(|inst| body[inst].attachments.iter().any(is_loop_mark)),
+    }
+}
+
+impl<'a, 'm> Lowering<'a, 'm> {
+    fn new(machine: &'a mut Machine<'m>, owner: Side, body: &'a Body, attrs: Attrs) -> Self {
+        Lowering {
+            module: machine.atlas.module(owner),
+            machine,
+            owner,
+            body,
+            attrs,
+            steps: Vec::with_capacity(body.inst_capacity()),
+            insts: Vec::with_capacity(body.inst_capacity()),
+            current: body.insts().next().unwrap_or(InstId::reserved_value()),
+            edges: Vec::new(),
+            registers: Vec::with_capacity(2 * body.inst_capacity()),
+            arguments: Vec::new(),
+            results: SecondaryMap::with_capacity(body.inst_capacity()),
+            constants: SecondaryMap::new(),
+            marked: SecondaryMap::new(),
+        }
+    }
+
+    /// Gives each argument and result its registers. One of a type that is not modelled gets none.
+    fn place_values(&mut self) -> Result<(), Stop> {
+        let body = self.body;
+        for arg in &body.args {
+            let slot = self.fresh(arg.ty)?;
+            self.arguments.push(slot.first);
+        }
+        for id in body.insts() {
+            if self.lanes(body[id].ty).is_ok() {
+                self.results[id] = self.fresh(body[id].ty)?.first;
+            }
+            self.note_lifetime_start(&body[id]);
+        }
+        Ok(())
+    }
+
+    /// Lowers a block, and gives its first step and the fuel that it takes.
+    fn block(&mut self, block: BlockId) -> (u32, u32) {
+        let (body, start) = (self.body, self.steps.len() as u32);
+        let mut cost = 0;
+        for &id in body[block].insts() {
+            self.current = id;
+            let is_terminator = body[id].op.is_terminator();
+            self.note_if(is_terminator);
+            if let Err(stop) = self.instruction(id) {
+                self.push(Step::Stop(Box::new(stop)));
+            }
+            self.note_if(!is_terminator);
+            cost += self.lanes(body[id].ty).unwrap_or(1).max(1);
+        }
+        (start, cost)
+    }
+
+    fn note_if(&mut self, condition: bool) {
+        if condition && self.machine.is_traced {
+            self.push(Step::Note);
+        }
+    }
+
+    fn instruction(&mut self, id: InstId) -> Result<(), Stop> {
+        let inst = &self.body[id];
+        match &inst.op {
+            Op::Call(_) => self.call(id),
+            Op::Invoke(_) => self.call(id).and_then(|()| self.jump(inst.blocks[0])),
+            op if op.is_terminator() => self.terminator(inst),
+            Op::Phi => {
+                self.slot(id.into()).and_then(|result| self.apply_fast_math(result, inst.flags))
+            }
+            op => {
+                let operands = self.slots(&inst.operands)?;
+                let result = self.slot(id.into())?;
+                self.operation(op, inst.flags, &operands, result, &inst.attachments)
+            }
+        }
+    }
+
+    fn push(&mut self, step: Step) {
+        self.steps.push(step);
+        self.insts.push(self.current);
+    }
+
+    fn lanes(&mut self, ty: Type) -> Result<u32, Stop> {
+        match ty {
+            Type::Int(..=128) | Type::Float(_) | Type::PTR => Ok(1),
+            Type::Void => Ok(0),
+            _ => Ok(self.machine.shapes.of(ty)?.lanes()),
+        }
+    }
+
+    fn fresh(&mut self, ty: Type) -> Result<Slot, Stop> {
+        let lanes = self.lanes(ty)?;
+        self.fresh_row(ty, lanes)
+    }
+
+    fn fresh_row(&mut self, ty: Type, lanes: u32) -> Result<Slot, Stop> {
+        let first = self.registers.len();
+        if first + lanes as usize > limits::REGISTERS {
+            return Err(Stop::unsupported("a function with over 8 million scalars"));
+        }
+        self.registers.resize(first + lanes as usize, Lane::default());
+        Ok(Slot { first: first as Reg, lanes, ty })
+    }
+
+    fn slot(&mut self, value: Value) -> Result<Slot, Stop> {
+        let first = match value {
+            Value::Const(id) => return self.pooled_constant(id),
+            Value::Arg(index) => self.arguments[index as usize],
+            Value::Inst(id) => self.results[id],
+        };
+        let ty = self.body.type_of(value);
+        Ok(Slot { first, lanes: self.lanes(ty)?, ty })
+    }
+
+    fn slots(&mut self, values: &[Value]) -> Result<smallvec::SmallVec<[Slot; 4]>, Stop> {
+        values.iter().map(|&value| self.slot(value)).collect()
+    }
+
+    /// The fast-math flags of a `phi`, a `select` or a call, which bear on its result alone.
+    fn apply_fast_math(&mut self, result: Slot, flags: Flags) -> Result<(), Stop> {
+        if flags.is_empty() && self.implied_fast_math().is_empty() {
+            return Ok(());
+        }
+        let shape = self.machine.shapes.of(result.ty)?;
+        for (first, scalar) in
+            result.registers().zip(&shape.scalars).filter(|(_, scalar)| scalar.ty().is_float())
+        {
+            let lane = Slot { first, lanes: 1, ty: scalar.ty() };
+            self.float(FloatOp::Keep, flags, &[lane], lane)?;
+        }
+        Ok(())
+    }
+
+    /// The flags that the function's attributes let an optimizer assume of each float operation.
+    fn implied_fast_math(&self) -> Flags {
+        let implied = [
+            ("no-nans-fp-math", Flags::NNAN),
+            ("no-infs-fp-math", Flags::NINF),
+            ("no-signed-zeros-fp-math", Flags::NSZ),
+            ("unsafe-fp-math", Flags::APPROXIMATE | Flags::NSZ),
+        ];
+        let holds = |key| self.machine.alu.is_strict() && self.attrs.string(key) == Some("true");
+        implied.into_iter().filter(|(key, _)| holds(key)).map(|(_, flags)| flags).collect()
+    }
+
+    fn denormals(&self, ty: Type) -> Denormals {
+        let is_f32 = ty.scalar() == Type::Float(misfold_ir::FloatKind::Float);
+        let specific = self.attrs.string("denormal-fp-math-f32").filter(|_| is_f32);
+        let Some(modes) = specific.or(self.attrs.string("denormal-fp-math")) else {
+            return Denormals::default();
+        };
+        let (output, input) = modes.split_once(',').unwrap_or((modes, modes));
+        Denormals {
+            output: output.parse().unwrap_or_default(),
+            input: input.parse().unwrap_or_default(),
+        }
+    }
+
+    fn null_is_valid(&self, pointer: Type) -> bool {
+        pointer.scalar() != Type::PTR || self.attrs.has("null_pointer_is_valid")
+    }
+}

@@ -1,0 +1,119 @@
+//! Whether a pointer may touch some bytes: provenance, bounds, alignment and life.
+
+use misfold_ir::ModRef;
+
+use super::{Kind, Life, Location, Memory, ObjectId};
+use crate::Departure;
+use crate::arithmetic::Alu;
+use crate::lane::{Cause, Lane};
+use crate::stop::{Stop, require};
+
+/// Where an access lands or, for a read that is allowed but sees nothing, why it gives poison.
+pub type Reach = Result<Location, Cause>;
+
+impl Memory {
+    #[inline]
+    pub fn reach(
+        &mut self,
+        alu: &mut Alu,
+        pointer: &Lane,
+        size: u64,
+        align: u64,
+        access: ModRef,
+    ) -> Result<Reach, Stop> {
+        let id = pointer.provenance.object;
+        let object = self.object(id);
+        if let Some(offset) = object.offset_of(pointer.bits, size)
+            && pointer.is_definite()
+            && pointer.provenance.loan | self.restricting == 0
+            && self.exclusive.is_empty()
+            && (pointer.bits as u64 & (align - 1) == 0 && align <= object.align)
+            && object.life == Life::Alive
+            && !(access.contains(ModRef::WRITE) && object.kind.is_constant())
+        {
+            return Ok(Ok(Location { object: id, offset }));
+        }
+        self.reach_slowly(alu, pointer, size, align, access)
+    }
+
+    fn reach_slowly(
+        &mut self,
+        alu: &mut Alu,
+        pointer: &Lane,
+        size: u64,
+        align: u64,
+        access: ModRef,
+    ) -> Result<Reach, Stop> {
+        if size == 0 && !alu.is_strict() {
+            return Ok(Ok(Location { object: ObjectId::NONE, offset: 0 }));
+        }
+        let at = self.locate(alu, pointer, size)?;
+        require(pointer.bits as u64 & (align - 1) == 0, "the access is misaligned")?;
+        let object = self.object(at.object);
+        alu.doubt |= object.kind.is_placed() && align > object.align;
+        if access.contains(ModRef::WRITE) {
+            require(!object.kind.is_constant(), "it writes to a constant")?;
+            require(object.life == Life::Alive, "it writes to a slot outside its lifetime")?;
+        } else if object.life == Life::Dormant {
+            // Older releases call this undefined, but hoist loads out of a lifetime all the same.
+            require(
+                !alu.is_strict() || alu.dialect.at_least(22),
+                "it reads a slot outside its lifetime",
+            )?;
+            return Ok(Err(Cause::DeadMemory));
+        }
+        if !alu.is_strict()
+            && (pointer.provenance.object == ObjectId::ANY || ignores_provenance(alu))
+        {
+            return Ok(Ok(at));
+        }
+        let is_readable = self.check_loans(alu, pointer.provenance.loan, at, size, access)?;
+        Ok(if is_readable { Ok(at) } else { Err(Cause::Unreadable) })
+    }
+
+    /// Where a pointer to `size` bytes that have not been freed points.
+    pub fn locate(&mut self, alu: &mut Alu, pointer: &Lane, size: u64) -> Result<Location, Stop> {
+        let address = alu.demand(pointer, "the pointer is poison or undef")?;
+        let id = self.object_behind(alu, pointer, size);
+        require(id != ObjectId::NONE || address != 0, "the pointer is null")?;
+        require(id != ObjectId::NONE, "the pointer belongs to no object")?;
+        let object = self.object(id);
+        require(object.life != Life::Freed, "the object has been freed")?;
+        let offset = object
+            .offset_of(address, size)
+            .ok_or(Stop::undefined("the access is out of bounds"))?;
+        Ok(Location { object: id, offset })
+    }
+
+    /// The object that a pointer is based on. One made from an integer goes by its address.
+    pub fn object_behind(&self, alu: &Alu, pointer: &Lane, size: u64) -> ObjectId {
+        if pointer.provenance.object != ObjectId::ANY && !ignores_provenance(alu) {
+            return pointer.provenance.object;
+        }
+        let found = self.objects.iter().rposition(|object| {
+            let is_known = object.exposed
+                || !matches!(object.kind, Kind::Stack | Kind::Heap)
+                || !alu.is_strict();
+            let is_there = object.kind != Kind::Nothing && object.life != Life::Freed;
+            is_known && is_there && object.offset_of(pointer.bits, size).is_some()
+        });
+        found.map_or(ObjectId::NONE, |index| ObjectId(index as u32))
+    }
+
+    /// Frees what `malloc` or the caller allocated.
+    pub fn free(&mut self, alu: &mut Alu, pointer: &Lane) -> Result<(), Stop> {
+        let at = self.locate(alu, pointer, 0)?;
+        let kind = self.object(at.object).kind;
+        let is_allocation =
+            kind == Kind::Heap && at.offset == 0 || matches!(kind, Kind::Input { .. });
+        require(is_allocation, "it frees what was not allocated")?;
+        self.check_free(alu, pointer.provenance.loan, at)?;
+        self.writes += 1;
+        self.renew(at.object, Life::Freed);
+        Ok(())
+    }
+}
+
+pub(super) fn ignores_provenance(alu: &Alu) -> bool {
+    !alu.is_strict() && matches!(alu.relaxed, Some(Departure::EqualPointers | Departure::IntToPtr))
+}

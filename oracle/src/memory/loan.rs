@@ -1,0 +1,287 @@
+//! The attributes that restrict what a call does with memory.
+//!
+//! Each call with such attributes opens a *scope*, and each pointer that it is given is *lent* on
+//! its parameter's terms. Pointers derived from that one carry the loan, so every access can be
+//! checked against all the loans and scopes that it happens under.
+
+use std::rc::Rc;
+
+use misfold_ir::{Captures, MemoryEffects, ModRef};
+use rustc_hash::FxHashMap;
+
+use super::{Byte, Kind, Life, Location, Memory, ObjectId};
+use crate::arithmetic::Alu;
+use crate::contract::{Promises, Terms};
+use crate::lane::{Cause, Lane};
+use crate::limits;
+use crate::stop::{Stop, require};
+
+pub(super) struct Scope {
+    promises: Promises,
+    first_loan: usize,
+    /// Objects with a later serial number are the call's own.
+    serial: u64,
+}
+
+pub(super) struct Loan {
+    terms: Rc<Terms>,
+    parent: u32,
+    /// The index of its scope, until that closes.
+    scope: Option<usize>,
+    start: Location,
+    pub leaked: bool,
+    /// How each byte has been used through the loan, and how in other ways, if the terms care.
+    uses: FxHashMap<u64, [ModRef; 2]>,
+}
+
+const THROUGH: usize = 0;
+const BESIDE: usize = 1;
+
+impl Loan {
+    fn tracks_uses(&self) -> bool {
+        self.terms.noalias || self.terms.dead_on_return || !self.terms.initializes.is_empty()
+    }
+
+    fn has_written(&self, offset: u64) -> bool {
+        self.uses.get(&offset).is_some_and(|uses| uses[THROUGH].contains(ModRef::WRITE))
+    }
+
+    fn must_initialize(&self, offset: u64) -> bool {
+        let relative = offset.wrapping_sub(self.start.offset) as i64;
+        self.terms.initializes.iter().any(|range| range.contains(&relative))
+    }
+
+    /// Records an access, and says whether it read only bytes that may be read yet.
+    fn record(
+        &mut self,
+        way: usize,
+        at: Location,
+        size: u64,
+        access: ModRef,
+    ) -> Result<bool, Stop> {
+        let mut is_readable = true;
+        for offset in at.offset..at.offset + size {
+            is_readable &= way == BESIDE
+                || access != ModRef::READ
+                || !self.must_initialize(offset)
+                || self.has_written(offset);
+            let uses = self.uses.entry(offset).or_insert([ModRef::empty(); 2]);
+            uses[way] |= access;
+            let is_shared = !uses[THROUGH].is_empty() && !uses[BESIDE].is_empty();
+            let is_written = (uses[THROUGH] | uses[BESIDE]).contains(ModRef::WRITE);
+            require(
+                !(self.terms.noalias && is_shared && is_written),
+                "a noalias pointer is aliased",
+            )?;
+        }
+        Ok(is_readable)
+    }
+}
+
+impl Memory {
+    /// Starts a call to which the run's first `serial` objects are not private.
+    pub fn open_scope(&mut self, promises: Promises, serial: u64) {
+        self.restricting += u32::from(promises.effects != MemoryEffects::ANY);
+        self.scopes.push(Scope { promises, first_loan: self.loans.len(), serial });
+    }
+
+    /// Puts a pointer under a loan of the innermost scope, if there is anything to enforce.
+    pub fn lend(&mut self, pointer: &mut Lane, terms: &Rc<Terms>) -> Result<(), Stop> {
+        let scope = self.scopes.len() - 1;
+        let is_restricted =
+            **terms != Terms::NONE || self.scopes[scope].promises.effects != MemoryEffects::ANY;
+        let object = pointer.provenance.object;
+        if !is_restricted || object == ObjectId::NONE {
+            return Ok(());
+        }
+        if self.loans.len() >= limits::OBJECTS {
+            return Err(Stop::unsupported("over 4 million stored pointer arguments"));
+        }
+        let start = Location {
+            object,
+            offset: (pointer.bits as u64).wrapping_sub(self.object(object).base),
+        };
+        let (parent, uses) = (pointer.provenance.loan, FxHashMap::default());
+        self.loans.push(Loan {
+            terms: terms.clone(),
+            parent,
+            scope: Some(scope),
+            start,
+            leaked: false,
+            uses,
+        });
+        pointer.provenance.loan = self.loans.len() as u32;
+        self.exclusive.extend(terms.noalias.then_some(pointer.provenance.loan));
+        Ok(())
+    }
+
+    /// Ends the innermost scope, whose call returns `result`.
+    pub fn close_scope(&mut self, alu: &Alu, result: &mut [Lane]) -> Result<(), Stop> {
+        let Some(Scope { promises, first_loan, .. }) = self.scopes.pop() else { return Ok(()) };
+        self.restricting -= u32::from(promises.effects != MemoryEffects::ANY);
+        while self.exclusive.pop_if(|&mut loan| loan as usize > first_loan).is_some() {}
+        for lane in result {
+            self.hand_back(alu, lane, first_loan)?;
+        }
+        for index in first_loan..self.loans.len() {
+            if self.loans[index].scope.take().is_some() && self.loans[index].tracks_uses() {
+                self.settle(index)?;
+            }
+        }
+        while self.loans.pop_if(|loan| loan.scope.is_none() && !loan.leaked).is_some() {}
+        Ok(())
+    }
+
+    /// Frees a returned pointer from the loans that let it be returned.
+    fn hand_back(&mut self, alu: &Alu, pointer: &mut Lane, first_loan: usize) -> Result<(), Stop> {
+        while pointer.provenance.loan as usize > first_loan {
+            let loan = &self.loans[pointer.provenance.loan as usize - 1];
+            let allowed = if loan.scope.is_some() {
+                loan.terms.captures_returned
+            } else {
+                loan.terms.captures_other
+            };
+            if !allowed.contains(Captures::PROVENANCE) {
+                require(!alu.is_strict(), "it returns a pointer that it may not capture")?;
+                self.leak(pointer.provenance);
+                break;
+            }
+            pointer.provenance.loan = loan.parent;
+        }
+        Ok(())
+    }
+
+    /// Applies what `initializes` and `dead_on_return` do to memory on return.
+    fn settle(&mut self, index: usize) -> Result<(), Stop> {
+        let loan = &self.loans[index];
+        let (start, object) = (loan.start, self.object(loan.start.object));
+        let mut changes = Vec::new();
+        if object.life == Life::Alive && !object.kind.is_constant() {
+            let promised =
+                loan.terms.initializes.iter().flat_map(|range| range.clone().take(1 << 16));
+            let offsets = promised.map(|relative| start.offset.wrapping_add_signed(relative));
+            let missed =
+                offsets.filter(|&offset| offset < object.size && !loan.has_written(offset));
+            changes.extend(missed.map(|offset| (offset, Byte::undef())));
+            let dead = loan
+                .uses
+                .keys()
+                .filter(|&&offset| loan.terms.dead_on_return && loan.has_written(offset));
+            changes.extend(dead.map(|&offset| (offset, Lane::poison(0, Cause::DeadMemory).into())));
+        }
+        self.loans[index].uses = FxHashMap::default();
+        changes
+            .into_iter()
+            .try_for_each(|(offset, byte)| self.set(Location { offset, ..start }, 1, byte))
+    }
+
+    fn chain(&self, loan: u32) -> impl Iterator<Item = &Loan> {
+        let get = |id: u32| self.loans.get(id.checked_sub(1)? as usize);
+        std::iter::successors(get(loan), move |loan| get(loan.parent))
+    }
+
+    /// What may be captured of a pointer, other than by returning it.
+    pub fn capturable(&self, pointer: &Lane) -> Captures {
+        self.chain(pointer.provenance.loan)
+            .fold(Captures::all(), |parts, loan| parts & loan.terms.captures_other)
+    }
+
+    /// Whether the pointer has outlived a call that promised not to capture it.
+    pub fn is_revoked(&self, pointer: &Lane) -> bool {
+        let lapsed = |loan: &Loan| {
+            loan.scope.is_none() && !loan.terms.captures_other.contains(Captures::READ_PROVENANCE)
+        };
+        self.chain(pointer.provenance.loan).any(lapsed)
+    }
+
+    /// Whether some call in progress has made this promise.
+    pub fn is_promised(&self, promise: impl Fn(&Promises) -> bool) -> bool {
+        self.scopes.iter().any(|scope| promise(&scope.promises))
+    }
+
+    /// What the calls in progress allow, together.
+    pub fn allowed_effects(&self) -> MemoryEffects {
+        self.scopes
+            .iter()
+            .fold(MemoryEffects::ANY, |effects, scope| effects.intersect(scope.promises.effects))
+    }
+
+    /// The scopes to which an object is not private, innermost first, with their indices.
+    fn outer_scopes(&self, alu: &Alu, id: ObjectId) -> impl Iterator<Item = (usize, &Scope)> {
+        let object = self.object(id);
+        let may_be_private = object.kind == Kind::Stack || !alu.is_strict();
+        let serial = if may_be_private { object.serial } else { 0 };
+        self.scopes.iter().enumerate().rev().take_while(move |(_, scope)| serial <= scope.serial)
+    }
+
+    /// What the loans of a pointer, and the `memory` attributes in force, let it do to an object.
+    fn allowance(&self, alu: &Alu, loan: u32, id: ObjectId) -> ModRef {
+        let mut allowed = ModRef::all();
+        for loan in self.chain(loan) {
+            allowed &= match (loan.scope, loan.terms.captures_other) {
+                (Some(_), _) => loan.terms.access,
+                (None, kept) if kept.contains(Captures::PROVENANCE) => ModRef::all(),
+                (None, kept) if kept.contains(Captures::READ_PROVENANCE) => ModRef::READ,
+                (None, _) => ModRef::empty(),
+            };
+        }
+        if self.restricting > 0 && !self.object(id).kind.is_constant() {
+            let mut lenders = self.chain(loan).filter_map(|loan| loan.scope).peekable();
+            for (index, scope) in self.outer_scopes(alu, id) {
+                let effects = scope.promises.effects;
+                allowed &= if lenders.next_if_eq(&index).is_some() {
+                    effects.argument
+                } else {
+                    effects.other
+                };
+            }
+        }
+        allowed
+    }
+
+    /// Checks and records an access, and says whether a read sees what is there.
+    pub(super) fn check_loans(
+        &mut self,
+        alu: &Alu,
+        loan: u32,
+        at: Location,
+        size: u64,
+        access: ModRef,
+    ) -> Result<bool, Stop> {
+        let allowed = self.allowance(alu, loan, at.object);
+        require(
+            allowed.contains(access & ModRef::WRITE),
+            "it writes where an attribute says that it does not",
+        )?;
+        require(
+            allowed.contains(access) || !alu.is_strict(),
+            "it reads where an attribute says that it does not",
+        )?;
+        // `writeonly` lets a function read back what it wrote.
+        let mut is_readable = !allowed.is_empty();
+
+        let mut id = loan;
+        while let Some(loan) = id.checked_sub(1).map(|index| &mut self.loans[index as usize]) {
+            if loan.scope.is_some() && loan.tracks_uses() {
+                is_readable &= loan.record(THROUGH, at, size, access)?;
+            }
+            id = loan.parent;
+        }
+        for index in 0..self.exclusive.len() {
+            let other = self.exclusive[index] as usize - 1;
+            let is_beside = |lent: &Loan| self.chain(loan).all(|loan| !std::ptr::eq(loan, lent));
+            if self.loans[other].start.object == at.object && is_beside(&self.loans[other]) {
+                self.loans[other].record(BESIDE, at, size, access)?;
+            }
+        }
+        Ok(is_readable)
+    }
+
+    pub(super) fn check_free(&self, alu: &Alu, loan: u32, at: Location) -> Result<(), Stop> {
+        let is_older = |scope: &Scope| self.object(at.object).serial <= scope.serial;
+        let is_forbidden = self.scopes.iter().any(|scope| scope.promises.nofree && is_older(scope))
+            || self.chain(loan).any(|loan| loan.scope.is_some() && loan.terms.nofree)
+            || !self.allowance(alu, loan, at.object).contains(ModRef::WRITE);
+        require(!is_forbidden, "it frees what an attribute says that it does not")
+    }
+}

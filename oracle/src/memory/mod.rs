@@ -1,0 +1,355 @@
+//! Byte-wise memory with provenance.
+//!
+//! An object is a range of addresses whose pages come into being when they are first touched. So a
+//! huge object costs nothing, and a reset costs only what the last run touched.
+
+mod access;
+mod codec;
+mod loan;
+mod object;
+mod pointer;
+
+use std::ops::Range;
+
+pub use self::access::Reach;
+use self::loan::{Loan, Scope};
+pub use self::object::{Byte, Fill, Kind, Life, Object, ObjectId, Provenance};
+pub use self::pointer::{Bounds, Index};
+use crate::atlas::{Atlas, barely_aligned};
+use crate::lane::{Lane, State};
+use crate::limits;
+use crate::stop::{Side, Stop};
+
+pub const PAGE: u64 = 32;
+type Page = [Byte; PAGE as usize];
+
+/// A byte of a live object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub object: ObjectId,
+    pub offset: u64,
+}
+
+impl Location {
+    pub fn plus(self, bytes: u64) -> Location {
+        Location { offset: self.offset + bytes, ..self }
+    }
+}
+
+/// What the memory of the input holds at the start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Background {
+    /// Zero gives zeros.
+    pub seed: u64,
+    pub use_initializers: bool,
+    /// Whether bytes start out [`State::PRISTINE`].
+    pub is_open: bool,
+}
+
+/// What a run did that one of LLVM's departures needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sightings {
+    pub equal_strangers: bool,
+    pub int_to_ptr: bool,
+    pub poison: bool,
+}
+
+pub struct Memory {
+    objects: Vec<Object>,
+    statics: usize,
+    free_objects: Vec<ObjectId>,
+    pub made_objects: u64,
+    pages: Vec<Page>,
+    free_pages: Vec<u32>,
+    used_pages: usize,
+    /// The static objects that a reset must restore. One may be listed twice.
+    touched: Vec<ObjectId>,
+    /// The stack objects of the calls in progress.
+    stack: Vec<ObjectId>,
+    stack_space: Range<u64>,
+    heap_space: Range<u64>,
+    heap_top: u64,
+    loans: Vec<Loan>,
+    scopes: Vec<Scope>,
+    /// The active `noalias` loans, which every access to their object must heed.
+    exclusive: Vec<u32>,
+    /// How many of the scopes restrict memory effects.
+    restricting: u32,
+    pub background: Background,
+    pub sightings: Sightings,
+    /// How many writes there have been.
+    pub writes: u64,
+}
+
+impl Memory {
+    pub fn new(atlas: &Atlas, side: Side) -> Memory {
+        let objects = atlas.objects(side);
+        Memory {
+            statics: objects.len(),
+            objects,
+            free_objects: Vec::new(),
+            made_objects: 0,
+            pages: Vec::new(),
+            free_pages: Vec::new(),
+            used_pages: 0,
+            touched: Vec::new(),
+            stack: Vec::new(),
+            stack_space: atlas.stack.clone(),
+            heap_space: atlas.heap.clone(),
+            heap_top: atlas.heap.start,
+            loans: Vec::new(),
+            scopes: Vec::new(),
+            exclusive: Vec::new(),
+            restricting: 0,
+            background: Background::default(),
+            sightings: Sightings::default(),
+            writes: 0,
+        }
+    }
+
+    pub fn reset(&mut self, background: Background) {
+        for id in self.touched.drain(..) {
+            let object = &mut self.objects[id.0 as usize];
+            object.pages.clear();
+            object.life = Life::Alive;
+        }
+        self.objects.truncate(self.statics);
+        self.free_objects.clear();
+        self.free_pages.clear();
+        self.stack.clear();
+        self.loans.clear();
+        self.scopes.clear();
+        self.exclusive.clear();
+        (self.made_objects, self.used_pages, self.restricting, self.writes) = (0, 0, 0, 0);
+        self.heap_top = self.heap_space.start;
+        self.background = background;
+        self.sightings = Sightings::default();
+    }
+
+    #[inline]
+    pub fn object(&self, id: ObjectId) -> &Object {
+        &self.objects[id.0 as usize]
+    }
+
+    #[inline]
+    pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        &mut self.objects[id.0 as usize]
+    }
+
+    /// The static objects that have been read, written or freed.
+    pub fn touched(&self) -> &[ObjectId] {
+        &self.touched
+    }
+
+    pub fn pointer_to(&self, object: ObjectId, offset: u64) -> Lane {
+        let address = self.object(object).base.wrapping_add(offset);
+        Lane { provenance: Provenance { object, loan: 0 }, ..Lane::of(address) }
+    }
+
+    pub fn allocate(
+        &mut self,
+        kind: Kind,
+        size: u64,
+        align: u64,
+        fill: Fill,
+    ) -> Result<ObjectId, Stop> {
+        let (free, end) = match (kind, self.stack.last()) {
+            (Kind::Heap, _) => (self.heap_top, self.heap_space.end),
+            (_, Some(&top)) => {
+                (self.object(top).base + self.object(top).size + 1, self.stack_space.end)
+            }
+            (_, None) => (self.stack_space.start, self.stack_space.end),
+        };
+        let base = barely_aligned(free, align);
+        if base.saturating_add(size) >= end {
+            return Err(Stop::unsupported("an allocation that does not fit in the address space"));
+        }
+        self.made_objects += 1;
+        let object =
+            Object { serial: self.made_objects, ..Object::new(kind, base, size, align, fill) };
+        let id = self.free_objects.pop().unwrap_or(ObjectId(self.objects.len() as u32));
+        match self.objects.get_mut(id.0 as usize) {
+            Some(slot) => *slot = object,
+            None if id.0 as usize >= limits::OBJECTS => {
+                return Err(Stop::unsupported("over 4 million allocations"));
+            }
+            None => self.objects.push(object),
+        }
+        match kind {
+            Kind::Heap => self.heap_top = base + size + 1,
+            _ => self.stack.push(id),
+        }
+        Ok(id)
+    }
+
+    /// Forgets an object's contents and gives it a new state of life.
+    pub fn renew(&mut self, id: ObjectId, life: Life) {
+        let object = &mut self.objects[id.0 as usize];
+        self.free_pages.extend(object.pages.drain(..).map(|(_, page)| page));
+        object.life = life;
+        if (id.0 as usize) < self.statics {
+            self.touched.push(id);
+        }
+    }
+
+    pub fn stack_depth(&self) -> usize {
+        self.stack.len()
+    }
+
+    /// Whether the object is one of those on the stack from `depth` up.
+    pub fn is_above(&self, id: ObjectId, depth: usize) -> bool {
+        let object = self.object(id);
+        object.kind == Kind::Stack
+            && self
+                .stack
+                .get(depth)
+                .is_some_and(|&first| object.serial >= self.object(first).serial)
+    }
+
+    /// Frees the stack from `depth` up. An id can serve again once no register holds it.
+    #[inline]
+    pub fn unwind_stack(&mut self, depth: usize, registers_are_gone: bool) {
+        while self.stack.len() > depth {
+            let Some(id) = self.stack.pop() else { return };
+            self.renew(id, Life::Freed);
+            if registers_are_gone && !self.object(id).leaked {
+                self.free_objects.push(id);
+            }
+        }
+    }
+
+    /// Notes that a pointer may outlive the call that made its object or its loan.
+    #[inline]
+    pub fn leak(&mut self, provenance: Provenance) {
+        self.object_mut(provenance.object).leaked = true;
+        if let Some(loan) = provenance.loan.checked_sub(1) {
+            self.loans[loan as usize].leaked = true;
+        }
+    }
+
+    /// The bytes from `at` to the end of its page.
+    #[inline]
+    pub fn bytes_from(&mut self, at: Location) -> Result<&mut [Byte], Stop> {
+        let (number, pages) = (at.offset / PAGE, &self.object(at.object).pages);
+        let page = match pages.get(number as usize) {
+            Some(&(found, page)) if found == number => page,
+            _ => match pages.binary_search_by_key(&number, |entry| entry.0) {
+                Ok(index) => pages[index].1,
+                Err(index) => self.add_page(at.object, number, index)?,
+            },
+        };
+        Ok(&mut self.pages[page as usize][(at.offset % PAGE) as usize..])
+    }
+
+    fn add_page(&mut self, id: ObjectId, number: u64, index: usize) -> Result<u32, Stop> {
+        let page = self.free_pages.pop().unwrap_or_else(|| {
+            self.used_pages += 1;
+            self.used_pages as u32 - 1
+        });
+        if self.used_pages as u64 > limits::MEMORY_BYTES / PAGE {
+            return Err(Stop::unsupported("over 32 MiB of memory in use"));
+        }
+        if self.pages.len() < self.used_pages {
+            self.pages.push([Byte::default(); PAGE as usize]);
+        }
+        let object = &mut self.objects[id.0 as usize];
+        let start = number * PAGE;
+        let bytes = &mut self.pages[page as usize][..(object.size - start).min(PAGE) as usize];
+        fill(bytes, &object.fill, start, self.background)?;
+        if (id.0 as usize) < self.statics && object.pages.is_empty() {
+            self.touched.push(id);
+        }
+        object.pages.insert(index, (number, page));
+        Ok(page)
+    }
+
+    /// Calls `visit` on each run of the `size` bytes at `at`, with the number that came before it.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        at: Location,
+        size: u64,
+        mut visit: impl FnMut(usize, &mut [Byte]),
+    ) -> Result<(), Stop> {
+        let mut done = 0;
+        while done < size {
+            let bytes = self.bytes_from(at.plus(done))?;
+            let len = (size - done).min(bytes.len() as u64);
+            visit(done as usize, &mut bytes[..len as usize]);
+            done += len;
+        }
+        Ok(())
+    }
+
+    /// Appends `size` bytes to `into`. What has been seen can no longer be chosen.
+    pub fn read(
+        &mut self,
+        at: Location,
+        size: u64,
+        into: &mut impl Extend<Byte>,
+    ) -> Result<(), Stop> {
+        self.visit(at, size, |_, bytes| {
+            bytes.iter_mut().for_each(|byte| byte.state -= State::PRISTINE);
+            into.extend(bytes.iter().copied());
+        })
+    }
+
+    pub fn write(&mut self, at: Location, from: &[Byte]) -> Result<(), Stop> {
+        self.writes += 1;
+        self.sightings.poison |= from.iter().any(|byte| byte.state.contains(State::POISON));
+        self.visit(at, from.len() as u64, |done, bytes| {
+            bytes.copy_from_slice(&from[done..done + bytes.len()])
+        })
+    }
+
+    pub fn set(&mut self, at: Location, size: u64, byte: Byte) -> Result<(), Stop> {
+        self.writes += 1;
+        self.visit(at, size, |_, bytes| bytes.fill(byte))
+    }
+
+    /// Whether the input decides what the object holds at the start of this run.
+    pub fn is_input(&self, id: ObjectId) -> bool {
+        matches!(&self.object(id).fill, Fill::Input(_, image) if image.is_none() || !self.background.use_initializers)
+    }
+}
+
+fn fill(bytes: &mut [Byte], with: &Fill, start: u64, background: Background) -> Result<(), Stop> {
+    let mut each = |byte: &dyn Fn(u64) -> Byte| {
+        (start..).zip(bytes.iter_mut()).for_each(|(offset, slot)| *slot = byte(offset))
+    };
+    match with {
+        Fill::Undef => bytes.fill(Byte::undef()),
+        Fill::Zero => bytes.fill(Byte::default()),
+        Fill::Input(_, Some(image)) if background.use_initializers => {
+            each(&|offset| image.get(offset as usize).copied().unwrap_or_default());
+        }
+        Fill::Image(image) => {
+            each(&|offset| image.get(offset as usize).copied().unwrap_or_default())
+        }
+        Fill::Input(salt, _) => {
+            let state = if background.is_open { State::PRISTINE } else { State::empty() };
+            for (offset, slot) in (start..).zip(bytes) {
+                *slot = Byte { state, ..Byte::of(noise(background.seed, *salt, offset)) };
+            }
+        }
+        Fill::Unknown => {
+            return Err(Stop::unsupported("a global whose initializer cannot be evaluated"));
+        }
+    }
+    Ok(())
+}
+
+/// Scrambles two numbers into one.
+#[inline]
+pub fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// An arbitrary byte. Half of all words are small numbers, which make good counts and indices.
+#[inline]
+pub fn noise(seed: u64, salt: u64, offset: u64) -> u8 {
+    let word = if seed == 0 { 0 } else { mix(mix(seed, salt), offset / 4) };
+    let word = if word >> 63 == 0 { word & 7 } else { word };
+    (word >> (offset % 4 * 8)) as u8
+}

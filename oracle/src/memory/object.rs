@@ -1,0 +1,161 @@
+//! An allocation, and the bytes in it.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::lane::{Birth, Lane, State};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u32);
+
+impl ObjectId {
+    /// What null and integers have.
+    pub const NONE: ObjectId = ObjectId(0);
+    /// What `inttoptr` gives: the pointer may reach any object whose address is known.
+    pub const ANY: ObjectId = ObjectId(1);
+}
+
+/// What a pointer may reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    pub object: ObjectId,
+    /// The innermost loan that it was passed under, counted from 1.
+    pub loan: u32,
+}
+
+/// An eight-bit [`Lane`], kept small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Byte {
+    pub value: u8,
+    pub loose: u8,
+    pub state: State,
+    pub birth: Birth,
+    pub provenance: Provenance,
+}
+
+impl From<Lane> for Byte {
+    fn from(Lane { bits, loose, provenance, state, birth }: Lane) -> Byte {
+        Byte { value: bits as u8, loose: loose as u8, state, birth, provenance }
+    }
+}
+
+impl From<Byte> for Lane {
+    fn from(Byte { value, loose, state, birth, provenance }: Byte) -> Lane {
+        Lane {
+            bits: value.into(),
+            loose: loose.into(),
+            state: state - State::PRISTINE,
+            birth,
+            provenance,
+        }
+    }
+}
+
+impl Byte {
+    #[inline]
+    pub fn of(value: u8) -> Byte {
+        Byte { value, ..Byte::default() }
+    }
+
+    pub fn undef() -> Byte {
+        Lane::undef(8).into()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Nothing,
+    /// Memory that the input points to. Only one of its pointers leads to an own object.
+    Input {
+        is_own: bool,
+    },
+    /// A variable, or a function as a constant of no size.
+    Global {
+        is_visible: bool,
+        is_constant: bool,
+        is_fixed: bool,
+    },
+    Stack,
+    Heap,
+}
+
+impl Kind {
+    /// Whether the caller has the object too, so that it is the same one on both sides.
+    pub fn is_shared(self) -> bool {
+        matches!(self, Kind::Input { .. } | Kind::Global { is_visible: true, .. })
+    }
+
+    /// Whether its address is the implementation's choice rather than part of the input.
+    pub fn is_placed(self) -> bool {
+        matches!(self, Kind::Stack | Kind::Heap | Kind::Global { is_fixed: false, .. })
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Kind::Global { is_constant: true, .. })
+    }
+}
+
+/// What the bytes that have not been touched hold.
+#[derive(Clone, Debug)]
+pub enum Fill {
+    Undef,
+    Zero,
+    /// A global's initializer. Zeros follow it.
+    Image(Rc<[Byte]>),
+    /// Whatever the input has there: noise with this salt, or if it asks for them the initializer.
+    Input(u64, Option<Rc<[Byte]>>),
+    /// An initializer that could not be evaluated.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Alive,
+    /// A stack slot outside its lifetime markers.
+    Dormant,
+    Freed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub kind: Kind,
+    pub base: u64,
+    pub size: u64,
+    pub align: u64,
+    pub life: Life,
+    pub fill: Fill,
+    /// How many objects the run had made before this one.
+    pub serial: u64,
+    /// Whether a pointer to it may be anywhere but in the registers of its own call and of callees.
+    pub leaked: bool,
+    /// Whether its address has been made an integer.
+    pub exposed: bool,
+    /// The touched pages, in order: each one's number here and its index in the pool.
+    pub pages: SmallVec<[(u64, u32); 2]>,
+}
+
+impl Object {
+    pub fn new(kind: Kind, base: u64, size: u64, align: u64, fill: Fill) -> Object {
+        let pages = SmallVec::new();
+        Object {
+            kind,
+            base,
+            size,
+            align,
+            life: Life::Alive,
+            fill,
+            serial: 0,
+            leaked: false,
+            exposed: false,
+            pages,
+        }
+    }
+
+    /// The offset of `address`, if `size` bytes from there on are all inside.
+    #[inline]
+    pub fn offset_of(&self, address: u128, size: u64) -> Option<u64> {
+        let offset = u64::try_from(address).ok()?.checked_sub(self.base)?;
+        (offset <= self.size && size <= self.size - offset).then_some(offset)
+    }
+}

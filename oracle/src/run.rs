@@ -1,0 +1,232 @@
+//! Runs one function of a whole program, as `misfold run` does.
+
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use misfold_ir::{Dialect, GlobalId, Int, Module, Name, Printer, Type};
+use rustc_hash::FxHashMap;
+
+use crate::atlas::Atlas;
+use crate::input::{Argument, Atom, Cell, Place, parse_atom};
+use crate::judge::{Subject, constructors};
+use crate::machine::Machine;
+use crate::shape::Scalar;
+use crate::stop::{Side, Stop};
+use crate::{Input, Origin};
+
+/// Where a trace's results line up, if the instruction is short enough.
+const TRACE_COLUMN: usize = 60;
+
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    pub dialect: Dialect,
+    /// One value for each parameter or, for a `main` that takes `argc` and `argv`, its words.
+    pub args: Vec<String>,
+    /// The most instructions to execute.
+    pub fuel: u64,
+    /// Whether to write each instruction and its result among the program's output.
+    pub trace: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    /// The value with its type, such as `i32 118`, or `void`.
+    Returned(String),
+    Exited(i32),
+    /// What went wrong, the instruction at which it did, and where any poison to blame was born.
+    Undefined {
+        what: String,
+        at: Option<Origin>,
+        poison: Option<Origin>,
+    },
+    Unsupported(Name),
+    OutOfFuel,
+    Endless,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("the function has no body")]
+    Undefined,
+    #[error("the function takes {expected} arguments, and {given} were given")]
+    ArgumentCount { expected: usize, given: usize },
+    #[error("`{text}` is not a value of type {ty}")]
+    Argument { text: String, ty: Type },
+    #[error(transparent)]
+    Output(#[from] io::Error),
+}
+
+/// Runs `function`, and writes what it prints to `out`. A free choice takes its simplest value.
+pub fn run(
+    module: &Module,
+    function: GlobalId,
+    options: &RunOptions,
+    out: &mut dyn Write,
+) -> Result<End, RunError> {
+    module[function].body().ok_or(RunError::Undefined)?;
+    // What is undefined for the lenient side is undefined on any reading.
+    let mut machine =
+        Machine::new(Rc::new(Atlas::new(module, module)), Side::Target, options.dialect, 1);
+    (machine.is_alone, machine.is_traced) = (true, options.trace);
+    let subject = match Subject::new(&mut machine, function, None) {
+        Ok(_) if constructors(module) > 0 => {
+            return Ok(End::Unsupported("global constructors".into()));
+        }
+        Ok((subject, _)) => subject,
+        Err(stop) => return Ok(ending(&machine, stop)),
+    };
+    let input =
+        Input { use_initializers: true, ..arguments(module, function, &subject, &options.args)? };
+    subject.load(&mut machine, input);
+
+    let (mut printers, mut written) = (FxHashMap::default(), Ok(()));
+    let end = machine.begin(&subject.entry, options.fuel).and_then(|()| {
+        machine.finish(|machine| {
+            written = trace(machine, &mut printers, out);
+            // There is no use in going on once nobody reads the trace.
+            machine.fuel = if written.is_ok() { machine.fuel } else { -1 };
+        })
+    });
+    written?;
+    out.write_all(&machine.outside.output)?;
+    Ok(match end {
+        Ok(()) => End::Returned(
+            machine.show(&machine.result, &subject.entry.resolved.interface.result.scalars),
+        ),
+        Err(stop) => ending(&machine, stop),
+    })
+}
+
+fn ending(machine: &Machine, stop: Stop) -> End {
+    match stop {
+        Stop::Undefined(what, birth) => End::Undefined {
+            what: what.into(),
+            at: machine.origin_at(machine.alu.site, what.into()),
+            poison: birth.and_then(|birth| machine.origin_of_poison(birth)),
+        },
+        Stop::Unsupported(what) => End::Unsupported(*what),
+        Stop::Exited(status) => End::Exited(status),
+        Stop::Endless => End::Endless,
+        Stop::OutOfFuel | Stop::Paused | Stop::Halted | Stop::Strayed => End::OutOfFuel,
+    }
+}
+
+fn trace<'m>(
+    machine: &mut Machine<'m>,
+    printers: &mut FxHashMap<GlobalId, Printer<'m>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    out.write_all(&std::mem::take(&mut machine.outside.output))?;
+    let module = machine.module();
+    let Some((function, inst)) = machine.noted().map(|(_, code, inst, _)| (code.function, inst))
+    else {
+        return Ok(());
+    };
+    let scalars = module[function].body().and_then(|body| {
+        machine.shapes.of(body[inst].ty).ok().filter(|_| !body[inst].op.is_terminator())
+    });
+    let Some((depth, code, _, registers)) = machine.noted() else { return Ok(()) };
+    let text =
+        printers.entry(function).or_insert_with(|| Printer::within(module, function)).inst(inst);
+    let text = format!(
+        "{:indent$}{}",
+        "",
+        text.split_whitespace().collect::<Vec<_>>().join(" "),
+        indent = 2 * depth.min(20)
+    );
+    match scalars.filter(|shape| shape.lanes() > 0) {
+        Some(shape) => writeln!(
+            out,
+            "{text:TRACE_COLUMN$} ; {}",
+            machine.show(&registers[code.results[inst] as usize..], &shape.scalars)
+        ),
+        None => writeln!(out, "{text}"),
+    }
+}
+
+fn arguments(
+    module: &Module,
+    function: GlobalId,
+    subject: &Subject,
+    words: &[String],
+) -> Result<Input, RunError> {
+    let params = &subject.entry.resolved.interface.params;
+    let types = module[function]
+        .body()
+        .map_or(Vec::new(), |body| body.args.iter().map(|arg| arg.ty).collect());
+    if let ("main", [Type::Int(width), Type::Ptr(_), ..]) =
+        (module[function].name().as_str(), &types[..])
+    {
+        return Ok(command_line(
+            *width,
+            u64::from(module.layout.pointer(0).bits / 8),
+            &subject.names,
+            words,
+        ));
+    }
+    if words.len() != params.len() {
+        return Err(RunError::ArgumentCount { expected: params.len(), given: words.len() });
+    }
+    let argument = |index: usize| {
+        let atoms = parse_value(&words[index], types[index], &params[index].shape.scalars);
+        let atoms = atoms
+            .ok_or_else(|| RunError::Argument { text: words[index].clone(), ty: types[index] })?;
+        Ok(Argument { name: subject.names[index].clone(), atoms: atoms.into() })
+    };
+    Ok(Input {
+        arguments: (0..words.len()).map(argument).collect::<Result<_, RunError>>()?,
+        ..Input::default()
+    })
+}
+
+/// Reads `5`, `i32 5`, `<1, 2>`, `<2 x i8> <i8 1, i8 2>` or `poison`.
+fn parse_value(text: &str, ty: Type, scalars: &[Scalar]) -> Option<Vec<Atom>> {
+    let untyped = |text: &str, ty: Type| {
+        text.trim().strip_prefix(&format!("{ty} ")).unwrap_or(text).trim().to_owned()
+    };
+    let text = untyped(text, ty);
+    let list = if ty.member_count() > 0 { text.replace(['<', '>', '{', '}'], "") } else { text };
+    let mut words: Vec<&str> = list.split_terminator(',').collect();
+    if words == ["poison"] {
+        words.resize(scalars.len(), "poison");
+    }
+    (words.len() == scalars.len()).then_some(())?;
+    words
+        .iter()
+        .zip(scalars)
+        .map(|(word, scalar)| parse_atom(scalar.ty(), &untyped(word, scalar.ty())))
+        .collect()
+}
+
+/// `argc`, `argv` and an empty environment, for a program named `main`.
+fn command_line(width: u32, pointer_size: u64, names: &[Name], words: &[String]) -> Input {
+    let words: Vec<&str> = ["main"].into_iter().chain(words.iter().map(String::as_str)).collect();
+    let count = words.len() as u64;
+    let list = Place::Own { index: 0, size: (count + 1) * pointer_size };
+    let text = Place::Own { index: 1, size: words.iter().map(|word| word.len() as u64 + 1).sum() };
+    let (mut cells, mut offset) = (Vec::new(), 0);
+    for (index, word) in (0..).zip(words) {
+        cells.push(Cell {
+            place: list.clone(),
+            offset: index * pointer_size,
+            atom: Atom::Pointer(text.clone(), offset as i64),
+        });
+        cells.extend((offset..).zip(word.bytes()).map(|(offset, byte)| Cell {
+            place: text.clone(),
+            offset,
+            atom: Atom::Int(Int::new(8, byte.into())),
+        }));
+        offset += word.len() as u64 + 1;
+    }
+    let values = [
+        Atom::Int(Int::new(width, count.into())),
+        Atom::Pointer(list.clone(), 0),
+        Atom::Pointer(list, (count * pointer_size) as i64),
+    ];
+    let arguments = names
+        .iter()
+        .zip(values)
+        .map(|(name, atom)| Argument { name: name.clone(), atoms: [atom].into() })
+        .collect();
+    Input { arguments, cells, ..Input::default() }
+}

@@ -1,0 +1,184 @@
+//! How a type is spread over lanes and over bytes.
+
+use std::rc::Rc;
+
+use misfold_ir::{DataLayout, FloatKind, Type};
+use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
+
+use crate::limits;
+use crate::stop::Stop;
+
+/// The type of one lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Int(u32),
+    Float(FloatKind),
+    Ptr { bits: u32, index_bits: u32, space: u32 },
+}
+
+impl Scalar {
+    #[inline]
+    pub fn bits(self) -> u32 {
+        match self {
+            Scalar::Int(bits) | Scalar::Ptr { bits, .. } => bits,
+            Scalar::Float(kind) => kind.bits(),
+        }
+    }
+
+    pub fn is_ptr(self) -> bool {
+        matches!(self, Scalar::Ptr { .. })
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Scalar::Int(bits) => Type::Int(bits),
+            Scalar::Float(kind) => Type::Float(kind),
+            Scalar::Ptr { space, .. } => Type::Ptr(space),
+        }
+    }
+}
+
+/// Lanes that share whole bytes of memory: one, or all those of a vector such as `<8 x i1>`.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub offset: u64,
+    pub scalar: Scalar,
+    pub lanes: u32,
+}
+
+impl Piece {
+    pub fn single(scalar: Scalar) -> Piece {
+        Piece { offset: 0, scalar, lanes: 1 }
+    }
+
+    #[inline]
+    pub fn bits(&self) -> u32 {
+        self.scalar.bits() * self.lanes
+    }
+
+    #[inline]
+    pub fn size(&self) -> u64 {
+        self.bits().div_ceil(8).into()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Shape {
+    pub scalars: Vec<Scalar>,
+    pub pieces: Vec<Piece>,
+    /// The bytes that a load or a store touches.
+    pub size: u64,
+    pub has_padding: bool,
+}
+
+impl Shape {
+    pub fn lanes(&self) -> u32 {
+        self.scalars.len() as u32
+    }
+}
+
+/// The shapes of one module's types at one `vscale`.
+pub struct Shapes<'m> {
+    pub layout: &'m DataLayout,
+    pub vscale: u32,
+    /// Whether anything has depended on `vscale`.
+    pub scaled: bool,
+    known: FxHashMap<Type, Rc<Shape>>,
+}
+
+impl<'m> Shapes<'m> {
+    pub fn new(layout: &'m DataLayout, vscale: u32) -> Self {
+        Shapes { layout, vscale, scaled: false, known: FxHashMap::default() }
+    }
+
+    /// The type of `ty`'s lanes, for a scalar or a vector.
+    pub fn scalar(&self, ty: Type) -> Result<Scalar, Stop> {
+        match ty.scalar() {
+            Type::Int(bits) if bits <= limits::INTEGER_BITS => Ok(Scalar::Int(bits)),
+            Type::Float(kind) => Ok(Scalar::Float(kind)),
+            Type::Ptr(space) if self.layout.pointer(space).bits <= 128 => {
+                let pointer = self.layout.pointer(space);
+                Ok(Scalar::Ptr {
+                    bits: pointer.bits,
+                    index_bits: pointer.index_bits.min(64),
+                    space,
+                })
+            }
+            other => Err(Stop::unsupported(format_smolstr!("the type {other}"))),
+        }
+    }
+
+    fn scale(&mut self, ty: Type) -> u64 {
+        self.scaled |= ty.is_scalable();
+        if ty.is_scalable() { self.vscale.into() } else { 1 }
+    }
+
+    pub fn alloc_size(&mut self, ty: Type) -> u64 {
+        self.layout.alloc_size(ty).saturating_mul(self.scale(ty))
+    }
+
+    /// The byte offset of each field of a struct.
+    pub fn field_offsets(&mut self, ty: Type) -> Vec<u64> {
+        let Type::Struct(record) = ty else { return Vec::new() };
+        let scale = self.scale(ty);
+        self.layout
+            .field_offsets(&record)
+            .iter()
+            .map(|offset| offset.saturating_mul(scale))
+            .collect()
+    }
+
+    pub fn of(&mut self, ty: Type) -> Result<Rc<Shape>, Stop> {
+        if let Some(shape) = self.known.get(&ty) {
+            return Ok(shape.clone());
+        }
+        let mut shape = Shape::default();
+        self.spread(ty, 0, &mut shape)?;
+        shape.size = match ty {
+            Type::Vector(_) => shape.pieces.iter().map(Piece::size).sum(),
+            _ => self.layout.store_size(ty).saturating_mul(self.scale(ty)),
+        };
+        shape.has_padding = shape.pieces.iter().map(Piece::size).sum::<u64>() < shape.size;
+        Ok(self.known.entry(ty).or_insert(Rc::new(shape)).clone())
+    }
+
+    fn spread(&mut self, ty: Type, offset: u64, shape: &mut Shape) -> Result<(), Stop> {
+        let too_large =
+            || Stop::unsupported(format_smolstr!("a value of over {} scalars", limits::LANES));
+        match ty {
+            Type::Void | Type::Metadata => {}
+            Type::Array(array) if array.len > limits::LANES => return Err(too_large()),
+            Type::Array(array) => {
+                let stride = self.alloc_size(array.element);
+                for index in 0..if stride == 0 { 0 } else { array.len } {
+                    self.spread(array.element, offset + index * stride, shape)?;
+                }
+            }
+            Type::Struct(record) => {
+                for (&field, at) in record.fields.iter().zip(self.field_offsets(ty)) {
+                    self.spread(field, offset + at, shape)?;
+                }
+            }
+            _ => {
+                let scalar = self.scalar(ty)?;
+                let lanes = ty.member_count().max(1) * self.scale(ty);
+                if shape.scalars.len() as u64 + lanes > limits::LANES {
+                    return Err(too_large());
+                }
+                shape.scalars.extend(std::iter::repeat_n(scalar, lanes as usize));
+                if scalar.bits().is_multiple_of(8) {
+                    let at = |lane| offset + lane * u64::from(scalar.bits() / 8);
+                    shape.pieces.extend((0..lanes).map(|lane| Piece {
+                        offset: at(lane),
+                        scalar,
+                        lanes: 1,
+                    }));
+                } else {
+                    shape.pieces.push(Piece { offset, scalar, lanes: lanes as u32 });
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! The ways in which a run stops short of returning.
+
+use misfold_ir::Name;
+
+use crate::lane::{Birth, Lane};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// What went wrong, and where the poison was born if poison was to blame.
+    Undefined(&'static str, Option<Birth>),
+    Unsupported(Box<Name>),
+    OutOfFuel,
+    /// It came back to a state that it had been in.
+    Endless,
+    /// An external function did not return.
+    Halted,
+    /// It called `exit`.
+    Exited(i32),
+    /// It made an external call that the run being replayed did not make.
+    Strayed,
+    /// It reached a `Step::Note`, and can go on.
+    Paused,
+}
+
+impl Stop {
+    pub fn undefined(what: &'static str) -> Stop {
+        Stop::Undefined(what, None)
+    }
+
+    /// Undefined behaviour that comes of using `lane`.
+    pub fn misuse(what: &'static str, lane: &Lane) -> Stop {
+        Stop::Undefined(what, lane.is_poison().then_some(lane.birth))
+    }
+
+    pub fn unsupported(what: impl Into<Name>) -> Stop {
+        Stop::Unsupported(Box::new(what.into()))
+    }
+}
+
+/// Undefined behaviour unless `condition` holds.
+#[inline]
+pub fn require(condition: bool, what: &'static str) -> Result<(), Stop> {
+    if condition { Ok(()) } else { Err(Stop::undefined(what)) }
+}
+
+/// Which half of a comparison is running.
+///
+/// Where LangRef leaves room, the source is read strictly, so that a doubtful run is discarded,
+/// and the target leniently, so that a doubtful run is not blamed. Both can only lose a bug.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Source,
+    Target,
+}

@@ -1,0 +1,123 @@
+//! What the oracle can say of a pair of functions.
+
+use std::fmt;
+
+use misfold_ir::Name;
+
+use crate::Input;
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// Interpreter runs, of either side.
+    pub executions: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// Nothing that the function reaches differs, so nothing was run.
+    Unchanged,
+    /// The target refined the source on `inputs` inputs on which the source is defined.
+    Agrees {
+        inputs: u64,
+        exhaustive: bool,
+    },
+    Diverges(Box<Divergence>),
+    Inconclusive(Reason),
+}
+
+/// A run of the target that no run of the source allows.
+#[derive(Clone, Debug)]
+pub struct Divergence {
+    pub function: Name,
+    pub input: Input,
+    pub mismatch: Mismatch,
+    /// What the source does, as a phrase such as `returns i8 1`.
+    pub expected: String,
+    /// What the target does instead.
+    pub actual: String,
+    /// Where the target's poison or undefined behaviour was born.
+    pub origin: Option<Origin>,
+    pub departure: Option<Departure>,
+    /// The source's annotations that could make it undefined and that were not enforced. If there
+    /// are any, the divergence counts only if [`without_unmodelled`](crate::without_unmodelled)
+    /// the optimizer still causes one.
+    pub unmodelled: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+pub enum Mismatch {
+    #[strum(to_string = "wrong value")]
+    Value,
+    #[strum(to_string = "new poison")]
+    Poison,
+    #[strum(to_string = "new undefined behaviour")]
+    UndefinedBehaviour,
+    #[strum(to_string = "wrong memory")]
+    Memory,
+    #[strum(to_string = "wrong external effects")]
+    Calls,
+    #[strum(to_string = "changed termination")]
+    Termination,
+}
+
+/// An instruction at which something went wrong.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// Counted from 1 in the text that the module was parsed from, or else 0.
+    pub line: u32,
+    pub text: String,
+    pub cause: String,
+}
+
+/// A way in which LLVM knowingly departs from LangRef.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
+pub enum Departure {
+    #[strum(to_string = "undef in a phi or in fresh memory becomes a value that may be poison")]
+    UndefPhi,
+    #[strum(to_string = "a pointer replaces an equal one that has another provenance")]
+    EqualPointers,
+    #[strum(to_string = "a pointer replaces its own round trip through an integer")]
+    IntToPtr,
+    #[strum(to_string = "memory is moved as a wider integer, which spreads poison")]
+    WidePoison,
+    #[strum(to_string = "the bits of a NaN change")]
+    NanBits,
+}
+
+impl Departure {
+    /// A short name that never changes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Departure::UndefPhi => "undef-phi",
+            Departure::EqualPointers => "equal-pointers",
+            Departure::IntToPtr => "inttoptr",
+            Departure::WidePoison => "wide-poison",
+            Departure::NanBits => "nan-bits",
+        }
+    }
+}
+
+/// Why there is no verdict. The text is short, and fit to be counted by.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    Unsupported(Name),
+    AlwaysUndefined,
+    OutOfFuel,
+    FreeChoice,
+    SignatureChanged,
+    Removed,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Reason::Unsupported(what) => write!(f, "not modelled: {what}"),
+            Reason::AlwaysUndefined => f.write_str("the source is undefined on every input tried"),
+            Reason::OutOfFuel => f.write_str("out of fuel"),
+            Reason::FreeChoice => f.write_str("the result depends on a free choice"),
+            Reason::SignatureChanged => f.write_str("the signature changed"),
+            Reason::Removed => f.write_str("the function was removed"),
+        }
+    }
+}
