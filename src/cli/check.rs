@@ -51,7 +51,7 @@ struct Function {
 
 #[derive(Serialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
-enum Verdict {
+pub(super) enum Verdict {
     Unchanged,
     Agrees { inputs: u64, exhaustive: bool },
     Inconclusive { reason: String },
@@ -222,7 +222,7 @@ fn conclusion(report: &Report, exit: Exit) -> String {
 }
 
 /// What there is to say of a function, unless it is unchanged.
-fn explain(outcome: &Outcome) -> Option<String> {
+pub(super) fn explain(outcome: &Outcome) -> Option<String> {
     Some(match outcome {
         Outcome::Unchanged => return None,
         Outcome::Agrees { inputs, exhaustive } => {

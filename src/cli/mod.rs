@@ -2,12 +2,15 @@
 
 mod args;
 mod check;
+mod compare;
 mod faults;
 mod fuzz;
 mod generate;
 mod opt;
 mod output;
 mod passes;
+mod reduce;
+mod run;
 mod triage;
 
 use std::ffi::OsString;
@@ -19,7 +22,7 @@ pub(crate) use self::args::{OptimizerArgs, ll_files, parse_dialect, parse_durati
 pub(crate) use self::output::{note, out, outln, print_json};
 
 /// The subcommands that stand in for one of LLVM's tools, whose long flags have one dash.
-const SINGLE_DASH: &[&str] = &["opt"];
+const SINGLE_DASH: &[&str] = &["opt", "reduce"];
 
 /// Finds the places where an LLVM IR optimizer changes what a program does.
 #[derive(Parser)]
@@ -35,8 +38,14 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Optimize files, and judge every function in them
     Check(check::Args),
+    /// Judge a target module against a source module, or @tgt against @src
+    Compare(compare::Args),
+    /// Run a function in the reference interpreter
+    Run(run::Args),
     /// Print the test functions that a campaign starts from, as one module
     Generate(generate::Args),
+    /// Shrink a file while an optimizer fails on it, or while a script accepts it
+    Reduce(reduce::Args),
     /// List the passes that a campaign runs, and those that it leaves out
     Passes(passes::Args),
     /// List, replay, mute, export, report and merge the findings in a folder
@@ -52,7 +61,10 @@ impl Command {
         match self {
             Command::Fuzz(args) => fuzz::run(args),
             Command::Check(args) => check::run(args),
+            Command::Compare(args) => compare::run(args),
+            Command::Run(args) => run::run(args),
             Command::Generate(args) => generate::run(args),
+            Command::Reduce(args) => reduce::run(args),
             Command::Passes(args) => passes::run(args),
             Command::Triage(args) => triage::run(args),
             Command::Opt(args) => opt::run(args),
