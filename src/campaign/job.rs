@@ -94,7 +94,7 @@ impl Job<'_> {
             Ok(Err(error)) => return Err(error),
             Err(panic) => (INTERNAL_ERROR, format!("misfold {panic}")),
         };
-        self.running.warn(format!("cases for {} were not judged: {complaint}", batch.turn.label));
+        self.running.warn(format!("some cases were not judged: {complaint}"));
         let generated = part.end - part.start;
         let inconclusive = [(reason.to_owned(), generated)].into();
         self.count(batch, &Tally { generated, inconclusive, ..Tally::default() });
