@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use misfold_ir::{BinaryOp, CastOp, Constant, Inst, Op, Value};
+use misfold_ir::{BinaryOp, CastOp, Constant, Inst, IntPredicate, Op, Value};
 
 use super::int;
 use crate::unit::Unit;
@@ -11,9 +11,11 @@ pub fn apply(unit: &mut Unit, inst: &Inst) -> Option<Value> {
     match (&inst.op, &inst.operands[..]) {
         (&Op::Binary(op), &[left, right]) if !op.is_float() => binary(unit, op, left, right)
             .or_else(|| op.is_commutative().then(|| binary(unit, op, right, left))?),
-        (&Op::ICmp(predicate), &[left, right]) if left == right => Some(
-            unit.constant(Constant::int(inst.ty, int::accepts(predicate, Ordering::Equal).into())),
-        ),
+        (&Op::ICmp(predicate), &[left, right]) => {
+            let outcome = compare(unit, predicate, left, right)
+                .or_else(|| compare(unit, predicate.swapped(), right, left))?;
+            Some(unit.constant(Constant::int(inst.ty, outcome.into())))
+        }
         (Op::Select, &[condition, then, otherwise]) => select(unit, condition, then, otherwise),
         (Op::Cast(CastOp::BitCast), &[value]) if unit.type_of(value) == inst.ty => Some(value),
         (Op::Gep { .. }, &[base, ref indices @ ..]) if unit.type_of(base) == inst.ty => {
@@ -46,6 +48,16 @@ fn binary(unit: &mut Unit, op: BinaryOp, left: Value, right: Value) -> Option<Va
         UDiv | SDiv if left == right => unit.constant(Constant::int(ty, 1)),
         _ => return None,
     })
+}
+
+/// The outcome of comparing a value with itself, or with the least or the greatest integer.
+fn compare(unit: &Unit, predicate: IntPredicate, left: Value, right: Value) -> Option<bool> {
+    let if_equal = int::accepts(predicate, Ordering::Equal);
+    if left == right {
+        return Some(if_equal);
+    }
+    let otherwise = int::side_of_limit(unit.as_int(right)?, predicate.is_signed())?;
+    (int::accepts(predicate, otherwise) == if_equal).then_some(if_equal)
 }
 
 fn select(unit: &Unit, condition: Value, then: Value, otherwise: Value) -> Option<Value> {

@@ -1,5 +1,7 @@
 //! Integer arithmetic for the folder: exact, on unbounded numbers, then cut to the width.
 
+use std::cmp::Ordering;
+
 use misfold_ir::{BinaryOp, Constant, Int, IntPredicate, Type};
 use num_bigint::BigInt;
 
@@ -36,7 +38,7 @@ pub fn compare(predicate: IntPredicate, left: &Int, right: &Int) -> bool {
     accepts(predicate, left.cmp(&right))
 }
 
-pub fn accepts(predicate: IntPredicate, order: std::cmp::Ordering) -> bool {
+pub fn accepts(predicate: IntPredicate, order: Ordering) -> bool {
     use IntPredicate::*;
     match predicate {
         Eq => order.is_eq(),
@@ -46,6 +48,14 @@ pub fn accepts(predicate: IntPredicate, order: std::cmp::Ordering) -> bool {
         Ult | Slt => order.is_lt(),
         Ule | Sle => order.is_le(),
     }
+}
+
+/// How every other integer of its width compares with `int`, if all compare alike.
+pub fn side_of_limit(int: &Int, is_signed: bool) -> Option<Ordering> {
+    let own = value(int, is_signed);
+    let wraps =
+        |step: i8| value(&Int::from_big(int.width(), &(&own + step)), is_signed) != &own + step;
+    wraps(-1).then_some(Ordering::Greater).or_else(|| wraps(1).then_some(Ordering::Less))
 }
 
 pub fn resize(int: &Int, width: u32, is_signed: bool) -> Int {

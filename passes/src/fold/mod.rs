@@ -11,7 +11,7 @@ pub mod null_gep;
 
 use std::cmp::Ordering;
 
-use misfold_ir::{CastOp, Inst, InstId, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Inst, InstId, Op, Type, Value};
 
 pub use self::constant::part_at;
 use crate::unit::Unit;
@@ -44,6 +44,10 @@ pub fn only_incoming(unit: &Unit, phi: InstId) -> Option<Value> {
 
 fn by_definitions(unit: &Unit, inst: &Inst) -> Option<Value> {
     use CastOp::*;
+    if let (&Op::Binary(op), &[left, right]) = (&inst.op, &inst.operands[..]) {
+        return cancel(unit, op, left, right)
+            .or_else(|| cancel(unit, op, right, left).filter(|_| op.is_commutative()));
+    }
     let source = unit.definition(*inst.operands.first()?)?;
     match (&inst.op, &source.op) {
         (Op::Cast(PtrToInt), Op::Gep { .. }) => null_gep::as_index(unit, inst),
@@ -54,6 +58,26 @@ fn by_definitions(unit: &Unit, inst: &Inst) -> Option<Value> {
         (Op::ExtractValue(read), Op::InsertValue(written)) if read == written => {
             Some(source.operands[1])
         }
+        _ => None,
+    }
+}
+
+/// What is left of `inner op other`, where `inner` is itself an operation on `other`.
+fn cancel(unit: &Unit, op: BinaryOp, inner: Value, other: Value) -> Option<Value> {
+    use BinaryOp::*;
+    let inst = unit.definition(inner)?;
+    let (&Op::Binary(inner_op), &[left, right]) = (&inst.op, &inst.operands[..]) else {
+        return None;
+    };
+    let rest = if right == other {
+        left
+    } else {
+        (left == other && inner_op.is_commutative()).then_some(right)?
+    };
+    match (inner_op, op) {
+        (Add, Sub) | (Sub, Add) | (Xor, Xor) => Some(rest),
+        (And, Or) | (Or, And) => Some(other),
+        (And, And) | (Or, Or) => Some(inner),
         _ => None,
     }
 }

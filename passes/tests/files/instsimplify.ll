@@ -62,6 +62,22 @@ define i8 @identities(i8 %x, i1 %c) {
   ret i8 %r
 }
 
+define i8 @cancels(i8 %x, i8 %y) {
+  %sum = add i8 %y, %x
+  %r = sub i8 %sum, %y
+  ret i8 %r
+}
+
+define i1 @compares_with_a_limit(i8 %x) {
+  %r = icmp sge i8 127, %x
+  ret i1 %r
+}
+
+define i1 @keeps_comparison_with_the_other_limit(i8 %x) {
+  %r = icmp uge i8 127, %x
+  ret i1 %r
+}
+
 define i8 @keeps_division_by_zero() {
   %r = udiv i8 1, 0
   ret i8 %r
