@@ -208,11 +208,12 @@ impl<'a, 'bytes> Builder<'a, 'bytes> {
         if self.choices.chance(self.mix.constants / 2) { self.constant(ty) } else { self.value(ty) }
     }
 
-    /// A new parameter, or something else of that type once there are enough.
+    /// A new parameter, or something else of that numeric type once there are enough.
     pub fn input(&mut self, ty: Type) -> Value {
         let count = self.body.args.len();
         let is_like = |other: Type| ty.is_int() && other.is_int() && other != Type::I1;
         match self.pick_typed(|other| other == ty || is_like(other)) {
+            _ if self.choices.chance(self.mix.known_inputs) => self.constant(ty),
             Some(value) if count >= USUAL_PARAMETERS => self.resize(value, ty),
             None if count >= MOST_PARAMETERS => self.constant(ty),
             _ => self.parameter(ty),

@@ -428,6 +428,8 @@ pub(crate) struct Mix {
     pub annotations: u8,
     /// The rate of constants among second operands.
     pub constants: u8,
+    /// The rate of constants in place of new inputs, which leaves more for passes to evaluate.
+    pub known_inputs: u8,
     pub poison_lanes: u8,
     /// The rate at which a divisor or a shift amount is made safe.
     pub care: u8,
@@ -477,6 +479,7 @@ impl Mix {
             flags: rate(choices, [8, 20, 35, 50], [0, 6, 15, 30]),
             annotations: rate(choices, [0, 5, 12, 30], [0, 5, 15, 35]),
             constants: choices.pick(&[50, 25, 65, 80]),
+            known_inputs: choices.weighted(&[(0, 13), (25, 2), (70, 1)]),
             poison_lanes: rate(choices, [0, 0, 20, 50], [0, 0, 0, 15]),
             care: rate(choices, [0, 10, 30, 60], [95, 90, 75, 50]),
             punning: choices.pick(&[0, 0, 10, 40]),

@@ -11,9 +11,7 @@ mod sites;
 mod splice;
 mod values;
 
-use misfold_ir::{
-    Attachment, Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Module, Op, Type,
-};
+use misfold_ir::{Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Module, Op, Type};
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
@@ -64,10 +62,13 @@ pub struct Mutator {
 }
 
 impl Mutator {
-    /// `module` must be valid. Gives `None` if it defines no function that can be mutated.
+    /// `module` must be valid. It loses the flags and attributes that `dialect` lacks. Gives `None`
+    /// if it defines no function that can be mutated.
     pub fn new(mut module: Module, dialect: Dialect) -> Option<Mutator> {
-        module.dialect = dialect;
-        strip_debug_info(&mut module);
+        module.weaken_to(dialect);
+        // Debug information belongs to one function, and named metadata may mention any.
+        module.strip_debug_info();
+        module.named_metadata.clear();
         let definitions = module.definitions().filter(|&(id, body)| can_copy(&module, id, body));
         let originals: Vec<_> = definitions.map(|(id, _)| module[id].clone()).collect();
         let mut mentioned = Vec::new();
@@ -156,22 +157,6 @@ fn keep_reachable(module: &mut Module, roots: Vec<GlobalId>) {
 fn relink(global: &mut Global, linkage: Linkage) {
     (global.linkage, global.comdat) = (linkage, None);
     global.qualifiers.retain(|qualifier| qualifier.ends_with("unnamed_addr"));
-}
-
-/// Debug information belongs to one function, and cannot be shared with its copies.
-fn strip_debug_info(module: &mut Module) {
-    let is_other = |it: &Attachment| !matches!(it.kind(), "dbg" | "DIAssignID" | "llvm.loop");
-    let has_locations = module.named_metadata.iter().any(|(name, _)| name == "llvm.dbg.cu");
-    module.named_metadata.clear();
-    for id in module.globals().to_vec() {
-        module[id].attachments.retain(is_other);
-        let Some(body) = module[id].body_mut() else { continue };
-        body.for_each_inst_mut(|_, inst| {
-            inst.debug.clear();
-            inst.attachments
-                .retain(|it| is_other(it) || it.kind() == "llvm.loop" && !has_locations);
-        });
-    }
 }
 
 /// Whether a copy of a function may be edited by the usual rules. Tokens, block addresses,

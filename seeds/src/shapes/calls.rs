@@ -160,7 +160,7 @@ impl Builder<'_, '_> {
             let ty = self.ty(Value::Arg(index));
             args.push(self.pick_typed(|it| it == ty && !ty.is_ptr()).unwrap_or(Value::Arg(index)));
         }
-        let call = Call::new(self.function_type());
+        let call = Call { attrs: passing(&self.attrs), ..Call::new(self.function_type()) };
         let is_tail = !args.iter().any(|&arg| self.ty(arg).is_ptr()) && self.choices.coin();
         let call = Call { tail: is_tail.then_some(TailKind::Tail), ..call };
         let callee = self.address_of(own);
@@ -173,7 +173,8 @@ impl Builder<'_, '_> {
     }
 
     fn call_with(&mut self, callee: GlobalId, first: Option<Value>) {
-        let ty = self.module[callee].function().expect("it is a function").ty;
+        let function = self.module[callee].function().expect("it is a function");
+        let (ty, attrs) = (function.ty, passing(&function.attrs));
         let mut args = Vec::from_iter(first);
         for &param in &ty.params[args.len()..] {
             args.push(match param.is_ptr() {
@@ -183,7 +184,7 @@ impl Builder<'_, '_> {
             });
         }
         let callee = self.address_of(callee);
-        self.emit_call(Inst::new_call(Call::new(ty), callee, args));
+        self.emit_call(Inst::new_call(Call { attrs, ..Call::new(ty) }, callee, args));
     }
 
     /// A pointer that has the room which a generated callee expects.
@@ -199,4 +200,10 @@ impl Builder<'_, '_> {
             }
         }
     }
+}
+
+/// Those of a function's attributes that say how arguments are passed, which a call must repeat.
+fn passing(attrs: &AttrList) -> AttrList {
+    let params = attrs.params.iter().map(|param| param.get("byval").cloned().into_iter().collect());
+    AttrList { params: params.collect(), ..AttrList::default() }
 }

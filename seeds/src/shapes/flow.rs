@@ -231,7 +231,12 @@ impl Builder<'_, '_> {
         }
         let mut switch = Inst::new(Op::Switch, Type::Void, [subject]);
         switch.operands.extend(cases.iter().map(|&case| self.body.int(ty, case)));
-        for edge in 0..=cases.len() {
+        if cases.len() > 2 && self.depth <= 1 && self.choices.chance(10) {
+            let default = self.body.add_block("");
+            self.body.append(default, Inst::new(Op::Unreachable, Type::Void, []));
+            switch.blocks.push(default);
+        }
+        for edge in switch.blocks.len()..=cases.len() {
             let in_turn = (edge + labels.len() - 1) % labels.len();
             let index =
                 if self.choices.chance(40) { self.choices.below(labels.len()) } else { in_turn };

@@ -262,7 +262,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A masked load or store.
+    /// A masked load, store, gather or scatter.
     pub fn masked(&mut self, pointer: Value) {
         let place = self.places[&pointer];
         let lanes = self.mix.vector.map_or(4, |vector| vector.lanes);
@@ -271,10 +271,25 @@ impl Builder<'_, '_> {
             return;
         }
         let (value, mask) = (self.value(ty), self.lane_mask(ty.with_scalar(Type::I1)));
+        let (pointer, load, store) = match self.choices.chance(30) {
+            true => (self.scattered(pointer, lanes), "llvm.masked.gather", "llvm.masked.scatter"),
+            false => (pointer, "llvm.masked.load", "llvm.masked.store"),
+        };
         let call = match self.choices.coin() {
-            true => self.call_to("llvm.masked.load", ty, &[pointer, mask, value]),
-            false => self.call_to("llvm.masked.store", Type::Void, &[value, pointer, mask]),
+            true => self.call_to(load, ty, &[pointer, mask, value]),
+            false => self.call_to(store, Type::Void, &[value, pointer, mask]),
         };
         self.emit(call);
+    }
+
+    /// A vector of pointers, each to one of the first `lanes` cells from `base`.
+    fn scattered(&mut self, base: Value, lanes: u32) -> Value {
+        let last = i64::from(lanes) - 1;
+        let indices = Type::vector(self.index_type(), lanes);
+        let indices = self.lanes_of(indices, false, |this| {
+            Constant::int(this.index_type(), this.choices.within(0..=last).into())
+        });
+        let operands = [base, self.body.constant(indices)];
+        self.flagged(Op::gep(self.places[&base].cell), Type::vector(Type::PTR, lanes), &operands)
     }
 }

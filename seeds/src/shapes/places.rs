@@ -126,7 +126,7 @@ impl Builder<'_, '_> {
             false => Place { below, ..Place::new(pointer, above, size as u64, cell) },
         };
         let extent = (size * self.choices.pick(&[1, 1, 2, 4, 16])).min(place.above) as u64;
-        let nothing = Captures::empty();
+        let (nothing, copy) = (Captures::empty(), Type::array(Type::I8, CALLEE_ROOM as u64));
         // The rate of each, as a share of the case's rate of annotations.
         let options = [
             (Attr::Dereferenceable(extent), 6),
@@ -135,6 +135,7 @@ impl Builder<'_, '_> {
             (Attr::flag("noalias"), if self.mix.strided == 100 { 8 } else { 3 }),
             (Attr::Captures { returned: nothing, other: nothing }, 1),
             (Attr::flag("readonly"), if write { 0 } else { 2 }),
+            (Attr::Typed("byval".into(), copy), if self.is_callee { 8 } else { 0 }),
         ];
         let index = self.body.args.len() - 1;
         for (attr, quarters) in options {
@@ -142,6 +143,9 @@ impl Builder<'_, '_> {
                 place.writable &= attr.key() != "readonly";
                 self.attrs.param_mut(index).insert(attr);
             }
+        }
+        if self.since(18) && place.writable && self.annotates() {
+            self.attrs.param_mut(index).insert(Attr::flag("writable"));
         }
         self.placed(pointer, place)
     }

@@ -2,6 +2,7 @@
 //!
 //! `MISFOLD_CASES=100000` makes the tests that count cases run that many.
 
+mod execution;
 mod generator;
 mod mutator;
 
