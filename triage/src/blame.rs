@@ -13,8 +13,8 @@ use crate::trial::Reply;
 use crate::{Error, Failure, Kind, Symptom};
 
 /// The same failure with the shortest pipeline that was found to give it.
-pub(crate) fn shorten(spec: &Spec, failure: Failure) -> Result<Failure, Error> {
-    let mut same = SameFailure::hasty(spec, &failure);
+pub(crate) fn shorten(spec: &Spec, failure: Failure, patience: f64) -> Result<Failure, Error> {
+    let mut same = SameFailure::new(spec, &failure, patience);
     let passes = same.bench().optimizer.expand(&failure.pipeline)?;
     let shorter = match passes.len() {
         0 | 1 => failure,
@@ -23,7 +23,7 @@ pub(crate) fn shorten(spec: &Spec, failure: Failure) -> Result<Failure, Error> {
             None => drop_passes(&mut same, failure, passes)?,
         },
     };
-    drop_parameters(spec, shorter)
+    drop_parameters(spec, shorter, patience)
 }
 
 /// The failure of the first pass that goes wrong alone, on the IR just before it.
@@ -79,13 +79,13 @@ fn drop_passes(
 }
 
 /// `simplifycfg` for `simplifycfg<…>`, if that fails too.
-fn drop_parameters(spec: &Spec, failure: Failure) -> Result<Failure, Error> {
+fn drop_parameters(spec: &Spec, failure: Failure, patience: f64) -> Result<Failure, Error> {
     let pipeline = spec.pipeline(&failure.pipeline)?;
     let bare = spec.pipeline(&pipeline.without_parameters().to_string()).map(|p| p.to_string());
     let Some(bare) = bare.ok().filter(|bare| *bare != pipeline.to_string()) else {
         return Ok(failure);
     };
-    let mut same = SameFailure::hasty(spec, &failure);
+    let mut same = SameFailure::new(spec, &failure, patience);
     same.pipeline = bare;
     Ok(same.test(&failure.source)?.unwrap_or(failure))
 }

@@ -77,7 +77,7 @@ pub(crate) fn signature(symptom: &Symptom) -> Option<String> {
 }
 
 /// A message's first line, without the names, types and numbers that vary from case to case.
-fn generalized(message: &str) -> String {
+pub(crate) fn generalized(message: &str) -> String {
     static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| {
         let name = r#"[%@](?:[-\w$.]+|"[^"]*")"#;
         let ty = r"<(?:vscale x )?\d+ x \w+>|\b(?:i\d+|ptr|half|bfloat|float|double)\b";

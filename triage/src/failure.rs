@@ -8,7 +8,7 @@ use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Divergence, Input};
 
 use crate::example::{Subject, changes};
-use crate::{Error, Example, Kind, Miscompile, Symptom};
+use crate::{Error, Example, Kind, Miscompile, Origin, Symptom};
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -91,7 +91,10 @@ impl From<&Divergence> for Symptom {
             mismatch: divergence.mismatch.to_string(),
             expected: divergence.expected.clone(),
             actual: divergence.actual.clone(),
-            origin: origin.map(|origin| format!("{} ; {}", origin.text, origin.cause)),
+            origin: origin.map(|origin| Origin {
+                instruction: origin.text.clone(),
+                cause: origin.cause.clone(),
+            }),
             departure: divergence.departure.map(|departure| departure.name().to_owned()),
         })
     }

@@ -42,5 +42,5 @@ pub use minimize::{Effort, confirm, minimize};
 pub use replay::Replayed;
 pub use report::report;
 pub use store::{Snapshot, Store};
-pub use symptom::{Kind, Miscompile, Symptom};
+pub use symptom::{Kind, Miscompile, Origin, Symptom};
 pub use trial::{Outcome, Trial, first_failure, trial};

@@ -61,6 +61,9 @@ pub struct Progress {
     /// Every case of the plan before this one has been run.
     pub next_case: u64,
     pub passes: BTreeMap<String, Tally>,
+    /// How many of LLVM's blocks were reached, if there was coverage feedback.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,8 +14,9 @@ use crate::{Error, Failure, Kind, Symptom, blame};
 
 /// A hang is reported only if it outlasts this many time limits, which load alone does not cause.
 const CONFIRMING_PATIENCE: f64 = 5.0;
-/// While a hang is reduced, this share of the time limit is taken for one.
-const REDUCING_PATIENCE: f64 = 0.1;
+/// While a hang is reduced, the first of these shares of the time limit is taken for one. On a
+/// loaded machine that can lead to a module which is only slow, and then the next is tried.
+const REDUCING_PATIENCE: [f64; 2] = [0.15, 1.0];
 
 pub struct Effort<'a> {
     pub jobs: usize,
@@ -35,25 +36,40 @@ pub fn minimize(spec: &Spec, failure: Failure, effort: &Effort) -> Result<Option
     let Some(original) = SameFailure::new(spec, &failure, 1.0).test(&failure.source)? else {
         return Ok(None);
     };
-    let mut best = blame::shorten(spec, original.clone())?;
-    loop {
-        (effort.on_progress)(&best);
-        best = shrink(spec, best, effort)?;
-        // A smaller module may need fewer passes, and fewer passes may allow a smaller module.
-        let pipeline = best.pipeline.clone();
-        best = blame::shorten(spec, best)?;
-        if best.pipeline == pipeline {
+    for patience in REDUCING_PATIENCE {
+        let reduced = reduce(spec, original.clone(), effort, patience)?;
+        if let Some(confirmed) = confirm(spec, reduced)? {
+            return Ok(Some(confirmed));
+        }
+        // Only a hang is worth another try, and only if it is one.
+        if original.kind() != Kind::Hang || confirm(spec, original.clone())?.is_none() {
             break;
         }
     }
-    match confirm(spec, best)? {
-        None => confirm(spec, original),
-        confirmed => Ok(confirmed),
+    confirm(spec, original)
+}
+
+fn reduce(spec: &Spec, failure: Failure, effort: &Effort, patience: f64) -> Result<Failure, Error> {
+    let mut best = blame::shorten(spec, failure, patience)?;
+    loop {
+        (effort.on_progress)(&best);
+        best = shrink(spec, best, effort, patience)?;
+        // A smaller module may need fewer passes, and fewer passes may allow a smaller module.
+        let pipeline = best.pipeline.clone();
+        best = blame::shorten(spec, best, patience)?;
+        if best.pipeline == pipeline {
+            return Ok(best);
+        }
     }
 }
 
-fn shrink(spec: &Spec, mut best: Failure, effort: &Effort) -> Result<Failure, Error> {
-    let new_predicate = |_| SameFailure::hasty(spec, &best);
+fn shrink(
+    spec: &Spec,
+    mut best: Failure,
+    effort: &Effort,
+    patience: f64,
+) -> Result<Failure, Error> {
+    let new_predicate = |_| SameFailure::new(spec, &best, patience);
     let mut predicates: Vec<_> = (0..effort.jobs.max(1)).map(new_predicate).collect();
     let options = reducer::Options { stop: Some(effort.stop), ..Default::default() };
     reducer::reduce(best.source.clone(), &mut predicates, &options, |_, smaller, _| {
@@ -87,7 +103,7 @@ pub(crate) struct SameFailure {
 
 impl SameFailure {
     /// `patience` is a factor on the time limit, if the failure is a hang.
-    fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
+    pub(crate) fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
         let mut predicate = SameFailure {
             optimizer: spec.start(),
             pipeline: failure.pipeline.clone(),
@@ -98,11 +114,6 @@ impl SameFailure {
         };
         predicate.accepted(&failure.source, failure);
         predicate
-    }
-
-    /// For a search whose result will be confirmed.
-    pub(crate) fn hasty(spec: &Spec, failure: &Failure) -> SameFailure {
-        SameFailure::new(spec, failure, REDUCING_PATIENCE)
     }
 
     pub(crate) fn bench(&mut self) -> Bench<'_> {

@@ -36,10 +36,16 @@ pub struct Miscompile {
     pub mismatch: String,
     pub expected: String,
     pub actual: String,
-    /// The optimized instruction that first went wrong, and how.
-    pub origin: Option<String>,
+    pub origin: Option<Origin>,
     /// Which of LLVM's accepted departures from LangRef this is, if it is one.
     pub departure: Option<String>,
+}
+
+/// The optimized instruction that first went wrong, and how.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub instruction: String,
+    pub cause: String,
 }
 
 impl Symptom {
@@ -88,7 +94,9 @@ impl Symptom {
                 add("Input", &miscompile.input);
                 add("Expected", &miscompile.expected);
                 add("Actual", &miscompile.actual);
-                miscompile.origin.iter().for_each(|origin| add("At fault", origin));
+                if let Some(Origin { instruction, cause }) = &miscompile.origin {
+                    add("At fault", &format!("{instruction} ; {cause}"));
+                }
                 miscompile.departure.iter().for_each(|departure| add("Departure", departure));
             }
             Symptom::Crash { message, frames } => {

@@ -58,7 +58,11 @@ impl<'a> Overview<'a> {
         let Tally { generated, changed, judged, .. } = self.total;
         let runs = counted(self.snapshot.logs.len() as u64, "run");
         let [generated, changed, judged] = [generated, changed, judged].map(grouped);
+        let blocks = self.snapshot.logs.iter().filter_map(|log| log.progress.blocks).max();
+        let reach =
+            blocks.map(|most| format!(" One run reached {} blocks of LLVM.", grouped(most)));
         format!("{generated} functions generated, {changed} changed and {judged} judged in {runs}.")
+            + &reach.unwrap_or_default()
     }
 
     /// The passes of which silence says nothing.

@@ -18,6 +18,7 @@ impl Store {
                 self.merge_finding(finding)?;
             }
             self.merge_logs(other, &mut damage)?;
+            self.merge_corpus(other)?;
         }
         self.merge_pending(others, &mut damage)?;
         Ok(damage)

@@ -13,6 +13,7 @@
 //! There are no locks, which network file systems keep badly. Each file is replaced whole, and is
 //! either written by one process only, or is such that any writer's version is a good one.
 
+mod corpus;
 mod files;
 mod merge;
 mod pending;
