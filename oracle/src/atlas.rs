@@ -21,7 +21,8 @@ pub const COMMON_SIZE: u64 = 256;
 pub const COMMON_OBJECTS: u32 = 4;
 pub const HUGE_OBJECTS: u32 = 2;
 pub const OWN_OBJECTS: u32 = 24;
-const FIRST_INPUT: u32 = ObjectId::ANY.0 + 1;
+const FIRST_INPUT: u32 = ObjectId::ZERO.0 + 1;
+pub const OWN_IDS: Range<usize> = (FIRST_GLOBAL - OWN_OBJECTS) as usize..FIRST_GLOBAL as usize;
 const FIRST_GLOBAL: u32 = FIRST_INPUT + COMMON_OBJECTS + HUGE_OBJECTS + OWN_OBJECTS;
 
 struct Entry {
@@ -126,7 +127,7 @@ impl<'m> Atlas<'m> {
             (index < count).then_some(ObjectId(FIRST_INPUT + first + index))
         };
         match place {
-            Place::Null => Some(ObjectId::NONE),
+            Place::Null => Some(ObjectId::ZERO),
             Place::Common(index) => input(0, COMMON_OBJECTS, *index),
             Place::Huge(index) => input(COMMON_OBJECTS, HUGE_OBJECTS, *index),
             Place::Own { index, .. } => input(COMMON_OBJECTS + HUGE_OBJECTS, OWN_OBJECTS, *index),
@@ -138,6 +139,9 @@ impl<'m> Atlas<'m> {
     /// The name of an object that exists before the run, given its size in that run.
     pub fn place_of(&self, object: ObjectId, size: u64) -> Option<Place> {
         const FIRST_OWN: u32 = COMMON_OBJECTS + HUGE_OBJECTS;
+        if object == ObjectId::ZERO {
+            return Some(Place::Null);
+        }
         if object.0 >= FIRST_GLOBAL {
             return Some(Place::Global(self.entry(object)?.label.clone()));
         }
@@ -151,14 +155,21 @@ impl<'m> Atlas<'m> {
     /// All the objects as `side` sees them, in the order of their ids.
     pub fn objects(&self, side: Side) -> Vec<Object> {
         let nothing = Object::new(Kind::Nothing, 0, 0, 1, Fill::Zero);
-        let mut objects = vec![nothing; FIRST_INPUT as usize];
+        let zero = Object::new(
+            Kind::Input { is_own: false },
+            0,
+            COMMON_SIZE.min(self.stride / 2),
+            self.stride,
+            Fill::Input(0, None),
+        );
+        let mut objects = vec![nothing.clone(), nothing, zero];
         for id in FIRST_INPUT..FIRST_GLOBAL {
             let (size, is_own) = match self.place_of(ObjectId(id), 0) {
                 Some(Place::Common(_)) => (COMMON_SIZE, false),
                 Some(Place::Huge(_)) => (self.stride / 2, false),
                 _ => (0, true),
             };
-            let base = u64::from(id - 1) * self.stride;
+            let base = u64::from(id - ObjectId::ZERO.0) * self.stride;
             objects.push(Object::new(
                 Kind::Input { is_own },
                 base,

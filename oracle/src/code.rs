@@ -172,8 +172,10 @@ pub enum MapOp {
         flags: Flags,
         bits: u32,
     },
+    /// An assumption about an address does not capture it.
     PtrToInt {
         bits: u32,
+        captures: bool,
     },
     IntToPtr,
     PtrMask {

@@ -193,7 +193,7 @@ impl Param {
         let mut byval = None;
         for attr in attrs() {
             match attr {
-                // Here `align` is the copy's alignment too.
+                // Here `align` is the copy's alignment as well as the original's.
                 Attr::Typed(keyword, ty) if keyword == "byval" => {
                     let align = if contract.align > 0 {
                         contract.align

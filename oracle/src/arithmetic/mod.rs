@@ -81,6 +81,11 @@ impl Alu {
         lane.loosened(bits, State::INEXACT)
     }
 
+    /// A value that LangRef does not settle, and that some readings of it make poison.
+    pub fn maybe_poison(&self, lane: Lane) -> Lane {
+        if self.is_strict() && !lane.is_poison() { lane.loosened(0, State::RISKY) } else { lane }
+    }
+
     /// The source may take any option, but the target is not blamed for more than the first.
     pub fn first_or_any(&mut self, options: &[Lane], width: u32) -> Lane {
         if self.is_strict() { self.choices.among(options, width) } else { options[0] }

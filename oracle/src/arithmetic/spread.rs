@@ -15,6 +15,13 @@ use crate::stop::Stop;
 const FEW_BITS: u32 = 3;
 
 impl LaneOp {
+    fn copies_float_bits(&self) -> bool {
+        matches!(
+            self.operation,
+            Operation::Float(FloatOp::Keep | FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign, _)
+        )
+    }
+
     /// Whether some definite operands give poison.
     fn may_be_poison(&self, operands: &[Lane]) -> bool {
         let by_nature = match self.operation {
@@ -48,11 +55,7 @@ impl LaneOp {
             }
             Operation::Int(IntOp::SExt) => Some(true),
             Operation::Int(IntOp::Binary(AShr)) if amount_is_definite => Some(true),
-            Operation::Float(
-                FloatOp::Keep | FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign,
-                _,
-            ) => (!self.flags.contains(Flags::NSZ)).then_some(false),
-            _ => None,
+            _ => self.copies_float_bits().then_some(false),
         }
     }
 }
@@ -74,7 +77,11 @@ impl Alu {
         if result.is_poison() || !state.contains(State::LOOSE) {
             return Ok(if result.is_poison() { result } else { result.loosened(0, state) });
         }
-        Ok(self.bound(op, operands, result).loosened(0, state))
+        // Two frozen operands may come of one choice, as in `x - x`.
+        let frozen =
+            operands.iter().filter(|lane| lane.loose != 0 && !lane.state.contains(State::UNDEF));
+        let tied = if frozen.count() > 1 { State::INEXACT } else { State::empty() };
+        Ok(self.bound(op, operands, result).loosened(0, state | tied))
     }
 
     fn compute(&mut self, op: &LaneOp, operands: &[Lane]) -> Result<Lane, Stop> {
@@ -122,14 +129,16 @@ impl Alu {
         if is_narrow && loose_bits <= FEW_BITS {
             return self.try_all(op, operands, loose_bits, result);
         }
-        if is_narrow && sees_only_nans(op, operands) {
+        let only_nans = is_narrow && has_only_loose_nans(op, operands);
+        if only_nans && !op.copies_float_bits() {
             return result;
         }
         let (loose, how) = is_narrow
             .then(|| self.by_rule(op, operands))
             .flatten()
             .unwrap_or((mask(to), State::INEXACT));
-        let risk = if op.may_be_poison(operands) { State::RISKY } else { State::empty() };
+        let risk =
+            if !only_nans && op.may_be_poison(operands) { State::RISKY } else { State::empty() };
         result.loosened(loose, how | risk)
     }
 
@@ -174,7 +183,12 @@ impl Alu {
         let all = mask(op.to.bits());
         let any_loose = operands.iter().fold(0, |bits, lane| bits | lane.loose);
         if let Some(repeats) = op.moves_bits(operands) {
-            return Some((self.difference(op, operands, [0; 3])?, inexact_if(repeats)));
+            // Under `nsz`, some setting may be a zero whose sign is then free.
+            let sign = u128::from(op.flags.contains(Flags::NSZ)) << (op.to.bits() - 1);
+            return Some((
+                self.difference(op, operands, [0; 3])? | sign,
+                inexact_if(repeats || sign != 0),
+            ));
         }
         match op.operation {
             Operation::Int(IntOp::Binary(Xor)) => Some((any_loose, State::empty())),
@@ -197,8 +211,8 @@ impl Alu {
     }
 }
 
-/// Whether each loose operand is a quiet NaN however its bits are set, which is all that `op` asks.
-fn sees_only_nans(op: &LaneOp, operands: &[Lane]) -> bool {
+/// Whether each loose operand is a quiet NaN however its bits are set.
+fn has_only_loose_nans(op: &LaneOp, operands: &[Lane]) -> bool {
     let (Operation::Float(float, _), Scalar::Float(kind)) = (op.operation, op.from) else {
         return false;
     };
@@ -207,6 +221,5 @@ fn sees_only_nans(op: &LaneOp, operands: &[Lane]) -> bool {
     let is_settled = |(index, lane): (usize, &Lane)| {
         lane.loose == 0 || index < floats && lane.bits & !lane.loose & nan == nan
     };
-    (!float.is_bitwise() || matches!(float, FloatOp::IsClass(_)))
-        && operands.iter().enumerate().all(is_settled)
+    operands.iter().enumerate().all(is_settled)
 }

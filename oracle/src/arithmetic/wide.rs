@@ -33,7 +33,7 @@ impl WideTable {
     }
 
     pub fn decode(&self, bits: u128, width: u32) -> BigUint {
-        let index = (width > 128 && bits >= INDEXED).then_some((bits - INDEXED) as usize);
+        let index = (width > 128 && bits >= INDEXED).then_some((bits & !INDEXED) as usize);
         index
             .and_then(|index| self.values.borrow().get_index(index).cloned())
             .unwrap_or(bits.into())

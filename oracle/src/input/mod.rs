@@ -95,6 +95,10 @@ impl Default for Input {
 }
 
 impl Input {
+    pub(crate) fn may_have_poison(&self) -> bool {
+        palette::Mood::of(self.seed) == palette::Mood::Poisonous
+    }
+
     pub(crate) fn atoms(&self) -> impl Iterator<Item = &Atom> + Clone {
         let arguments = self.arguments.iter().flat_map(|argument| &argument.atoms);
         arguments

@@ -110,6 +110,9 @@ fn approach(rng: &mut Pcg64Mcg, input: &mut Input, comparison: &Comparison) {
     let bits_of = |atom: &Atom| match atom {
         Atom::Int(int) => int.to_u128().map(|bits| (bits, int.width())),
         Atom::Float(kind, bits) => Some((*bits, kind.bits())),
+        Atom::Pointer(Place::Common(_) | Place::Huge(_), offset) if width == 64 => {
+            Some((u128::from(*offset as u64), 64))
+        }
         _ => None,
     };
     let is_operand = |atom: &Atom| {
@@ -142,6 +145,7 @@ fn approach(rng: &mut Pcg64Mcg, input: &mut Input, comparison: &Comparison) {
     };
     *atom = match *atom {
         Atom::Float(kind, _) => Atom::Float(kind, Format::of(kind).canonical(bits & mask(own))),
+        Atom::Pointer(ref place, _) => Atom::Pointer(place.clone(), bits as i64),
         _ => Atom::Int(Int::new(own, bits)),
     };
 }

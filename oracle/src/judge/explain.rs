@@ -215,12 +215,14 @@ impl Machine<'_> {
             _ if byte.state.contains(State::POISON) => "poison".into(),
             _ if byte.state.contains(State::UNDEF) && byte.loose == u8::MAX => "undef".into(),
             ObjectId::NONE | ObjectId::ANY => format!("{:02x}", byte.value),
-            object => format!(
-                "{:02x}(of a pointer to {})",
-                byte.value,
-                self.show_location(Location { object, offset: 0 }).trim_end_matches("+0")
-            ),
+            _ => format!("{:02x}*", byte.value),
         };
-        format!("[{}]", bytes.iter().map(show).collect::<Vec<_>>().join(" "))
+        let pointee =
+            bytes.iter().map(|byte| byte.provenance.object).find(|&object| object > ObjectId::ANY);
+        let pointee = pointee.map(|object| self.show_location(Location { object, offset: 0 }));
+        let note = pointee.map_or(String::new(), |place| {
+            format!(" (* points into {})", place.trim_end_matches("+0"))
+        });
+        format!("[{}]{note}", bytes.iter().map(show).collect::<Vec<_>>().join(" "))
     }
 }

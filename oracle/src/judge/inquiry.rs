@@ -21,8 +21,8 @@ struct Budget {
     work: u64,
     /// With no more lists of arguments than this, each is tried.
     exhaustive: u64,
-    /// The fuel of a run, after none, one, and more have run out.
-    fuel: [u64; 3],
+    /// The fuel of a run: at first, and while most runs need more than that.
+    fuel: [u64; 2],
     choices: u32,
 }
 
@@ -34,7 +34,7 @@ impl Effort {
                 inputs: 48,
                 work: 60_000,
                 exhaustive: 300,
-                fuel: [20_000, 4_000, 1_000],
+                fuel: [2_500, 20_000],
                 choices: 8,
             },
             Effort::Reduce => Budget {
@@ -42,7 +42,7 @@ impl Effort {
                 inputs: 200,
                 work: 200_000,
                 exhaustive: 300,
-                fuel: [20_000, 20_000, 1_000],
+                fuel: [2_500, 20_000],
                 choices: 64,
             },
             Effort::Thorough => Budget {
@@ -50,7 +50,7 @@ impl Effort {
                 inputs: 20_000,
                 work: 5_000_000,
                 exhaustive: 70_000,
-                fuel: [1_000_000, 200_000, 20_000],
+                fuel: [10_000, 1_000_000],
                 choices: 600,
             },
         }
@@ -126,7 +126,7 @@ impl<'j, 'm> Inquiry<'j, 'm> {
 
     pub fn find_defined(mut self) -> Option<Input> {
         let case = self.case(1).ok()?;
-        let allowance = Allowance { fuel: self.budget.fuel[0], choices: 0, is_open: true };
+        let allowance = Allowance { fuel: self.budget.fuel[1], choices: 0, is_open: true };
         let pair = self.judge.pair(1);
         (0..self.budget.inputs).find_map(|_| {
             case.source.load(&mut pair.source, self.search.next(&case.source.palette));
@@ -184,7 +184,7 @@ impl<'j, 'm> Inquiry<'j, 'm> {
             } else {
                 PROGRAM_FUEL / 100
             };
-            let fuel = input.cost.map_or(unknown, |cost| 2 * cost).max(self.budget.fuel[0]);
+            let fuel = input.cost.map_or(unknown, |cost| 2 * cost).max(self.budget.fuel[1]);
             let vscale = if vscales.contains(&input.vscale) { input.vscale } else { vscales[0] };
             self.attempt(Input { vscale, ..input }, fuel, false)?;
         }
@@ -227,7 +227,7 @@ impl<'j, 'm> Inquiry<'j, 'm> {
     }
 
     fn fuel(&self) -> u64 {
-        self.budget.fuel[self.tally.out_of_fuel.min(2) as usize]
+        self.budget.fuel[usize::from(self.tally.out_of_fuel > 2 + 4 * self.tally.agreed)]
     }
 
     /// Runs `trials` on the pair of machines for `vscale`, and books what they cost.

@@ -245,7 +245,8 @@ impl Comparison<'_, '_> {
         target: Lane,
         compare: impl FnOnce(&mut Self) -> Match,
     ) -> Match {
-        if source.is_poison() {
+        // A pointer that was not to be captured is of no use to the caller.
+        if source.is_poison() || self.has_returned && self.source.memory.is_revoked(&source) {
             return Match::Yes;
         }
         let undef_bits = if source.state.contains(State::UNDEF) { source.loose } else { 0 };
@@ -281,9 +282,7 @@ impl Comparison<'_, '_> {
         let goes_by_address =
             self.is_relaxed(Departure::EqualPointers) || self.is_relaxed(Departure::IntToPtr);
         let maybe_unless = |is_same| if is_same { Match::Yes } else { Match::Maybe };
-        if self.has_returned
-            && (self.source.memory.is_revoked(&source) || before.kind == Kind::Stack)
-        {
+        if self.has_returned && before.kind == Kind::Stack {
             return Match::Yes;
         }
         if source.loose != 0 || ids[0] <= ObjectId::ANY {

@@ -272,7 +272,7 @@ impl<'m> Pair<'m> {
         self.target.alu.choices = Choices::sample(target.input.seed);
 
         // An optimizer can make a function do more, but not this much more.
-        let fuel = 20_000 + 30 * self.cost;
+        let fuel = 5_000 + 10 * self.cost;
         self.ends[1] = self.target.run(&case.target, fuel);
         self.count_run(fuel.saturating_add_signed(-self.target.fuel.max(0)));
         let (source, target) = (&mut self.source.outside, &mut self.target.outside);

@@ -1,10 +1,10 @@
 //! Calls. One that only computes is spelt out in steps, and any other is resolved when it runs.
 
-use misfold_ir::{Attr, BinaryOp, CastOp, Flags, Inst, InstId, IntPredicate, Op, Type, Value};
+use misfold_ir::{Attr, BinaryOp, CastOp, Inst, InstId, IntPredicate, Op, Type, Value};
 use smol_str::format_smolstr;
 
 use super::{Lowering, Slot};
-use crate::code::{CallSite, Step};
+use crate::code::{CallSite, MapOp, Step};
 use crate::contract::Contract;
 use crate::machine::is_library_call;
 use crate::stop::Stop;
@@ -160,7 +160,11 @@ impl Lowering<'_, '_> {
         offset: Option<&Value>,
     ) -> Result<(), Stop> {
         let (pointer, address) = (self.slot(pointer)?, self.fresh(Type::I64)?);
-        self.operation(&Op::Cast(CastOp::PtrToInt), Flags::empty(), &[pointer], address, &[])?;
+        self.map(
+            MapOp::PtrToInt { bits: self.bits(pointer)?.min(64), captures: false },
+            &[pointer],
+            address,
+        )?;
         let (zero, ones) = (self.number(Type::I64, 0)?, self.number(Type::I64, -1)?);
         let mut widened =
             |value: Value| self.slot(value).and_then(|slot| self.resized(slot, 64, false));

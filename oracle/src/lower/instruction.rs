@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
             }
             CastOp::PtrToInt | CastOp::PtrToAddr => {
                 let address = self.like(from, Type::Int(from_bits))?;
-                self.map(MapOp::PtrToInt { bits: from_bits }, &[from], address)?;
+                self.map(MapOp::PtrToInt { bits: from_bits, captures: true }, &[from], address)?;
                 let resized = self.resized(address, to_bits, false)?;
                 self.copy(resized, to)
             }

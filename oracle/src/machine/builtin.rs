@@ -6,13 +6,15 @@ use super::Machine;
 use super::printf::Output;
 use super::strings::StringOp;
 use super::transfer::advanced;
-use crate::contract::Interface;
+use crate::contract::{Contract, Interface};
 use crate::lane::{Cause, Lane, mask};
 use crate::memory::{Byte, Fill, Kind, Life, Location, ObjectId};
+use crate::shape::{Piece, Scalar};
 use crate::stop::{Stop, require};
 
 /// The bytes that one unit of fuel moves.
 const BYTES_PER_FUEL: u64 = 4;
+const CHOSEN_BYTES: u64 = 4;
 const MALLOC_ALIGN: u64 = 16;
 /// What a shell reports for SIGABRT and for SIGILL.
 const ABORT_STATUS: i32 = 134;
@@ -153,6 +155,16 @@ impl Machine<'_> {
         let Some(to) = self.writable(to, size)? else { return Ok(()) };
         match self.memory.reach(&mut self.alu, from, size, 1, ModRef::READ)? {
             Ok(from) => {
+                // A copy has no type to suggest values, but it can carry poison.
+                let chosen =
+                    if self.outside.input.may_have_poison() { size.min(CHOSEN_BYTES) } else { 0 };
+                (0..chosen).try_for_each(|offset| {
+                    self.choose_cell(
+                        &Piece::single(Scalar::Int(8)),
+                        from.plus(offset),
+                        &Contract::NONE,
+                    )
+                })?;
                 let mut bytes = smallvec::SmallVec::<[Byte; 32]>::new();
                 self.memory.read(from, size, &mut bytes)?;
                 self.memory.write(to, &bytes)

@@ -148,7 +148,7 @@ impl Machine<'_> {
         let resolved = activation.resolved.clone();
         for (param, span) in resolved.interface.spans() {
             let lanes = &mut arguments[span];
-            if param.byval.is_none() && !param.contract.is_empty() {
+            if !param.contract.is_empty() {
                 self.restrict(lanes, &param.shape, &param.contract)?;
             }
             if param.returned {
@@ -190,9 +190,6 @@ impl Machine<'_> {
         let (Some((size, align)), [pointer]) = (param.byval, argument) else { return Ok(()) };
         let copy = self.memory.allocate(Kind::Stack, size, align, Fill::Undef)?;
         let copy = self.memory.pointer_to(copy, 0);
-        if self.alu.is_strict() && param.contract.align > 1 {
-            self.memory.reach(&mut self.alu, pointer, size, align, ModRef::READ)?.ok();
-        }
         self.copy_bytes(&copy, pointer, size)?;
         *pointer = copy;
         Ok(())

@@ -9,7 +9,7 @@ use super::Machine;
 use super::stand_in::{Lanes, returned_argument};
 use crate::contract::Interface;
 use crate::input::{Input, Role};
-use crate::lane::{Lane, State, mask};
+use crate::lane::{Lane, mask};
 use crate::memory::{Life, Location, ObjectId, mix};
 use crate::stop::{Stop, require};
 
@@ -30,7 +30,10 @@ impl Machine<'_> {
             || !machine.alu.is_strict()
         {
             true => lane,
-            false => machine.alu.uncertain(lane, mask(bits)).loosened(0, State::RISKY),
+            false => {
+                let open = machine.alu.uncertain(lane, mask(bits));
+                machine.alu.maybe_poison(open)
+            }
         };
         for (param, span) in
             declared.spans().filter(|_| !declared.promises.effects.inaccessible.is_all())

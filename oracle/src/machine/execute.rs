@@ -7,7 +7,7 @@ use crate::arithmetic::integer::{Word, binary, compare};
 use crate::arithmetic::{FloatOp, IntOp, LaneOp, Operation};
 use crate::code::{Gep, Map, MapOp, Reg, Repack, Step};
 use crate::lane::{Cause, Lane, Site, State, mask, sign_extend};
-use crate::memory::{Fill, Index, Kind, Life};
+use crate::memory::{Fill, Index, Kind, Life, Provenance};
 use crate::shape::Scalar;
 use crate::stop::{Stop, require};
 
@@ -213,7 +213,14 @@ impl Machine<'_> {
                 MapOp::ComparePointers { predicate, flags, bits } => {
                     memory.compare_pointers(alu, predicate, flags, [a, b], bits)
                 }
-                MapOp::PtrToInt { bits } => memory.address_of(alu, a, bits),
+                MapOp::PtrToInt { bits, captures } => {
+                    let loan = if captures { a.provenance.loan } else { 0 };
+                    memory.address_of(
+                        alu,
+                        Lane { provenance: Provenance { loan, ..a.provenance }, ..a },
+                        bits,
+                    )
+                }
                 MapOp::IntToPtr => memory.pointer_from(a),
                 MapOp::PtrMask { bits } => memory.mask_pointer(alu, a, b, bits),
                 MapOp::AddrSpaceCast { bits } if a.bits <= mask(bits) => {

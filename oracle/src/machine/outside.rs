@@ -82,7 +82,9 @@ impl Machine<'_> {
     /// Whether the last run could have depended on more of its input than the arguments.
     pub fn depends_on_surroundings(&self) -> bool {
         let is_input = |&id: &ObjectId| matches!(self.memory.object(id).fill, Fill::Input(..));
-        self.outside.has_stand_in_looked || self.memory.touched().iter().any(is_input)
+        self.outside.has_stand_in_looked
+            || self.outside.has_allocated
+            || self.memory.touched().iter().any(is_input)
     }
 
     /// Sets up a run, which [`Machine::finish`] then does.
@@ -175,7 +177,7 @@ impl Machine<'_> {
                 let object = self
                     .atlas
                     .object_at(place)
-                    .filter(|&id| self.memory.object(id).kind.is_shared());
+                    .filter(|&id| id != ObjectId::ZERO && self.memory.object(id).kind.is_shared());
                 let pointer =
                     self.memory.pointer_to(object.unwrap_or(ObjectId::NONE), *offset as u64);
                 Lane { bits: pointer.bits & mask(scalar.bits()), ..pointer }

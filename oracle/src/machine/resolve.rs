@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use misfold_ir::{AttrList, Call, Function, Global, GlobalId, TailKind, Type};
+use misfold_ir::{AttrList, Attrs, Call, Function, Global, GlobalId, TailKind, Type};
 use smol_str::format_smolstr;
 
 use super::Machine;
@@ -33,13 +33,19 @@ impl<'m> Machine<'m> {
         let function = self.module()[id]
             .function()
             .ok_or(Stop::unsupported("an entry that is no function"))?;
-        let interface = Interface::new(
+        let mut interface = Interface::new(
             &mut self.shapes,
             &function.ty.params,
             function.ty.result,
             &[&function.attrs],
             &[],
         )?;
+        // LLVM takes the library's functions to be given defined arguments, whoever defines them.
+        if self.alu.is_strict()
+            && is_library_call(&self.module()[id], &Attrs::default(), &Attrs::default())
+        {
+            interface.params.iter_mut().for_each(|param| param.contract.noundef = true);
+        }
         Ok(Rc::new(Resolved { callee: Callee::Defined(id), interface, is_tail: false }))
     }
 

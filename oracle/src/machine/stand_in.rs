@@ -232,6 +232,11 @@ impl Machine<'_> {
             window.written = self.scribble(&window.pointer, size, index).map_or(0, |()| size);
         }
 
+        // Some hold it undefined to pass on a pointer that may not be captured, with no such promise.
+        let breaks_promise = |passed: &Passed| {
+            !passed.is_anonymous && self.memory.capturable(&passed.lane).is_empty()
+        };
+        self.alu.doubt |= record.arguments.iter().any(breaks_promise);
         let may_keep = self.memory.allowed_effects().other.contains(ModRef::WRITE);
         let is_kept = |passed: &Passed| {
             !passed.is_anonymous

@@ -5,7 +5,7 @@ use misfold_ir::ModRef;
 use super::Machine;
 use super::transfer::advanced;
 use crate::contract::{Contract, Interface};
-use crate::lane::{Lane, mask};
+use crate::lane::{Cause, Lane, State, mask};
 use crate::memory::Byte;
 use crate::shape::{Piece, Scalar};
 use crate::stop::Stop;
@@ -137,9 +137,10 @@ impl Machine<'_> {
             let pair = [self.byte_at(&args[0], offset)?, self.byte_at(&args[1], offset)?];
             if self.alu.is_strict() {
                 // It may be rewritten to compare whole words, so later bytes count too.
-                pair.iter().try_for_each(|byte| {
-                    self.alu.demand(byte, "memcmp reads poison or undef").map(drop)
-                })?;
+                if pair.iter().any(|byte| byte.state.intersects(State::POISON | State::UNDEF)) {
+                    return Ok(self.alu.poison(Cause::Unreadable));
+                }
+                self.alu.doubt |= pair.iter().any(|byte| !byte.is_definite());
             } else if difference.is_some() {
                 break;
             } else if let Some(poison) = pair.into_iter().find(Lane::is_poison) {
@@ -155,7 +156,17 @@ impl Machine<'_> {
     fn order(&mut self, difference: Option<(u8, u8)>, is_ordered: bool, width: u32) -> Lane {
         let Some((left, right)) = difference else { return Lane::default() };
         let result = Lane::of((i128::from(left) - i128::from(right)) as u128 & mask(width));
-        self.alu.uncertain(result, mask(width) >> u32::from(is_ordered))
+        if !self.alu.is_strict() {
+            return result;
+        }
+        // Each option is the numbers that have one given bit set.
+        let free = mask(width) >> u32::from(is_ordered);
+        let with_bit = |bits: u128, bit: u128| Lane::of(bits).loosened(free & !bit, State::empty());
+        let mut options = vec![with_bit(result.bits, 1 << result.bits.max(1).ilog2())];
+        if !is_ordered || left > right {
+            options.extend((0..free.count_ones()).map(|index| with_bit(1 << index, 1 << index)));
+        }
+        self.alu.choices.among(&options, width)
     }
 
     /// Copies a string with its end, or padded or cut to `size`, and gives its length.

@@ -6,7 +6,7 @@ use super::Machine;
 use crate::code::{Masked, Transfer};
 use crate::contract::Contract;
 use crate::lane::Lane;
-use crate::memory::{Byte, Location, ObjectId, Reach};
+use crate::memory::{Location, ObjectId, Provenance, Reach};
 use crate::shape::Piece;
 use crate::stop::Stop;
 
@@ -15,16 +15,15 @@ impl Machine<'_> {
     fn reach_for(
         &mut self,
         transfer: &Transfer,
-        pointer: &Lane,
+        given: &Lane,
         access: ModRef,
     ) -> Result<Reach, Stop> {
-        if transfer.null_is_valid
-            && pointer.provenance.object == ObjectId::NONE
-            && pointer.is_definite()
-            && !self.alu.is_strict()
-        {
-            return Err(Stop::unsupported("memory at a valid null pointer"));
-        }
+        let is_at_zero = transfer.null_is_valid && given.provenance.object == ObjectId::NONE;
+        let pointer = if is_at_zero {
+            &Lane { provenance: Provenance { object: ObjectId::ZERO, loan: 0 }, ..*given }
+        } else {
+            given
+        };
         let reach = self.memory.reach(
             &mut self.alu,
             pointer,
@@ -82,8 +81,9 @@ impl Machine<'_> {
         else {
             return Ok(());
         };
-        if store.shape.has_padding && self.alu.is_strict() {
-            self.memory.set(at, store.shape.size, Byte::undef())?;
+        if store.shape.has_padding {
+            // LangRef says undef, but it is on its way to becoming poison.
+            self.memory.set(at, store.shape.size, self.alu.maybe_poison(Lane::undef(8)).into())?;
         }
         let mut rest = &registers[store.value as usize..];
         for piece in &store.shape.pieces {

@@ -94,7 +94,7 @@ impl Memory {
             let is_known = object.exposed
                 || !matches!(object.kind, Kind::Stack | Kind::Heap)
                 || !alu.is_strict();
-            let is_there = object.kind != Kind::Nothing && object.life != Life::Freed;
+            let is_there = object.base != 0 && object.life != Life::Freed;
             is_known && is_there && object.offset_of(pointer.bits, size).is_some()
         });
         found.map_or(ObjectId::NONE, |index| ObjectId(index as u32))

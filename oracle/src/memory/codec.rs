@@ -75,7 +75,7 @@ impl Memory {
                     "it loads a pointer that may not be captured",
                 )?;
             } else if piece.scalar.is_ptr() && lane.bits != 0 {
-                *lane = self.pointer_from(*lane);
+                *lane = alu.maybe_poison(self.pointer_from(*lane));
             }
             if lane.state.contains(State::UNDEF) && alu.relaxed == Some(Departure::UndefPhi) {
                 lane.state |= State::RISKY;
@@ -90,7 +90,7 @@ impl Memory {
             return byte;
         }
         let is_hidden = self.address_of(alu, Lane { bits: 0, ..byte }, 128).loose != byte.loose;
-        let plain = Lane { provenance: Provenance::default(), ..byte };
+        let plain = alu.maybe_poison(Lane { provenance: Provenance::default(), ..byte });
         if is_hidden { alu.uncertain(plain, 0xff) } else { plain }
     }
 

@@ -15,7 +15,7 @@ pub use self::access::Reach;
 use self::loan::{Loan, Scope};
 pub use self::object::{Byte, Fill, Kind, Life, Object, ObjectId, Provenance};
 pub use self::pointer::{Bounds, Index};
-use crate::atlas::{Atlas, barely_aligned};
+use crate::atlas::{Atlas, OWN_IDS, barely_aligned};
 use crate::lane::{Lane, State};
 use crate::limits;
 use crate::stop::{Side, Stop};
@@ -114,6 +114,8 @@ impl Memory {
             object.life = Life::Alive;
         }
         self.objects.truncate(self.statics);
+        // An own object has a size only while an input points to it.
+        self.objects[OWN_IDS].iter_mut().for_each(|object| object.size = 0);
         self.free_objects.clear();
         self.free_pages.clear();
         self.stack.clear();

@@ -14,6 +14,8 @@ impl ObjectId {
     pub const NONE: ObjectId = ObjectId(0);
     /// What `inttoptr` gives: the pointer may reach any object whose address is known.
     pub const ANY: ObjectId = ObjectId(1);
+    /// The memory at address zero, which only a load or a store can reach, and only where null is valid.
+    pub const ZERO: ObjectId = ObjectId(2);
 }
 
 /// What a pointer may reach.
