@@ -141,13 +141,25 @@ impl Draft {
         }
         remove_blocks(body, &pending.removed_blocks);
         body.map_values(|value| pending.resolve(value));
-        body.retain(|inst, _| !pending.removed.contains_key(&inst));
+        remove_instructions(body, |inst| pending.removed.contains_key(&inst));
         mend_uses(body);
         if pending.drops_dead_code {
             let dead: FxHashSet<_> = dead_code(body).into_iter().collect();
-            body.retain(|inst, _| !dead.contains(&inst));
+            remove_instructions(body, |inst| dead.contains(&inst));
         }
     }
+}
+
+/// Their debug records pass to the next instruction that stays.
+fn remove_instructions(body: &mut Body, is_removed: impl Fn(InstId) -> bool) {
+    let mut records = Vec::new();
+    body.for_each_inst_mut(|id, inst| {
+        records.append(&mut inst.debug);
+        if !is_removed(id) && inst.op != Op::Phi {
+            inst.debug = std::mem::take(&mut records);
+        }
+    });
+    body.retain(|inst, _| !is_removed(inst));
 }
 
 fn remove_blocks(body: &mut Body, removed: &FxHashSet<BlockId>) {

@@ -28,7 +28,10 @@ fn ends_attributes(word: &str) -> bool {
         word,
         "" | "..." | "to" | "addrspace" | "section" | "partition" | "comdat" | "gc" | "prefix"
             | "prologue" | "personality" | "define" | "declare" | "attributes" | "ret" | "br"
-            | "call" | "tail" | "store" | "unreachable"
+            | "call" | "tail" | "musttail" | "notail" | "invoke" | "callbr" | "store" | "load"
+            | "unreachable" | "switch" | "indirectbr" | "resume" | "fence" | "atomicrmw"
+            | "cmpxchg" | "alloca" | "freeze" | "va_arg" | "catchret" | "cleanupret" | "module"
+            | "source_filename" | "uselistorder"
     )
 }
 
@@ -115,6 +118,9 @@ impl<'a> Parser<'a> {
         self.expect(b'{')?;
         let mut attrs = Vec::new();
         while !self.eat(b'}') {
+            if self.token.kind == Kind::Word && ends_attributes(self.word()) {
+                return self.expected("an attribute");
+            }
             attrs.push(self.attribute()?);
         }
         let group = self.attributes.groups.entry(number).or_default();

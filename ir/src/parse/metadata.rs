@@ -124,6 +124,9 @@ impl Parser<'_> {
 
     /// `!kind !node`.
     pub(super) fn attachment(&mut self) -> Result<Attachment> {
+        if self.node_number().is_some() {
+            return self.expected("a kind of metadata, such as `!dbg`");
+        }
         let kind = self.take(Kind::Metadata, "metadata")?.text;
         self.metadata.has_value_attachments |= Attachment::restricts_value(kind);
         Ok(Attachment::Other(kind.into(), self.node_reference()?))

@@ -272,8 +272,8 @@ impl<'a> Parser<'a> {
     }
 
     fn function_type(&mut self, result: Type) -> Result<Type> {
-        if matches!(result, Type::Function(_)) {
-            return self.fail("a function cannot return a function");
+        if matches!(result, Type::Function(_) | Type::Label | Type::Metadata) {
+            return self.fail(format_args!("a function cannot return a `{result}`"));
         }
         self.advance();
         let mut function = FunctionType { result, params: Vec::new(), variadic: false };
@@ -365,7 +365,11 @@ impl<'a> Parser<'a> {
             self.types.postponed = Some(FxHashMap::default());
             let draft = self.ty()?;
             let names = self.types.postponed.take().unwrap_or_default();
-            match self.resolve(draft, &names)? {
+            let resolved = match names.get(&draft) {
+                Some(&other) => self.nested(|parser| parser.named_type(other))?,
+                None => self.resolve(draft, &names)?,
+            };
+            match resolved {
                 Type::Struct(body) if is_struct => {
                     (record.fields, record.packed) = (body.fields.clone(), body.packed);
                     self.intern_struct(record)?

@@ -70,7 +70,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn group_reference(&mut self, attrs: &Attrs) {
-        if self.is_excerpt || attrs.is_empty() {
+        let is_idle = |attr: &Attr| matches!(attr, Attr::Memory(it) if it.within(self.dialect) == MemoryEffects::ANY);
+        if !self.dialect.at_least(16) && attrs.iter().any(is_idle) {
+            // LLVM 15 says this by saying nothing.
+            return self
+                .group_reference(&attrs.iter().filter(|attr| !is_idle(attr)).cloned().collect());
+        } else if self.is_excerpt || attrs.is_empty() {
             return self.attributes(attrs);
         }
         let Groups { numbers, order } = &mut self.groups;
@@ -193,11 +198,8 @@ impl Writer<'_> {
     fn old_memory(&mut self, effects: MemoryEffects) {
         let effects = effects.within(self.dialect);
         let (keywords, allowed) = old_memory_keywords(effects);
-        if allowed == effects && effects != MemoryEffects::ANY {
+        if allowed == effects {
             self.push(keywords.join(" ").trim());
-        } else if allowed == effects {
-            // A group may not be empty, and LLVM 15 has no keyword for this.
-            self.push("\"memory\"=\"readwrite\"");
         } else {
             self.require(16, format_args!("the attribute `{}`", Attr::Memory(effects)));
             self.display(Attr::Memory(effects));

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::flow::BodyVerifier;
-use super::{Check, ensure};
+use super::{Check, Verifier, ensure};
 use crate::{
-    Attr, Attrs, Call, CastOp, Constant, Function, Inst, InstId, Op, TailKind, Type, Value,
-    intrinsic,
+    Attr, Attrs, Call, CastOp, Constant, Function, GlobalId, Inst, InstId, Op, TailKind, Type,
+    Value, intrinsic,
 };
 
 /// The attributes that decide how an argument is passed.
@@ -18,7 +18,33 @@ fn passing(attrs: &Attrs) -> impl Iterator<Item = &Attr> {
     })
 }
 
-impl BodyVerifier<'_> {
+#[derive(Clone)]
+pub(super) struct Intrinsic<'m> {
+    /// `None` if its signature is not known.
+    base: Option<&'m str>,
+    literals: SmallVec<[usize; 4]>,
+}
+
+impl<'m> Verifier<'m> {
+    /// As in LLVM, a declaration is held to its signature only if it is called.
+    fn intrinsic(&self, id: GlobalId, declared: &Function) -> Check<Intrinsic<'m>> {
+        if let Some(checked) = self.intrinsics.borrow().get(&id) {
+            return Ok(checked.clone());
+        }
+        let name = self.module[id].name();
+        let base = intrinsic::base_name(name).filter(|_| intrinsic::is_known(name));
+        let fits = base.is_none() || intrinsic::overloads(name, &declared.ty).is_some();
+        ensure!(fits, "@{name} cannot have the type `{}`", Type::Function(declared.ty));
+        let mut literals = intrinsic::literal_arguments(name);
+        literals.extend(
+            (0..declared.ty.params.len())
+                .filter(|&index| declared.attrs.param(index).has("immarg")),
+        );
+        Ok(self.intrinsics.borrow_mut().entry(id).or_insert(Intrinsic { base, literals }).clone())
+    }
+}
+
+impl BodyVerifier<'_, '_> {
     /// `after` is the rest of the block.
     pub(super) fn call(&self, inst: &Inst, call: &Call, after: &[InstId]) -> Check {
         let body = self.body;
@@ -35,15 +61,16 @@ impl BodyVerifier<'_> {
         self.verifier.attribute_list(&call.attrs, inst.ty, &types)?;
         let global = self.verifier.module.callee(body, inst);
         let declared = global.and_then(|global| global.function());
+        let is_intrinsic = global.is_some_and(|global| global.name().starts_with("llvm."));
         if call.attrs.function.has("speculatable") {
             let is_declared_so = declared.is_some_and(|it| it.attrs.function.has("speculatable"));
-            let is_intrinsic = global.is_some_and(|global| global.name().starts_with("llvm."));
             ensure!(is_declared_so || is_intrinsic, "only a function can be `speculatable`");
         }
-        match global.zip(declared).filter(|(global, _)| global.name().starts_with("llvm.")) {
-            Some((global, declared)) => self.intrinsic_call(global.name(), declared, inst, call)?,
+        match body.as_global(callee).zip(declared).filter(|_| is_intrinsic) {
+            Some((id, declared)) => self.intrinsic_call(id, declared, inst, call)?,
             None => self.ordinary_call(inst, call, callee, &types)?,
         }
+        self.bundles(inst)?;
         if call.tail == Some(TailKind::MustTail) {
             self.must_tail(inst, call, after)?;
         }
@@ -60,6 +87,9 @@ impl BodyVerifier<'_> {
         let has = |keyword| call.attrs.params.iter().any(|attrs| attrs.has(keyword));
         ensure!(!has("immarg"), "`immarg` is only for intrinsics");
         if let Some(Constant::InlineAsm(text)) = self.body.as_constant(callee) {
+            let labels = text.rsplit('"').nth(1).unwrap_or_default().matches('!').count();
+            let targets = if let Op::CallBr(_) = inst.op { inst.blocks.len() - 1 } else { 0 };
+            ensure!(labels == targets, "each indirect target needs one label constraint");
             return check_constraints(text, call, types);
         }
         ensure!(!has("elementtype"), "`elementtype` is only for intrinsics and inline assembly");
@@ -67,21 +97,46 @@ impl BodyVerifier<'_> {
         Ok(())
     }
 
-    fn intrinsic_call(&self, name: &str, declared: &Function, inst: &Inst, call: &Call) -> Check {
+    fn bundles(&self, inst: &Inst) -> Check {
+        for (index, (tag, operands)) in inst.bundles().enumerate() {
+            if matches!(tag, "funclet" | "deopt" | "gc-live" | "gc-transition" | "kcfi" | "ptrauth")
+            {
+                ensure!(
+                    inst.bundles().take(index).all(|other| other.0 != tag),
+                    "there are two `{tag}` bundles"
+                );
+            }
+            let is_pad = |&value: &Value| {
+                self.body
+                    .definition(value)
+                    .is_some_and(|it| matches!(it.op, Op::CatchPad | Op::CleanupPad))
+            };
+            ensure!(
+                tag != "funclet" || matches!(operands, [pad] if is_pad(pad)),
+                "a `funclet` bundle holds one pad"
+            );
+        }
+        Ok(())
+    }
+
+    fn intrinsic_call(&self, id: GlobalId, declared: &Function, inst: &Inst, call: &Call) -> Check {
+        ensure!(
+            call.ty == declared.ty,
+            "the intrinsic has the type `{}`",
+            Type::Function(declared.ty)
+        );
+        let Intrinsic { base, literals } = self.verifier.intrinsic(id, declared)?;
+        for index in literals {
+            let constant = self.body.as_constant(inst.args()[index]);
+            let is_literal = matches!(constant, Some(Constant::Int(_) | Constant::Float(..)));
+            ensure!(is_literal, "argument {} must be a literal", index + 1);
+        }
+        base.map_or(Ok(()), |base| self.known_intrinsic(base, inst, call))
+    }
+
+    /// What the signature alone does not say.
+    fn known_intrinsic(&self, base: &str, inst: &Inst, call: &Call) -> Check {
         let (body, args) = (self.body, inst.args());
-        ensure!(call.ty == declared.ty, "@{name} has the type `{}`", Type::Function(declared.ty));
-        let literals = intrinsic::literal_arguments(name);
-        for (index, &arg) in args.iter().enumerate() {
-            let is_literal =
-                matches!(body.as_constant(arg), Some(Constant::Int(_) | Constant::Float(..)));
-            let needs_literal =
-                literals.contains(&index) || declared.attrs.param(index).has("immarg");
-            ensure!(is_literal || !needs_literal, "argument {} must be a literal", index + 1);
-        }
-        if !intrinsic::is_known(name) {
-            return Ok(());
-        }
-        let base = intrinsic::base_name(name).unwrap_or_default();
         ensure!(
             matches!(inst.op, Op::Call(_)) || base == "donothing",
             "this intrinsic cannot be invoked"

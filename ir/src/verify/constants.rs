@@ -2,7 +2,13 @@
 
 use super::instructions::check_computation;
 use super::{Check, Verifier, ensure};
-use crate::{Constant, Op, Type, typing};
+use crate::{Constant, Global, Linkage, Op, Type, typing};
+
+/// Whether it is an intrinsic, or one of the lists that LLVM keeps.
+fn is_reserved(global: &Global) -> bool {
+    global.name().starts_with("llvm.")
+        && (global.function().is_some() || global.linkage == Linkage::Appending)
+}
 
 impl Verifier<'_> {
     /// Any constant but a callee or metadata.
@@ -27,9 +33,7 @@ impl Verifier<'_> {
                 ensure!(self.live.contains(id), "it uses a global that has been removed");
                 let (name, own) = (self.module[*id].name(), self.module[*id].address_space);
                 ensure!(own == *space, "@{name} is in address space {own}, not {space}");
-                let is_intrinsic =
-                    name.starts_with("llvm.") && self.module[*id].function().is_some();
-                ensure!(!is_intrinsic, "the intrinsic @{name} can only be called");
+                ensure!(!is_reserved(&self.module[*id]), "the address of @{name} cannot be taken");
             }
             Constant::Aggregate(ty, members) => {
                 let is_sequence = ty.is_aggregate() || ty.is_vector() && !ty.is_scalable();

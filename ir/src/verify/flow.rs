@@ -8,10 +8,10 @@ use crate::{
     BlockId, Body, Cfg, Constant, Dominators, Function, GlobalId, Inst, InstId, Op, Printer, Value,
 };
 
-pub(super) struct BodyVerifier<'m> {
-    pub verifier: &'m Verifier<'m>,
-    pub function: &'m Function,
-    pub body: &'m Body,
+pub(super) struct BodyVerifier<'m, 'v> {
+    pub verifier: &'v Verifier<'m>,
+    pub function: &'v Function,
+    pub body: &'v Body,
     id: GlobalId,
     cfg: Cfg,
     dominators: Dominators,
@@ -101,7 +101,7 @@ fn place_instructions(body: &Body) -> Check<SecondaryMap<InstId, Option<(BlockId
     Ok(places)
 }
 
-impl BodyVerifier<'_> {
+impl BodyVerifier<'_, '_> {
     fn statement(&mut self, block: BlockId, index: usize, inst: &Inst) -> Check {
         let body = self.body;
         let insts = body[block].insts();

@@ -1,9 +1,7 @@
 //! Variables, aliases and the headers of functions.
 
 use super::{Check, Verifier, check_alignment, ensure};
-use crate::{
-    Constant, Function, Global, GlobalId, GlobalKind, Linkage, Type, Variable, intrinsic, typing,
-};
+use crate::{Constant, Function, Global, GlobalId, GlobalKind, Linkage, Type, Variable, typing};
 
 impl Verifier<'_> {
     pub(super) fn global(&self, id: GlobalId, global: &Global) -> Check {
@@ -130,8 +128,6 @@ impl Verifier<'_> {
         ensure!(!function.attrs.function.has("builtin"), "`builtin` belongs on a call");
         if is_intrinsic {
             ensure!(function.body.is_none(), "an intrinsic cannot be defined");
-            let fits = !intrinsic::is_known(name) || intrinsic::overloads(name, &ty).is_some();
-            ensure!(fits, "this intrinsic cannot have the type `{}`", Type::Function(ty));
         } else {
             for keyword in ["immarg", "elementtype"] {
                 let is_used = function.attrs.params.iter().any(|attrs| attrs.has(keyword));

@@ -64,7 +64,7 @@ pub(super) fn check_computation<'c>(
     Ok(())
 }
 
-impl BodyVerifier<'_> {
+impl BodyVerifier<'_, '_> {
     pub(super) fn instruction(&mut self, inst: &Inst) -> Check {
         let body = self.body;
         let types: SmallVec<[Type; 8]> =

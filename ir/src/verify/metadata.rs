@@ -6,7 +6,7 @@ use super::flow::BodyVerifier;
 use super::{Check, check_alignment, ensure};
 use crate::{Attachment, Inst, Int, Metadata, Op, Type};
 
-impl BodyVerifier<'_> {
+impl BodyVerifier<'_, '_> {
     pub(super) fn attachments(&self, inst: &Inst) -> Check {
         for attachment in &inst.attachments {
             ensure!(

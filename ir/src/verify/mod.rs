@@ -51,6 +51,7 @@ pub fn verify_globals(module: &Module, globals: &[GlobalId]) -> Result<(), Verif
         comdats: module.comdats.iter().map(|(name, _)| name.as_str()).collect(),
         sized: RefCell::default(),
         blocks: RefCell::default(),
+        intrinsics: RefCell::default(),
     };
     for &id in globals {
         let global = &module[id];
@@ -72,6 +73,8 @@ struct Verifier<'m> {
     sized: RefCell<FxHashMap<Type, bool>>,
     /// The blocks, but for the entry, of each function that has had a block's address taken.
     blocks: RefCell<FxHashMap<GlobalId, FxHashSet<BlockId>>>,
+    /// The intrinsics whose declarations have been checked.
+    intrinsics: RefCell<FxHashMap<GlobalId, calls::Intrinsic<'m>>>,
 }
 
 impl Verifier<'_> {

@@ -1,6 +1,6 @@
 //! Debug info and other metadata.
 
-use misfold_ir::{Field, Metadata, MetadataId, MetadataNode, Module, Name};
+use misfold_ir::{Attachment, Field, Global, Metadata, MetadataId, MetadataNode, Module, Name};
 use rustc_hash::FxHashSet;
 
 use super::{instructions, shorten};
@@ -16,31 +16,56 @@ pub(super) fn strip_debug_info(module: &Module) -> Vec<Edit> {
     has_any.then_some(strip).into_iter().collect()
 }
 
-/// Attachments, debug records and named metadata.
+fn is_location(attachment: &Attachment) -> bool {
+    attachment.kind() == "dbg"
+}
+
+fn has_debug_info(global: &Global) -> bool {
+    global.attachments.iter().any(is_location)
+}
+
+/// Attachments, debug records and named metadata, but for what the debug info that stays needs to
+/// be valid.
 pub(super) fn remove_attachments(module: &Module) -> Vec<Edit> {
     let mut edits = Vec::new();
-    for (at, _, inst) in instructions(module) {
-        let records = (0..inst.debug.len()).rev();
-        edits.extend(records.map(|index| {
-            edit(move |draft| draft.inst(at).map(|inst| _ = inst.debug.remove(index)))
+    for &id in module.globals() {
+        edits.extend(module[id].attachments.iter().cloned().map(|attachment| {
+            edit(move |draft| {
+                let mut global = draft.module[id].clone();
+                shorten(&mut global.attachments, |other| *other != attachment)?;
+                if is_location(&attachment) {
+                    global.strip_debug_info(&draft.module);
+                }
+                draft.module[id] = global;
+                Some(())
+            })
         }));
-        edits.extend(inst.attachments.iter().cloned().map(|attachment| {
+    }
+    for (at, body, inst) in instructions(module) {
+        edits.extend(inst.debug.iter().cloned().map(|record| {
+            edit(move |draft| shorten(&mut draft.inst(at)?.debug, |other| *other != record))
+        }));
+        let is_inlinable = module.callee(body, inst).is_some_and(has_debug_info);
+        let optional = inst.attachments.iter().filter(|it| !is_inlinable || !is_location(it));
+        edits.extend(optional.cloned().map(|attachment| {
             edit(move |draft| {
                 shorten(&mut draft.inst(at)?.attachments, |other| *other != attachment)
             })
         }));
     }
-    for &id in module.globals() {
-        edits.extend(module[id].attachments.iter().cloned().map(|attachment| {
-            edit(move |draft| {
-                shorten(&mut draft.module[id].attachments, |other| *other != attachment)
-            })
-        }));
-    }
+    let is_described = module.globals().iter().any(|&id| has_debug_info(&module[id]));
+    let version = Metadata::String("Debug Info Version".into());
+    let is_needed = |operand: &&Metadata| {
+        let is_version =
+            |node: &MetadataNode| node.fields.iter().any(|field| field.value == version);
+        is_described
+            && module
+                .node(operand)
+                .is_some_and(|node| node.kind == "DICompileUnit" || is_version(node))
+    };
     for (name, operands) in &module.named_metadata {
-        edits.extend(
-            operands.iter().cloned().map(|operand| remove_named(name.clone(), Some(operand))),
-        );
+        let optional = operands.iter().filter(|operand| !is_needed(operand));
+        edits.extend(optional.cloned().map(|operand| remove_named(name.clone(), Some(operand))));
         edits.extend(operands.is_empty().then(|| remove_named(name.clone(), None)));
     }
     edits

@@ -100,6 +100,7 @@ pub(crate) const TIERS: [&[Step]; 4] = [
         single("empty blocks", flow::bypass_blocks).littering(),
         single("flatten", flow::hoist_blocks).littering(),
         MERGE_BLOCKS,
+        single("join functions", inline::join_functions).littering(),
     ],
     &[
         bulk("unused arguments", signature::remove_unused_arguments),
