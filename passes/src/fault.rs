@@ -59,6 +59,8 @@ faults! {
             "a reused load keeps its !range";
         TranslationAssumesPhi = "gvn-translation-assumes-phi",
             "panics on an address that a block computes for itself";
+        IgnoresDominance = "gvn-ignores-dominance",
+            "makes invalid IR: a value is reused where it was not computed";
     }
     PredicateInfo, "newgvn" {
         SharedCaseTarget = "predicate-shared-case-target",
@@ -93,8 +95,6 @@ faults! {
             "a store that may never run is sunk to the exits";
         CallsAlwaysReturn = "licm-calls-always-return",
             "what follows a call is taken to be sure to run";
-        ChecksOneOperand = "licm-checks-one-operand",
-            "makes invalid IR: only the first operand must be invariant";
     }
     MemorySsa, "gvn" {
         PhiReadsTwoOperands = "memoryssa-phi-reads-two-operands",

@@ -13,9 +13,9 @@ use smallvec::SmallVec;
 
 use super::dce;
 use super::expression::{self, Expression};
-use crate::fold;
 use crate::predicate_info::PredicateInfo;
 use crate::unit::Unit;
+use crate::{Fault, fold};
 
 /// A change around a back edge shows only in the next round.
 const ROUND_LIMIT: usize = 6;
@@ -94,9 +94,11 @@ impl Table {
             ),
         };
         let candidates = self.0.entry(expression).or_default();
-        let Some(&leader) =
-            candidates.iter().find(|&&other| unit.dominators().dominates(unit.home(other), block))
-        else {
+        let dominates = |&&other: &&InstId| {
+            unit.dominators().dominates(unit.home(other), block)
+                || unit.has(Fault::IgnoresDominance)
+        };
+        let Some(&leader) = candidates.iter().find(dominates) else {
             candidates.push(inst);
             return None;
         };

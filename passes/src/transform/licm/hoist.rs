@@ -4,7 +4,6 @@ use misfold_ir::BlockId;
 
 use super::certainty::FirstTrip;
 use super::{is_movable, writes_in};
-use crate::Fault;
 use crate::analysis::loops::Loop;
 use crate::analysis::speculation;
 use crate::unit::Unit;
@@ -12,17 +11,13 @@ use crate::unit::Unit;
 pub fn run(unit: &mut Unit, current: &Loop, preheader: BlockId) {
     let first_trip = FirstTrip::new(unit, current, preheader);
     let writes = writes_in(unit, current);
-    let checked = if unit.has(Fault::ChecksOneOperand) { 1 } else { usize::MAX };
     for &block in &current.blocks {
         if is_seldom_reached(unit, current, block) {
             continue;
         }
         for inst in unit[block].insts().to_vec() {
-            let is_invariant = unit[inst]
-                .operands
-                .iter()
-                .take(checked)
-                .all(|&operand| current.is_invariant(unit, operand));
+            let is_invariant =
+                unit[inst].operands.iter().all(|&operand| current.is_invariant(unit, operand));
             if !is_invariant || !is_movable(unit, inst, &writes) {
                 continue;
             }
