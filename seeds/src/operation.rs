@@ -192,7 +192,9 @@ impl Builder<'_, '_> {
     }
 
     pub fn comparison(&mut self, ty: Type) -> Operation {
-        if ty.scalar().is_float() {
+        if ty.scalar().is_float() && self.choices.chance(15) {
+            Operation::FCmp(self.choices.pick(&[FloatPredicate::Oeq, FloatPredicate::Une]))
+        } else if ty.scalar().is_float() {
             // The first and the last are the constants `false` and `true`.
             Operation::FCmp(self.choices.pick(&FloatPredicate::VARIANTS[1..15]))
         } else if self.choices.chance(20) {

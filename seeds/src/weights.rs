@@ -81,7 +81,7 @@ pub(crate) const ARRAY_BODY: &[Weights<Shape>] =
 /// What the `Invariant` shape computes.
 pub(crate) const INVARIANTS: Weights<Shape> = &[
     (Arithmetic, 5),
-    (Division, 5),
+    (Division, 7),
     (Load, 6),
     (Store, 3),
     (Compare, 2),
@@ -165,7 +165,7 @@ const PROFILES: &[Profile] = &[
     // Address arithmetic.
     Profile {
         passes: &[
-            ("instcombine", 5), ("instsimplify", 10), ("separate-const-offset", 30), ("slsr", 20),
+            ("instcombine", 5), ("instsimplify", 14), ("separate-const-offset", 30), ("slsr", 20),
             ("nary-reassociate", 10), ("infer-alignment", 10), ("alignment-from", 10),
             ("constraint-elim", 3),
         ],
@@ -192,6 +192,7 @@ const PROFILES: &[Profile] = &[
             &[(Load, 3), (Store, 4), (ExtraUse, 6), (Loop, 2), (Cycle, 1), (ExternalCall, 1)],
         ],
         statements: (4, 14),
+        floats: 18,
         ..PLAIN
     },
     // Redundant loads and stores among branches and loops.
@@ -329,8 +330,8 @@ const PROFILES: &[Profile] = &[
 ];
 
 pub(crate) const ARCHITECTURES: Weights<Architecture> = &[
-    (Architecture::X86_64, 10),
-    (Architecture::I686, 3),
+    (Architecture::X86_64, 11),
+    (Architecture::I686, 4),
     (Architecture::AArch64, 3),
     (Architecture::PowerPc64, 2),
     (Architecture::RiscV64, 1),

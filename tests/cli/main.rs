@@ -5,6 +5,7 @@ mod campaign;
 mod check;
 mod coverage;
 mod reduce;
+mod seeds;
 mod support;
 mod usage;
 mod wrappers;

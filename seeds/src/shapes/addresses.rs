@@ -53,9 +53,13 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// `pointer` as an integer, which often has the type of the index that led to it.
     fn address_bits(&mut self, pointer: Value) -> Value {
-        let widths = [self.index_type(), self.index_type(), Type::I64, Type::Int(self.mix.width)];
-        let ty = self.choices.pick(&widths);
+        let last = self.body.definition(pointer).and_then(|gep| gep.operands.last());
+        let index = last.map(|&index| self.ty(index)).filter(|ty| ty.is_int());
+        let (usual, own) = (self.index_type(), Type::Int(self.mix.width));
+        let ty = self.choices.pick(&[usual, Type::I64, own]);
+        let ty = index.filter(|_| self.choices.coin()).unwrap_or(ty);
         self.plain(Op::Cast(CastOp::PtrToInt), ty, &[pointer])
     }
 
@@ -83,7 +87,7 @@ impl Builder<'_, '_> {
     /// An index of any width, which is often a constant away from a value, or scaled.
     fn wild_index(&mut self) -> Value {
         let usual = self.index_type();
-        let ty = self.choices.pick(&[usual, usual, Type::I64, Type::Int(self.mix.width)]);
+        let ty = self.choices.pick(&[usual, Type::I64, Type::Int(self.mix.width)]);
         if self.choices.chance(25) {
             let small = self.choices.within(-2..=8).into();
             return if self.choices.coin() { self.body.int(ty, small) } else { self.constant(ty) };
@@ -94,6 +98,6 @@ impl Builder<'_, '_> {
             let op = self.choices.pick(&[Add, Add, Add, Sub, Mul, Shl, Or, Xor, AShr, SDiv]);
             index = self.apply_to(Operation::Binary(op), index);
         }
-        if self.choices.coin() { self.resize(index, usual) } else { index }
+        if self.choices.chance(35) { self.resize(index, usual) } else { index }
     }
 }

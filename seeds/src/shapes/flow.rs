@@ -131,7 +131,7 @@ impl Builder<'_, '_> {
         let subject = match (self.choices.below(10), counter) {
             (0..4, Some(counter)) if self.is_available(counter) => counter,
             (8 | 9, _) => return self.value(Type::I1),
-            (7, _) if self.mix.cell.is_float() => self.value(self.mix.cell),
+            (4..8, _) if self.mix.cell.is_float() => self.value(self.mix.cell),
             _ => match self.pick_typed(is_scalar) {
                 Some(value) if !self.wants_input() => value,
                 _ => self.some_scalar_int(),
@@ -253,8 +253,8 @@ impl Builder<'_, '_> {
         let frame = if self.choices.chance(15) { 0 } else { depth.saturating_sub(1) };
         let mut loops = std::mem::take(&mut self.loops);
         let target = match (loops.get_mut(frame), how) {
-            (Some(frame), 0..6) => &mut frame.exit,
-            (Some(frame), 6..8) => &mut frame.latch,
+            (Some(frame), 0..5) => &mut frame.exit,
+            (Some(frame), 5..8) => &mut frame.latch,
             _ => &mut away,
         };
         match self.choices.coin() {

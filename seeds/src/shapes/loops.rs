@@ -37,7 +37,12 @@ impl Builder<'_, '_> {
         let most = self.choices.pick(&[4, 4, 8, 14]).min(self.trips_left());
         let count = self.count(most);
         let recurrences = self.recurrences(&[0, 1, 1, 2, 2, 3], &count);
-        self.emit_loop(count, recurrences, |this| this.some_statements(1, 6));
+        self.emit_loop(count, recurrences, |this| {
+            this.some_statements(1, 6);
+            if this.choices.chance(20) {
+                this.early_exit();
+            }
+        });
     }
 
     pub fn state_machine(&mut self) {
@@ -147,7 +152,8 @@ impl Builder<'_, '_> {
         counters.push(counter);
 
         let step = |this: &mut Self| this.binary_with(count.op, count.flags, counter, count.step);
-        let early_next = self.choices.chance(25).then(|| step(self));
+        let early_next =
+            self.choices.chance(if count.test == Test::Top { 60 } else { 20 }).then(|| step(self));
         counters.extend(early_next);
         self.waiting.retain(|&value| value != counter && Some(value) != early_next);
         if count.test == Test::Top {

@@ -37,9 +37,9 @@ impl Builder<'_, '_> {
         use BinaryOp::*;
         let operation = Operation::Binary(self.choices.pick(&[UDiv, SDiv, URem, SRem]));
         let ty = self.ty(first);
-        let operands = match self.choices.below(6) {
+        let operands = match self.choices.below(7) {
             0 | 1 => [self.value_or_constant(ty), first],
-            2 => [first, self.body.int(ty, -1)],
+            2 | 3 => [first, self.body.int(ty, -1)],
             _ => [first, self.second_operand(operation, first)],
         };
         self.apply(operation, &operands)

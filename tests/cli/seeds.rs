@@ -1,0 +1,65 @@
+//! `misfold generate`, and the bugs that are kept in `seeds/regressions`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use crate::support::Scratch;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Each kept test's file name and text.
+fn regressions() -> Vec<(String, String)> {
+    let entries = Path::new(ROOT).join("seeds/regressions").read_dir().unwrap();
+    let paths: BTreeSet<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    let name = |path: &Path| path.file_name().unwrap().to_str().unwrap().to_owned();
+    paths.iter().map(|path| (name(path), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn releases(text: &str) -> Vec<&str> {
+    text.lines().find_map(|line| line.strip_prefix("; Fails on: ")).unwrap().split(' ').collect()
+}
+
+#[test]
+#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
+fn each_kept_bug_shows_on_the_releases_that_it_names() {
+    let scratch = Scratch::new();
+    for (name, text) in regressions() {
+        scratch.write(&name, &text);
+        for release in releases(&text) {
+            scratch.run(&format!("check --llvm {release} {name}")).exits(1);
+        }
+    }
+}
+
+#[test]
+fn the_table_of_bugs_has_a_row_for_each_kept_test() {
+    let table = fs::read_to_string(Path::new(ROOT).join("docs/bugs-found.md")).unwrap();
+    let rows: Vec<_> = table.lines().filter(|line| line.starts_with("| `")).collect();
+    assert_eq!(rows.len(), regressions().len());
+    for (name, text) in regressions() {
+        let row = rows.iter().find(|row| row.ends_with(&format!("/{name}) |"))).expect(&name);
+        assert_eq!(row.split(" | ").nth(1), Some(&*releases(&text).join(", ")), "{name}");
+    }
+}
+
+#[test]
+fn generate_follows_its_seed_count_triple_and_dialect() {
+    let scratch = Scratch::new();
+    let generate = |flags: &str| scratch.run(&format!("generate {flags}")).exits(0).stdout;
+    let flags = "--count 40 --passes instcombine --triple i686-unknown-linux-gnu";
+    let module = generate(&format!("--seed 5 --dialect 22 {flags}"));
+    assert!(module.contains("@f39(") && !module.contains("@f40("));
+    assert!(module.contains("-p:32:32-") && module.contains("samesign"));
+    assert_eq!(module, generate(&format!("--seed 5 --dialect 22 {flags}")));
+    assert_ne!(module, generate(&format!("--seed 6 --dialect 22 {flags}")));
+    assert!(!generate(&format!("--seed 5 --dialect 16 {flags}")).contains("samesign"));
+}
+
+#[test]
+fn generate_refuses_bad_flags() {
+    let scratch = Scratch::new();
+    scratch.run("generate --triple nonsense").exits(2).says("nonsense");
+    scratch.run("generate --passes 'gvn,('").exits(2).says("gvn,(");
+    scratch.run("generate --count 99999999").exits(2).says("1000000");
+}
