@@ -2,6 +2,7 @@
 //!
 //!     cargo bench --bench speed -- [ROW]... [--kernels DIR] [--llvm N]
 
+mod coverage;
 mod measure;
 
 use std::fs;
@@ -20,7 +21,7 @@ const TRIPLE: &str = "--triple=x86_64-unknown-linux-gnu";
 
 #[derive(Parser)]
 struct Args {
-    /// The rows to measure [default: all]
+    /// The rows to measure [default: those up to `memory`]
     rows: Vec<Row>,
     /// A folder of programs for the interpreter, each with a `main`
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/kernels"))]
@@ -33,7 +34,7 @@ struct Args {
     bench: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Row {
     Gvn,
     Instcombine,
@@ -42,6 +43,9 @@ enum Row {
     Parse,
     Jobs,
     Memory,
+    Breakpoints,
+    Reach,
+    Feedback,
 }
 
 #[derive(Deserialize)]
@@ -64,8 +68,11 @@ struct Bench {
 
 fn main() -> Result<()> {
     let bench = Bench { args: Args::parse(), scratch: TempDir::new()? };
-    let chosen = &bench.args.rows;
-    for row in if chosen.is_empty() { Row::value_variants() } else { chosen } {
+    let mut rows = bench.args.rows.clone();
+    if rows.is_empty() {
+        rows.extend(Row::value_variants().iter().filter(|&&row| row <= Row::Memory));
+    }
+    for row in rows {
         match row {
             Row::Gvn => bench.against_starting_opt(),
             Row::Instcombine => bench.against_opt("instcombine", 20_000, 2.5),
@@ -74,6 +81,11 @@ fn main() -> Result<()> {
             Row::Parse => bench.parse(),
             Row::Jobs => bench.jobs(),
             Row::Memory => bench.memory(),
+            Row::Breakpoints => {
+                ["19", "22", "rustc"].into_iter().try_for_each(coverage::breakpoints)
+            }
+            Row::Reach => bench.reach(),
+            Row::Feedback => bench.feedback(),
         }?;
     }
     Ok(())
@@ -121,7 +133,7 @@ impl Bench {
     fn fuzz(&self, args: &[&str]) -> Command {
         let out = self.scratch.path().join("out");
         _ = fs::remove_dir_all(&out);
-        let mut command = misfold(&["fuzz", "--seed=1", "--json"]);
+        let mut command = misfold(&["fuzz", "--json"]);
         command.arg(format!("--llvm={}", self.args.llvm)).arg("--out").arg(out).args(args);
         command
     }
@@ -129,7 +141,17 @@ impl Bench {
     /// Reducing is left out, since its cost depends on the bugs that the release has.
     fn campaign(&self, pipeline: &str, cases: u32, jobs: &str) -> Result<(Cost, Summary)> {
         let cases = cases.to_string();
-        let args = ["--passes", pipeline, "--cases", &cases, "--jobs", jobs, "--no-reduce", TRIPLE];
+        let args = [
+            "--seed=1",
+            "--passes",
+            pipeline,
+            "--cases",
+            &cases,
+            "--jobs",
+            jobs,
+            "--no-reduce",
+            TRIPLE,
+        ];
         let cost = best_of(RUNS, || self.fuzz(&args))?.succeeded()?;
         let summary = serde_json::from_slice(&cost.stdout)?;
         Ok((cost, summary))
@@ -240,7 +262,7 @@ impl Bench {
     }
 
     fn memory(&self) -> Result<()> {
-        let peak = peak_of_tree(self.fuzz(&["--time=30s", "--jobs=1"]))?;
+        let peak = peak_of_tree(self.fuzz(&["--seed=1", "--time=30s", "--jobs=1"]))?;
         let detail =
             "a default campaign of 30 s; the sum of all its processes, libraries counted in each";
         report("one job: peak memory in MB", peak, Goal::AtMost(300.0), detail.into());

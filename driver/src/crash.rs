@@ -106,19 +106,24 @@ fn frames(log: &str) -> Vec<String> {
 /// The function in one line of a backtrace, without its template arguments and parameters. The
 /// line is a worker's, or LLVM's: `4  libLLVM.so 0x00007f3c llvm::Value::getName() const + 12`.
 fn frame(line: &str) -> Option<String> {
-    let name = match line.strip_prefix(FRAME_MARK) {
-        Some(symbol) => {
-            let options = DemangleOptions::new().no_params().no_return_type();
-            Symbol::new(symbol).ok()?.demangle(&options).ok()?
-        }
-        None => {
-            let (number, rest) = line.trim_start().split_once(' ')?;
-            number.parse::<u32>().ok()?;
-            let (_address, name) = rest.split_once(" 0x")?.1.split_once(' ')?;
-            // The C library's functions have no parameter list, and are of no interest.
-            name.contains('(').then(|| name.to_owned())?
-        }
-    };
+    if let Some(symbol) = line.strip_prefix(FRAME_MARK) {
+        return function_name(symbol);
+    }
+    let (number, rest) = line.trim_start().split_once(' ')?;
+    number.parse::<u32>().ok()?;
+    let (_address, name) = rest.split_once(" 0x")?.1.split_once(' ')?;
+    // The C library's functions have no parameter list, and are of no interest.
+    name.contains('(').then(|| bare_name(name))?
+}
+
+/// The name behind a C++ symbol, without its template arguments and parameters.
+pub(crate) fn function_name(symbol: &str) -> Option<String> {
+    let options = DemangleOptions::new().no_params().no_return_type();
+    bare_name(&Symbol::new(symbol).ok()?.demangle(&options).ok()?)
+}
+
+fn bare_name(name: &str) -> Option<String> {
+    let name = name.replace("(anonymous namespace)::", "");
     name.split(['(', '<']).next().filter(|name| !name.is_empty()).map(str::to_owned)
 }
 

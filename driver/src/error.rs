@@ -16,6 +16,8 @@ pub enum Error {
     NotFound(String),
     #[error("cannot run {optimizer}: {message}")]
     CannotRun { optimizer: String, message: String },
+    #[error("coverage cannot be measured: {0}")]
+    NoCoverage(String),
     #[error("interrupted")]
     Interrupted,
 }

@@ -13,6 +13,7 @@ compile_error!("misfold needs Unix processes and signals");
 mod builtin;
 pub mod catalogue;
 mod command;
+mod coverage;
 mod crash;
 mod error;
 mod expand;
@@ -24,6 +25,7 @@ mod process;
 mod run_line;
 mod spec;
 
+pub use coverage::{Coverage, FunctionCoverage};
 pub use error::Error;
 pub use optimizer::{Optimizer, Outcome};
 pub use panic::{Panic, catch_panic};

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use misfold_ir::Module;
 
+use crate::llvm::protocol;
 use crate::{Error, Pipeline, Spec};
 
 /// The size of a module for which [`Limits::time`](crate::Limits) is allowed once more.
@@ -42,6 +43,11 @@ pub(crate) trait Backend: Send {
 
     /// The passes that a name such as `default<O2>` stands for, where they are known.
     fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error>;
+
+    /// Asks one of the protocol's questions about coverage, where that is measured.
+    fn count_blocks(&mut self, _question: u8) -> Result<u32, Error> {
+        Ok(0)
+    }
 
     /// Those of these single passes that the optimizer has.
     fn select(&mut self, passes: Vec<Pipeline>) -> Result<Vec<Pipeline>, Error> {
@@ -115,6 +121,18 @@ impl Optimizer {
             module.layout = layout.parse().map_err(unreadable)?;
         }
         Ok(())
+    }
+
+    /// How many blocks this optimizer was the first to reach since the last call, if its spec is
+    /// [`with_coverage`](Spec::with_coverage). A crash or a hang loses the count.
+    pub fn take_new_blocks(&mut self) -> Result<u32, Error> {
+        self.backend.count_blocks(protocol::NEW_BLOCKS)
+    }
+
+    /// How many of those it has reached for a second time since the last call. That tells which
+    /// part of a module reached them.
+    pub fn take_retraced(&mut self) -> Result<u32, Error> {
+        self.backend.count_blocks(protocol::RETRACED)
     }
 
     /// The pipeline's single passes in order, with names such as `default<O2>` spelt out. Each

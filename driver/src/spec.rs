@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::builtin::{self, Builtin};
 use crate::command::{OptCommand, Runner};
 use crate::llvm::{self, Client, Library};
-use crate::{Error, Limits, Optimizer, Pipeline};
+use crate::{Coverage, Error, Limits, Optimizer, Pipeline};
 
 /// All that it takes to start an optimizer. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -16,6 +16,7 @@ pub struct Spec {
     pub(crate) kind: Kind,
     pub flags: Flags,
     pub limits: Limits,
+    pub(crate) coverage: Option<Arc<Coverage>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +61,7 @@ impl Flags {
 
 impl Spec {
     fn new(kind: Kind) -> Spec {
-        Spec { kind, flags: Flags::default(), limits: Limits::default() }
+        Spec { kind, flags: Flags::default(), limits: Limits::default(), coverage: None }
     }
 
     fn of_library(library: Library) -> Spec {
@@ -181,7 +182,10 @@ impl Spec {
         Optimizer::new(
             self.clone(),
             match &self.kind {
-                Kind::Llvm(library) => Box::new(Client::new(library.clone(), flags, limits)),
+                Kind::Llvm(library) => Box::new(
+                    Client::new(library.clone(), flags, limits)
+                        .with_coverage(self.coverage.clone()),
+                ),
                 Kind::Command(command) => Box::new(Runner::new(command.clone(), flags, limits)),
                 Kind::Builtin(builtin) => Box::new(builtin::Runner::new(builtin.clone(), flags)),
             },

@@ -31,11 +31,22 @@ pub struct Cases {
 /// The cases of one batch that are to be run.
 pub struct Batch<'c> {
     cases: &'c Cases,
-    number: u64,
+    pub number: u64,
     range: Range<u64>,
-    origin: Option<&'c Seed>,
     feeds_back: bool,
+    pub source: Source<'c>,
     pub turn: Turn,
+    pub flags: Flags,
+}
+
+/// Where a batch's functions come from. Only coverage feedback chooses the last two.
+pub enum Source<'c> {
+    /// The generator, with the mix of features for the pipeline.
+    Generated,
+    Corpus(&'c Mutator),
+    /// The generator, with a mix of everything.
+    Everything,
+    Kept(Box<Mutator>),
 }
 
 impl Cases {
@@ -55,15 +66,24 @@ impl Cases {
             }
         };
         let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1;
-        Batch { cases: self, number, range, origin, feeds_back, turn }
+        let source = origin.map_or(Source::Generated, |seed| Source::Corpus(&seed.mutator));
+        let flags = origin.map_or(&self.flags, |seed| &seed.flags).clone();
+        Batch { cases: self, number, range, feeds_back, source, turn, flags }
+    }
+
+    /// A turn for this pipeline, if some batch could have it and these flags.
+    pub fn turn_of(&self, pipeline: &str, flags: &Flags) -> Option<Turn> {
+        let mut seeds = self.corpus.iter().filter(|seed| seed.flags == *flags);
+        if seeds.clone().any(|seed| seed.pipeline.as_deref() == Some(pipeline)) {
+            return Some(Turn::of(pipeline));
+        }
+        let is_scheduled = seeds.any(|seed| seed.pipeline.is_none())
+            || self.corpus.is_empty() && self.flags == *flags;
+        self.schedule.turn_of(pipeline).filter(|_| is_scheduled)
     }
 }
 
 impl Batch<'_> {
-    pub fn flags(&self) -> &Flags {
-        self.origin.map_or(&self.cases.flags, |seed| &seed.flags)
-    }
-
     /// The cases of each module, in the order in which to run them.
     pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
         let Range { start, end } = self.range;
@@ -77,12 +97,17 @@ impl Batch<'_> {
         let Cases { seed, dialect, ref target, .. } = *self.cases;
         let optimized = optimized.filter(|module| misfold_ir::verify(module).is_ok());
         let fed_back = optimized.and_then(|module| Mutator::new(module, dialect));
-        if let Some(mutator) = fed_back.as_ref().or(self.origin.map(|seed| &seed.mutator)) {
-            return mutator.module(seed, part);
-        }
+        let passes = match (&fed_back, &self.source) {
+            (Some(mutator), _) | (None, &Source::Corpus(mutator)) => {
+                return mutator.module(seed, part);
+            }
+            (None, Source::Kept(mutator)) => return mutator.module(seed, part),
+            (None, Source::Generated) => &self.turn.pipeline,
+            (None, Source::Everything) => "",
+        };
         let target =
             target.clone().unwrap_or_else(|| Target::for_batch(seed, self.number, dialect));
-        Generator::new(&self.turn.pipeline, dialect).module(seed, part, &target)
+        Generator::new(passes, dialect).module(seed, part, &target)
     }
 }
 

@@ -4,6 +4,7 @@
 //! or leaves the case pending, and never becomes a finding.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use misfold_driver::catch_panic;
 use misfold_ir::Module;
@@ -16,6 +17,9 @@ use crate::test_file::Optimizers;
 
 const INTERNAL_ERROR: &str = "an internal error in misfold";
 const REFUSED: &str = "the optimizer refused the batch";
+
+/// At most one part in so many of a campaign goes to running what earlier ones kept.
+const REPLAY_SHARE: u32 = 3;
 
 struct Job<'r> {
     running: &'r Running<'r>,
@@ -38,8 +42,16 @@ pub(super) fn run(running: &Running) -> anyhow::Result<()> {
 impl Job<'_> {
     fn run(&mut self) -> Result<(), Error> {
         let Running { campaign, halt, started, .. } = self.running;
+        if let Some(guide) = &campaign.guide {
+            let limit = campaign.time.map(|time| time / REPLAY_SHARE);
+            let may_go_on = || !self.running.is_halted() && !self.running.is_past(limit);
+            while may_go_on() && guide.replay_one(&campaign.cases, &mut self.optimizers)? {}
+        }
         while let Some(range) = self.next_range() {
-            let batch = campaign.cases.batch(range);
+            let mut batch = campaign.cases.batch(range);
+            if let Some(guide) = &campaign.guide {
+                guide.steer(&mut batch, &campaign.cases);
+            }
             let mut optimized = None;
             for part in batch.parts() {
                 optimized = self.run_part(&batch, part, optimized)?;
@@ -81,12 +93,17 @@ impl Job<'_> {
         part: Range<u64>,
         previous: Option<Module>,
     ) -> Result<Option<Module>, Error> {
-        let optimizer = self.optimizers.with_flags(batch.flags());
+        let optimizer = self.optimizers.with_flags(&batch.flags);
         let result = catch_panic(|| {
+            let began = Instant::now();
             let source = batch.module(part.clone(), previous);
             let trial =
                 misfold_triage::trial(optimizer, &source, &batch.turn.pipeline, &self.options);
-            trial.map(|trial| (source, trial))
+            let trial = trial?;
+            if let Some(guide) = &self.running.campaign.guide {
+                guide.learn(batch, &source, optimizer, began.elapsed())?;
+            }
+            Ok::<_, Error>((source, trial))
         });
         let (reason, complaint) = match result {
             Ok(Ok((source, trial))) => return self.account(batch, &source, trial),
@@ -118,7 +135,7 @@ impl Job<'_> {
         for (_, outcome) in trial.functions.into_iter().chain(helpers) {
             if let Outcome::Fails(failure) = outcome {
                 self.running.state().bugs += usize::from(failure.departure().is_none());
-                self.running.campaign.triage.submit(*failure, batch.flags())?;
+                self.running.campaign.triage.submit(*failure, &batch.flags)?;
                 self.running.halt_if_enough_is_found();
             }
         }

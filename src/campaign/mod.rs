@@ -6,20 +6,22 @@
 
 mod cases;
 mod corpus;
+mod guide;
 mod job;
 mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use misfold_driver::Spec;
+use misfold_driver::{Coverage, Spec};
 use misfold_triage::{Filed, Progress, Tally, Triage};
 
 pub use self::cases::{Cases, Cursor, pinned_target};
 pub use self::corpus::Corpus;
+pub use self::guide::Guide;
 pub use self::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -39,6 +41,9 @@ pub struct Campaign {
     pub cases: Cases,
     pub cursor: Cursor,
     pub triage: Triage,
+    /// What `spec`'s optimizers have reached, if that is measured.
+    pub coverage: Option<Arc<Coverage>>,
+    pub guide: Option<Guide>,
     pub jobs: usize,
     pub time: Option<Duration>,
     /// If nothing is reduced, this counts failing cases.
@@ -107,6 +112,10 @@ impl Campaign {
         Ok(Ending { passes: std::mem::take(passes), elapsed, interrupted, reduced: *reduced })
     }
 
+    pub fn blocks(&self) -> Option<u64> {
+        self.coverage.as_ref().map(|coverage| coverage.reached() as u64)
+    }
+
     /// The time since the start after which no reduction is begun.
     fn closing_time(&self) -> Option<Duration> {
         self.time.map(|time| time.saturating_add(LEAST_GRACE.max(time / 10)))
@@ -143,7 +152,11 @@ impl Running<'_> {
 
     fn save(&self) -> anyhow::Result<()> {
         let state = self.state();
-        let progress = Progress { next_case: state.cursor.next, passes: state.passes.clone() };
+        let progress = Progress {
+            next_case: state.cursor.next,
+            passes: state.passes.clone(),
+            blocks: self.campaign.blocks(),
+        };
         drop(state);
         Ok(self.campaign.triage.record(progress)?)
     }

@@ -26,7 +26,7 @@ pub struct Schedule {
     ingredients: Vec<String>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
     pub pipeline: String,
     /// What its statistics are kept under.
@@ -72,6 +72,16 @@ impl Schedule {
             Some(pipeline) => Turn::of(pipeline),
             None => Turn { pipeline: self.sequence(number), label: SEQUENCES.into() },
         }
+    }
+
+    /// A turn for this pipeline, if the schedule could have it.
+    pub fn turn_of(&self, pipeline: &str) -> Option<Turn> {
+        if self.turns.iter().flatten().any(|turn| turn == pipeline) {
+            return Some(Turn::of(pipeline));
+        }
+        let is_sequence =
+            pipeline.split(',').all(|pass| self.ingredients.iter().any(|it| it == pass));
+        is_sequence.then(|| Turn { pipeline: pipeline.into(), label: SEQUENCES.into() })
     }
 
     fn sequence(&self, number: u64) -> String {

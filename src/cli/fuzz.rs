@@ -2,22 +2,26 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use anyhow::ensure;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use misfold_driver::{Spec, host_triple, stop_on_signals};
+use misfold_driver::{Coverage, Spec, host_triple, stop_on_signals};
 use misfold_triage::{Filed, Plan, Snapshot, Store, Tally, Triage};
 use serde_json::json;
 
 use super::args::validated;
 use super::output::{counted, describe_tally};
 use super::{Exit, OptimizerArgs, ll_files, note, outln, parse_duration, print_json};
-use crate::campaign::{Campaign, Cases, Corpus, Cursor, Ending, Schedule, Watcher, pinned_target};
+use crate::campaign::{
+    Campaign, Cases, Corpus, Cursor, Ending, Guide, Schedule, Watcher, pinned_target,
+};
 use crate::test_file::Optimizers;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_FEEDBACK: Switch = Switch::Off;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,6 +51,9 @@ pub struct Args {
     /// Run only part I of N, counted from 0. Give every part the same --seed
     #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "0/1")]
     shard: (u64, u64),
+    /// Keep and mutate the cases that reach new blocks of LLVM. It is off under --cases
+    #[arg(long)]
+    feedback: Option<Switch>,
     /// Stop after this many new findings
     #[arg(long, value_name = "N")]
     max_findings: Option<NonZero<usize>>,
@@ -61,6 +68,12 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     optimizer: OptimizerArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Switch {
+    On,
+    Off,
 }
 
 fn parse_shard(text: &str) -> Result<(u64, u64), &'static str> {
@@ -88,7 +101,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     if args.json {
         print_json(&as_json(&campaign, &ending, &total, &snapshot)?)?;
     } else {
-        summarize(&ending, &total, &snapshot)?;
+        summarize(&campaign, &ending, &total, &snapshot)?;
     }
     Ok(if args.fail_on_new && campaign.triage.new_findings() > 0 {
         Exit::Bug
@@ -124,6 +137,10 @@ impl Args {
             [self.passes.clone(), spec.flags.to_args(), corpus.collect()].concat().join(" ");
         let plan = Plan { seed, shard: self.shard, recipe };
         let triage = Triage::new(Store::create(&self.out)?, spec.clone(), plan, !self.no_reduce)?;
+        let (spec, coverage) = self.measured(spec);
+        let is_guided =
+            coverage.is_some() && self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On;
+        let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?, seed)).transpose()?;
         let next = triage.resume_point();
         let end = next.saturating_add(self.cases.unwrap_or(u64::MAX));
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
@@ -132,6 +149,8 @@ impl Args {
             cases,
             cursor: Cursor { next, end, shard: self.shard },
             triage,
+            coverage,
+            guide,
             jobs: self.jobs.map_or_else(cores, usize::from),
             time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)),
             max_findings: self.max_findings.map(NonZero::get),
@@ -147,6 +166,20 @@ impl Args {
             spec.flags.triple.get_or_insert_with(host_triple);
         }
         Ok(spec)
+    }
+
+    /// The spec with coverage, where that can be had. A run of so many cases stays without, since
+    /// it has to be repeatable.
+    fn measured(&self, spec: Spec) -> (Spec, Option<Arc<Coverage>>) {
+        let why = match self.cases.is_none().then(|| spec.with_coverage()) {
+            Some(Ok((spec, coverage))) => return (spec, Some(coverage)),
+            Some(Err(error)) => error.to_string(),
+            None => "--cases is given".into(),
+        };
+        if self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On {
+            note!("note: the campaign runs unguided, since {why}");
+        }
+        (spec, None)
     }
 
     fn schedule(&self, spec: &Spec, seed: u64) -> anyhow::Result<(Schedule, String)> {
@@ -180,13 +213,22 @@ fn heading(campaign: &Campaign, passes: &str) -> String {
     let mut facts = vec![format!("seed {}", campaign.cases.seed), jobs];
     facts.extend((count > 1).then(|| format!("shard {index}/{count}")));
     facts.extend(campaign.time.map(|time| humantime::format_duration(time).to_string()));
+    facts.extend(campaign.guide.is_some().then(|| "with coverage feedback".into()));
     facts.extend((next > 0).then(|| format!("going on from case {next}")));
     format!("Fuzzing {} ({})\nPasses: {passes}", campaign.spec.name(), facts.join(", "))
 }
 
-fn summarize(ending: &Ending, total: &Tally, snapshot: &Snapshot) -> anyhow::Result<()> {
+fn summarize(
+    campaign: &Campaign,
+    ending: &Ending,
+    total: &Tally,
+    snapshot: &Snapshot,
+) -> anyhow::Result<()> {
     let verb = if ending.interrupted { "Interrupted after" } else { "Finished in" };
-    outln!("\n{verb} {:.1} s.", ending.elapsed.as_secs_f64())?;
+    let reached = campaign
+        .blocks()
+        .map(|blocks| format!(", having reached {} of LLVM", counted(blocks, "block")));
+    outln!("\n{verb} {:.1} s{}.", ending.elapsed.as_secs_f64(), reached.unwrap_or_default())?;
     outln!("{}", describe_tally(total, "generated"))?;
     if total.judged + total.failed == 0 && total.generated > 0 {
         outln!("Nothing was judged, so this campaign says nothing about the optimizer.\n")?;
@@ -210,6 +252,9 @@ fn as_json(
     summary["seconds"] = json!(ending.elapsed.as_secs_f64());
     summary["interrupted"] = json!(ending.interrupted);
     summary["passes"] = serde_json::to_value(&ending.passes)?;
+    if let Some(blocks) = campaign.blocks() {
+        summary["blocks"] = json!(blocks);
+    }
     summary["pending"] = json!(snapshot.pending);
     summary["findings"] = serde_json::to_value(&snapshot.findings)?;
     Ok(summary)

@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod coverage;
 mod compare;
 mod faults;
 mod fuzz;
@@ -48,6 +49,8 @@ enum Command {
     Reduce(reduce::Args),
     /// List the passes that a campaign runs, and those that it leaves out
     Passes(passes::Args),
+    /// Count the blocks of LLVM that files reach, and list the largest gaps
+    Coverage(coverage::Args),
     /// List, replay, mute, export, report and merge the findings in a folder
     Triage(triage::Args),
     /// Run the built-in optimizer, with the flags of LLVM's opt
@@ -66,6 +69,7 @@ impl Command {
             Command::Generate(args) => generate::run(args),
             Command::Reduce(args) => reduce::run(args),
             Command::Passes(args) => passes::run(args),
+            Command::Coverage(args) => coverage::run(args),
             Command::Triage(args) => triage::run(args),
             Command::Opt(args) => opt::run(args),
             Command::Faults(args) => faults::run(args),

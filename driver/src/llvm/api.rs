@@ -120,6 +120,13 @@ impl Llvm {
         Ok(Llvm { api, cpu, features, pass_options, machines: HashMap::new() })
     }
 
+    /// Where the library is loaded.
+    pub fn base(&self) -> *mut u8 {
+        let mut info: libc::Dl_info = unsafe { std::mem::zeroed() };
+        unsafe { libc::dladdr(self.api.LLVMRunPasses as *const c_void, &mut info) };
+        info.dli_fbase.cast()
+    }
+
     pub fn set_options<'o>(&self, options: impl Iterator<Item = &'o str>) {
         let words: Vec<_> = ["LLVM"].into_iter().chain(options).map(c_string).collect();
         let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();

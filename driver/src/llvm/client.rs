@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::{Library, protocol, worker};
 use crate::optimizer::Backend;
 use crate::process::{self, Deadline, Group, TICK};
-use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand, host_triple};
+use crate::{Coverage, Error, Flags, Limits, Outcome, Pipeline, crash, expand, host_triple};
 
 /// The name of no pass. LLVM reads a whole pipeline before it runs any of it, so one that ends
 /// in this is checked and not run.
@@ -24,6 +24,7 @@ pub(crate) struct Client {
     library: Arc<Library>,
     flags: Flags,
     limits: Limits,
+    coverage: Option<Arc<Coverage>>,
     worker: Option<Worker>,
 }
 
@@ -35,7 +36,11 @@ enum Reply {
 
 impl Client {
     pub fn new(library: Arc<Library>, flags: Flags, limits: Limits) -> Client {
-        Client { library, flags, limits, worker: None }
+        Client { library, flags, limits, coverage: None, worker: None }
+    }
+
+    pub fn with_coverage(self, coverage: Option<Arc<Coverage>>) -> Client {
+        Client { coverage, ..self }
     }
 
     /// What LLVM's parser or verifier has against the text, if anything.
@@ -65,7 +70,8 @@ impl Client {
         self.require_known_options()?;
         let spawn = || {
             let cpu = cpu.as_deref().unwrap_or_default();
-            let command = worker::command(&self.library.path, cpu, llvm_args)?;
+            let mut command = worker::command(&self.library.path, cpu, llvm_args)?;
+            command.envs(self.coverage.iter().map(|it| (worker::COVERAGE, it.map.path())));
             let mut worker = Worker::spawn(command, &self.limits)?;
             let greeting = worker.exchange(&[], Limits::QUERY.time)?;
             Ok((greeting, worker.log()?, worker))
@@ -172,6 +178,13 @@ impl Backend for Client {
         Ok(match self.request(protocol::DATA_LAYOUT, triple, "", Limits::QUERY.time)? {
             Reply::Answer(_, layout) if !layout.is_empty() => Some(layout),
             _ => None,
+        })
+    }
+
+    fn count_blocks(&mut self, question: u8) -> Result<u32, Error> {
+        Ok(match self.request(question, "", "", Limits::QUERY.time)? {
+            Reply::Answer(_, count) => count.parse().unwrap_or(0),
+            _ => 0,
         })
     }
 

@@ -6,7 +6,7 @@
 mod api;
 mod client;
 mod discover;
-mod protocol;
+pub(crate) mod protocol;
 mod worker;
 
 pub(crate) use client::Client;

@@ -15,12 +15,15 @@ use std::{env, io, mem, ptr};
 
 use super::api::Llvm;
 use super::protocol;
+use crate::coverage::{Map, Traps};
 use crate::crash::FRAME_MARK;
 
 const LIBRARY: &str = "MISFOLD_WORKER_LIBRARY";
 const CPU: &str = "MISFOLD_WORKER_CPU";
 /// One on each line.
 const OPTIONS: &str = "MISFOLD_WORKER_OPTIONS";
+/// The path of the coverage map, if there is one.
+pub const COVERAGE: &str = "MISFOLD_WORKER_COVERAGE";
 
 /// The one option that belongs to `opt` and that we carry out for it.
 pub const FEATURES: &str = "-mattr=";
@@ -56,6 +59,7 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     let features: Vec<_> = options.lines().filter_map(|o| o.strip_prefix(FEATURES)).collect();
     let mut llvm = Llvm::load(Path::new(&library), &cpu, &features.join(","), report_fatal_error)?;
     llvm.set_options(options.lines().filter(|option| !option.starts_with(FEATURES)));
+    let traps = env::var_os(COVERAGE).map(|map| arm(Path::new(&map), &llvm)).transpose()?;
 
     // SAFETY: nothing else in this process uses stdin.
     let mut socket = unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) };
@@ -63,23 +67,39 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     loop {
         let (request, argument) = protocol::read(&mut socket)?;
         let (_, ir) = protocol::read(&mut socket)?;
-        let (Ok((tag, text)) | Err((tag, text))) = answer(&mut llvm, request, &argument, &ir);
+        let (Ok((tag, text)) | Err((tag, text))) =
+            answer(&mut llvm, traps, request, &argument, &ir);
         protocol::write(&mut socket, &[(tag, &text)])?;
     }
 }
 
 type Answer = (u8, Vec<u8>);
 
-fn answer(llvm: &mut Llvm, request: u8, argument: &[u8], ir: &[u8]) -> Result<Answer, Answer> {
-    if request == protocol::DATA_LAYOUT {
-        return Ok((protocol::DONE, llvm.data_layout(argument).unwrap_or_default()));
+fn answer(
+    llvm: &mut Llvm,
+    traps: Option<Traps>,
+    request: u8,
+    argument: &[u8],
+    ir: &[u8],
+) -> Result<Answer, Answer> {
+    let count = |take: fn(Traps) -> u32| traps.map_or(0, take).to_string().into_bytes();
+    match request {
+        protocol::DATA_LAYOUT => {
+            return Ok((protocol::DONE, llvm.data_layout(argument).unwrap_or_default()));
+        }
+        protocol::NEW_BLOCKS => return Ok((protocol::DONE, count(Traps::take_new))),
+        protocol::RETRACED => return Ok((protocol::DONE, count(Traps::take_retraced))),
+        _ => {}
     }
     let module = llvm.parse(ir).map_err(|why| (protocol::BAD_INPUT, why))?;
     module.verify().map_err(|why| (protocol::BAD_INPUT, why))?;
     if request == protocol::VERIFY {
         return Ok((protocol::DONE, Vec::new()));
     }
-    llvm.run_passes(&module, argument).map_err(|why| (protocol::BAD_PIPELINE, why))?;
+    traps.inspect(|traps| traps.set_in_passes(true));
+    let result = llvm.run_passes(&module, argument);
+    traps.inspect(|traps| traps.set_in_passes(false));
+    result.map_err(|why| (protocol::BAD_PIPELINE, why))?;
     module.verify().map_err(|why| (protocol::BAD_OUTPUT, [why, module.print()].join(&0)))?;
     Ok((protocol::DONE, module.print()))
 }
@@ -106,6 +126,32 @@ fn handle_signals() {
         libc::signal(libc::SIGINT, libc::SIG_IGN);
         libc::signal(libc::SIGTERM, libc::SIG_IGN);
     }
+}
+
+fn arm(map: &Path, llvm: &Llvm) -> io::Result<Traps> {
+    // SAFETY: the structure is valid for the call, and the client made the map from this library.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = on_trap as extern "C" fn(_, _, _) as usize;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_SIGINFO;
+        libc::sigaction(libc::SIGTRAP, &action, ptr::null_mut());
+        Traps::arm(Map::open(map)?, llvm.base())
+    }
+}
+
+extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, _context: *mut libc::ucontext_t) {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    {
+        // SAFETY: the kernel passes the context that it will resume.
+        let next = unsafe { &mut (*_context).uc_mcontext.gregs[libc::REG_RIP as usize] };
+        if let Some(address) = Traps::resume_address(*next as usize) {
+            *next = address as _;
+            return;
+        }
+    }
+    // SAFETY: this trap is a crash, which has to end the process.
+    unsafe { libc::signal(signal, libc::SIG_DFL) };
+    report_signal(signal);
 }
 
 extern "C" fn report_signal(signal: c_int) {

@@ -1,6 +1,7 @@
 //! The driver against real optimizers. This test binary is its own worker.
 
 mod command;
+mod coverage;
 mod library;
 mod releases;
 

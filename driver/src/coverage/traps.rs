@@ -1,0 +1,137 @@
+//! The breakpoints in a worker. Only the worker's private copy of the library is changed.
+//!
+//! A hit puts the original byte back, so a block costs one signal and then nothing. Parsing and
+//! printing share code with the passes: a block that is hit outside a pass does not count, and is
+//! armed again while passes run.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use super::Map;
+
+const BREAKPOINT: u8 = 0xcc;
+const PAGE: usize = 4096;
+
+/// A worker has one thread, and a trap comes only from the library's code. So the handler never
+/// runs while one of the functions below has the state borrowed.
+static STATE: AtomicPtr<State> = AtomicPtr::new(ptr::null_mut());
+
+struct State {
+    map: Map,
+    base: *mut u8,
+    originals: Vec<u8>,
+    in_passes: bool,
+    /// The lists have room for every block, so that the handler never allocates.
+    hit_outside: Vec<u32>,
+    new: Vec<u32>,
+    /// The blocks that were last armed once more, in order, and how many have been hit since.
+    retracing: Vec<u32>,
+    retraced: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Traps(NonNull<State>);
+
+impl Traps {
+    /// Arms every block that no worker has reached.
+    ///
+    /// # Safety
+    ///
+    /// `base` is where the library that `map` describes is loaded, and SIGTRAP's handler calls
+    /// [`Traps::resume_address`].
+    pub unsafe fn arm(map: Map, base: *mut u8) -> io::Result<Traps> {
+        let blocks = map.blocks();
+        // Blocks that are far apart may have a segment of data between them.
+        for run in blocks.chunk_by(|&one, &next| (next - one) as usize <= 16 * PAGE) {
+            let start = run[0] as usize / PAGE * PAGE;
+            let length = run[run.len() - 1] as usize + 1 - start;
+            let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+            // SAFETY: these pages hold the library's code.
+            if unsafe { libc::mprotect(base.add(start).cast(), length, access) } != 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        // SAFETY: each block is in the library.
+        let originals = blocks.iter().map(|&at| unsafe { *base.add(at as usize) }).collect();
+        let count = blocks.len();
+        let (hit_outside, new) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (in_passes, retracing, retraced) = Default::default();
+        let state =
+            State { map, base, originals, in_passes, hit_outside, new, retracing, retraced };
+        let unreached = (0..count).filter(|&block| !state.map.is_reached(block));
+        unreached.for_each(|block| state.set(block as u32, true));
+        let state = NonNull::from(Box::leak(Box::new(state)));
+        STATE.store(state.as_ptr(), Ordering::SeqCst);
+        Ok(Traps(state))
+    }
+
+    /// Takes note of a trap that stopped just before `next`, and gives where to go on, unless the
+    /// breakpoint is not ours.
+    pub fn resume_address(next: usize) -> Option<usize> {
+        let state = NonNull::new(STATE.load(Ordering::SeqCst))?;
+        Traps(state).with(|state| state.hit(next - 1)).map(|()| next - 1)
+    }
+
+    /// Only what is hit while this is set counts.
+    pub fn set_in_passes(self, in_passes: bool) {
+        self.with(|state| state.set_in_passes(in_passes));
+    }
+
+    /// How many blocks this worker was the first to reach since the last call. They are armed once
+    /// more, in place of those that were.
+    pub fn take_new(self) -> u32 {
+        self.with(|state| {
+            state.retracing.iter().for_each(|&block| state.set(block, false));
+            state.retracing.clear();
+            state.retracing.append(&mut state.new);
+            state.retracing.sort_unstable();
+            state.retracing.iter().for_each(|&block| state.set(block, true));
+            state.retraced = 0;
+            state.retracing.len() as u32
+        })
+    }
+
+    /// How many of those have been reached again since the last call.
+    pub fn take_retraced(self) -> u32 {
+        self.with(|state| std::mem::take(&mut state.retraced))
+    }
+
+    fn with<T>(mut self, work: impl FnOnce(&mut State) -> T) -> T {
+        // SAFETY: the state is never freed, and `work` calls nothing in the library: see `STATE`.
+        work(unsafe { self.0.as_mut() })
+    }
+}
+
+impl State {
+    fn set(&self, block: u32, armed: bool) {
+        let byte = if armed { BREAKPOINT } else { self.originals[block as usize] };
+        // SAFETY: the block's page was made writable, and an instruction starts here.
+        unsafe { self.base.add(self.map.blocks()[block as usize] as usize).write_volatile(byte) };
+    }
+
+    fn hit(&mut self, address: usize) -> Option<()> {
+        let offset = u32::try_from(address.checked_sub(self.base as usize)?).ok()?;
+        let block = self.map.blocks().binary_search(&offset).ok()? as u32;
+        self.set(block, false);
+        if !self.in_passes {
+            self.hit_outside.push(block);
+        } else if self.map.reach(block as usize) {
+            self.new.push(block);
+        } else if self.retracing.binary_search(&block).is_ok() {
+            self.retraced += 1;
+        }
+        Some(())
+    }
+
+    fn set_in_passes(&mut self, in_passes: bool) {
+        self.in_passes = in_passes;
+        self.hit_outside.iter().for_each(|&block| self.set(block, false));
+        self.hit_outside.retain(|&block| !self.map.is_reached(block as usize));
+        if in_passes {
+            self.hit_outside.iter().for_each(|&block| self.set(block, true));
+        }
+    }
+}

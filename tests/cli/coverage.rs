@@ -1,0 +1,44 @@
+//! `misfold coverage`, and a campaign with coverage feedback.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+use std::fs;
+
+use crate::support::Scratch;
+
+#[test]
+fn an_author_learns_whether_a_function_ran() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", "define i8 @f(i8 %x) {\n  %y = udiv i8 %x, 4\n  ret i8 %y\n}\n");
+    let line =
+        "coverage --llvm rustc --passes instcombine a.ll --function 'InstCombinerImpl::visit*Div'";
+    let ran = scratch.run(line).exits(0);
+    let reached = |name| {
+        let row = ran.stdout.lines().find(|row| row.ends_with(name)).unwrap();
+        row.split_whitespace().next().unwrap().parse::<u32>().unwrap()
+    };
+    assert!(reached("::visitUDiv") > 0 && reached("::visitSDiv") == 0, "{ran:?}");
+    assert!(reached(" blocks") > 1000 && ran.stdout.ends_with(" blocks\n"));
+    scratch.run("coverage --builtin --passes gvn a.ll").exits(2).says("needs a libLLVM");
+}
+
+#[test]
+fn feedback_keeps_single_functions_and_merges_them() {
+    let scratch = Scratch::new();
+    let line = "fuzz --llvm rustc --passes sroa --feedback on --jobs 1 --no-reduce --json";
+    let summary = scratch.run(&format!("{line} --time 1s")).exits(0).json();
+    assert!(summary["blocks"].as_u64().unwrap() > 1000, "{summary}");
+    scratch.run("triage merge --out merged misfold-out").exits(0);
+    let kept: Vec<_> = fs::read_dir(scratch.path("merged/corpus")).unwrap().flatten().collect();
+    assert!(!kept.is_empty());
+    for file in kept {
+        let module = misfold_ir::read(&file.path()).unwrap();
+        assert_eq!(
+            module.definitions().filter(|&(id, _)| !module[id].linkage.is_local()).count(),
+            1
+        );
+    }
+    let counted =
+        scratch.run(&format!("{line} --cases 32 --out counted")).exits(0).says("unguided");
+    assert!(counted.json()["blocks"].is_null() && !scratch.path("counted/corpus").exists());
+}
