@@ -71,7 +71,8 @@ pub(crate) fn signature(symptom: &Symptom) -> Option<String> {
             let frames = frames.iter().take(KEY_FRAMES).map(|frame| format!(" < {frame}"));
             Some(generalized(message) + &frames.collect::<String>())
         }
-        Symptom::InvalidIr { message } => Some(generalized(message)),
+        // The instruction that a verifier quotes is only the first victim.
+        Symptom::InvalidIr { message } => message.split(": `").next().map(generalized),
         Symptom::Hang { .. } => Some(String::new()),
     }
 }
@@ -113,4 +114,18 @@ pub(crate) fn group_of(failure: &Failure, seen: &BTreeMap<String, Ingredients>) 
         other => signature(other).or(other.departure().map(str::to_owned)).unwrap_or_default(),
     };
     format!("{}-{}", slug(&pass), digest(&format!("{} {look}", failure.kind())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_has_nothing_that_is_particular_to_one_case() {
+        let invalid = |message: &str| signature(&Symptom::InvalidIr { message: message.into() });
+        let late = invalid("in @f: %v0 does not dominate this use: `ret i8 %v0`");
+        assert_eq!(late, invalid("in @f7: %\"a b\" does not dominate this use: `call void @h()`"));
+        assert_ne!(late, invalid("in @f: %v0 has the wrong type: `ret i8 %v0`"));
+        assert_eq!(generalized("no <4 x i8> at 0x1f for i32 -7\nmore"), "no _ at _ for _ _");
+    }
 }

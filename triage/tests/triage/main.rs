@@ -12,6 +12,10 @@ use misfold_triage::{Failure, first_failure};
 /// An optimizer that runs `script` with the IR in `$ir` and `opt`'s arguments in `$*`, and then
 /// prints `$ir`. `edit` runs sed on the IR, and `has` searches it.
 fn optimizer(script: &str) -> Spec {
+    optimizer_of(Dialect::NEWEST, script)
+}
+
+fn optimizer_of(dialect: Dialect, script: &str) -> Spec {
     let script = format!(
         r#"ir=$(cat)
            edit() {{ ir=$(printf "%s\n" "$ir" | sed -E "$1"); }}
@@ -19,7 +23,7 @@ fn optimizer(script: &str) -> Spec {
            {script}
            printf "%s\n" "$ir""#
     );
-    let mut spec = Spec::command(&format!("sh -c '{script}' opt"), Some(Dialect::NEWEST)).unwrap();
+    let mut spec = Spec::command(&format!("sh -c '{script}' opt"), Some(dialect)).unwrap();
     spec.limits.time = Duration::from_millis(600);
     spec
 }

@@ -1,9 +1,10 @@
 use std::sync::atomic::AtomicBool;
 
 use misfold_driver::Spec;
+use misfold_ir::Dialect;
 use misfold_triage::{Effort, Failure, Symptom, minimize};
 
-use crate::{failure, optimizer};
+use crate::{failure, optimizer, optimizer_of};
 
 const PROGRAM: &str = "define i8 @f(i8 %a, i8 %b, ptr %p) {
       %sum = add i8 %a, %b
@@ -54,7 +55,7 @@ fn a_crash_does_not_slide_into_another() {
 
 #[test]
 fn a_bug_and_an_accepted_departure_do_not_slide_into_each_other() {
-    let script = r#"edit "s/ret i8 %v/ret i8 %x/""#;
+    let spec = optimizer_of(Dialect(19), r#"edit "s/ret i8 %v/ret i8 %x/""#);
     for (other, departure) in [("undef", Some("undef-phi")), ("7", None)] {
         let text = format!(
             "define i8 @f(i1 %c, i8 %x) {{
@@ -67,7 +68,8 @@ fn a_bug_and_an_accepted_departure_do_not_slide_into_each_other() {
               ret i8 %v
             }}"
         );
-        assert_eq!(minimized(script, &text, "gvn").departure(), departure);
+        let reduced = try_minimize(&spec, failure(&spec, &text, "gvn")).unwrap();
+        assert_eq!(reduced.departure(), departure);
     }
 }
 

@@ -76,7 +76,7 @@ fn a_divergence_that_needs_an_unmodelled_annotation_does_not_count() {
         !1 = !{!"char", !2, i64 0}
         !2 = !{!"root"}"#;
     let wrong = r#"edit "s/ret i8 %v/ret i8 7/""#;
-    assert_eq!(fates(&format!("has tbaa && {wrong}"), text), ["f: not modelled: tbaa"]);
+    assert_eq!(fates(&format!("has tbaa && {wrong}"), text), ["f: not modelled: !tbaa"]);
     let failure = failure(&optimizer(wrong), text, "gvn");
     assert!(!failure.source.to_string().contains("tbaa"));
 }
