@@ -72,6 +72,7 @@ pub struct Body {
     insts: PrimaryMap<InstId, Inst>,
     parents: SecondaryMap<InstId, PackedOption<BlockId>>,
     constants: PrimaryMap<ConstId, Constant>,
+    /// It may be empty until the next constant is added.
     constant_ids: FxHashMap<Constant, ConstId>,
 }
 
@@ -110,11 +111,12 @@ impl Body {
         self.constants.len()
     }
 
-    /// Gives back the room that the arenas have to grow.
+    /// Gives back the room that only editing needs.
     pub fn shrink_to_fit(&mut self) {
         self.insts.shrink_to_fit();
         self.blocks.shrink_to_fit();
         self.constants.shrink_to_fit();
+        self.constant_ids = FxHashMap::default();
     }
 
     /// `None` once the instruction is removed.
@@ -188,6 +190,9 @@ impl Body {
     }
 
     pub fn constant(&mut self, constant: Constant) -> Value {
+        if self.constant_ids.is_empty() {
+            self.constant_ids.extend(self.constants.iter().map(|(id, old)| (old.clone(), id)));
+        }
         let entry = self.constant_ids.entry(constant);
         Value::Const(*entry.or_insert_with_key(|constant| self.constants.push(constant.clone())))
     }

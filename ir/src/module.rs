@@ -20,6 +20,8 @@ entity_impl!(GlobalId, "@");
 pub struct Module {
     /// The release that it was generated for, or whose syntax its text has.
     pub dialect: Dialect,
+    /// Whether to write no `splat`, because its text had none and may be older than it looks.
+    pub spells_out_splats: bool,
     pub source_filename: Option<Name>,
     pub triple: Option<Name>,
     pub layout: DataLayout,
@@ -325,6 +327,7 @@ impl Module {
             order.iter().filter_map(|&id| self[id].comdat.as_ref()).collect();
         Module {
             dialect: self.dialect,
+            spells_out_splats: self.spells_out_splats,
             source_filename: self.source_filename.clone(),
             triple: self.triple.clone(),
             layout: self.layout.clone(),

@@ -81,6 +81,7 @@ impl<'a, P: Predicate> Search<'a, P> {
     }
 
     pub fn run(mut self) -> Result<Reduction, P::Error> {
+        self.compact();
         let mut finished = false;
         while !finished && !self.is_stopped() && self.progress.round < self.options.max_rounds {
             self.progress.round += 1;
@@ -229,5 +230,6 @@ impl<'a, P: Predicate> Search<'a, P> {
         for id in self.best.globals().to_vec() {
             self.best[id].body_mut().into_iter().for_each(|body| body.compact());
         }
+        self.weight = Weight::of(&self.best);
     }
 }

@@ -89,7 +89,9 @@ impl Weight {
         for inst in body.insts().map(|id| &body[id]) {
             self.instructions += 1;
             self.structure += inst.blocks.len() as u64;
-            self.slots += inst.operands.len() as u64;
+            // A call or an atomic update outweighs the store that might stand for it.
+            self.slots += inst.operands.len() as u64
+                + u64::from(matches!(inst.op, Op::Call(_) | Op::AtomicRmw(..)));
             self.types += type_rank(inst.ty);
             self.data_flow += operation_rank(&inst.op);
             for &operand in &inst.operands {

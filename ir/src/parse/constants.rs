@@ -145,6 +145,7 @@ impl Parser<'_> {
             }
             ("splat", Type::Vector(vector)) => {
                 self.evidence.since(18);
+                self.module.spells_out_splats = false;
                 self.advance();
                 self.expect(b'(')?;
                 let lane = self.member(vector.element)?;

@@ -117,6 +117,7 @@ impl<'a> Parser<'a> {
     }
 
     fn module(mut self) -> Result<Module> {
+        self.module.spells_out_splats = true;
         while self.token.kind != Kind::End {
             self.top_level()?;
         }

@@ -69,14 +69,19 @@ impl Writer<'_> {
         match (ty, splat_lane(members)) {
             (Type::Struct(record), _) => self.braces(record.packed, members, Self::typed_constant),
             (Type::Array(_), _) => self.enclosed("[", members, "]"),
-            (_, Some(lane)) if self.dialect.at_least(20) => self.splat(ty, lane),
+            (_, Some(lane)) if self.writes_splats() => self.splat(ty, lane),
             _ if members.iter().all(Constant::is_zero) => self.push("zeroinitializer"),
             _ => self.enclosed("<", members, ">"),
         }
     }
 
+    fn writes_splats(&self) -> bool {
+        self.dialect.at_least(20)
+            && !(self.module.spells_out_splats && self.dialect == self.module.dialect)
+    }
+
     fn splat(&mut self, ty: Type, lane: &Constant) {
-        if self.dialect.at_least(20) {
+        if self.writes_splats() {
             return self.enclosed("splat (", std::slice::from_ref(lane), ")");
         }
         self.display(format_args!("shufflevector ({ty} insertelement ({ty} poison, "));

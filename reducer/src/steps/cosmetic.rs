@@ -1,6 +1,8 @@
 //! Names and order, so that two reductions of one bug tend to read alike.
 
-use misfold_ir::{Body, Cfg, FloatPredicate, GlobalId, Inst, IntPredicate, Module, Name, Op, Type};
+use misfold_ir::{
+    Body, Cfg, FloatPredicate, GlobalId, Inst, Int, IntPredicate, Module, Name, Op, Type,
+};
 
 use super::instructions;
 use crate::draft::{At, Edit, edit};
@@ -27,6 +29,12 @@ fn reordered(body: &Body, inst: &Inst) -> Option<Inst> {
                 .sort_by_cached_key(|entry| body.order.iter().position(|&block| block == entry.1));
             (new.operands, new.blocks) = entries.into_iter().unzip();
             return (new != *inst).then_some(new);
+        }
+        Op::Switch => {
+            let mut entries: Vec<_> = inst.incoming().collect();
+            entries[1..].sort_by_cached_key(|entry| body.as_int(entry.0).map(Int::to_signed_big));
+            (new.operands, new.blocks) = entries.into_iter().unzip();
+            return (new != *inst && inst.attachments.is_empty()).then_some(new);
         }
         Op::Binary(op) if op.is_commutative() => false,
         Op::ICmp(predicate) => {

@@ -1,6 +1,6 @@
 //! Objects, addresses and alignments.
 
-use misfold_ir::{Body, Constant, DataLayout, GlobalKind, Inst, Module, Op, Type, Value};
+use misfold_ir::{Access, Body, Constant, DataLayout, GlobalKind, Inst, Module, Op, Type, Value};
 
 use super::instructions;
 use crate::draft::{Edit, edit, plain};
@@ -41,6 +41,40 @@ pub(super) fn align_naturally(module: &Module) -> Vec<Edit> {
         edit(move |draft| draft.inst(at).map(|inst| set_alignment(inst, natural)))
     })
     .collect()
+}
+
+/// Makes a call or an atomic update a plain store to one of its pointers, or a load from it.
+pub(super) fn simplify_accesses(module: &Module) -> Vec<Edit> {
+    let is_complex = |op: &Op| matches!(op, Op::Call(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. });
+    let mut edits = Vec::new();
+    for (at, body, inst) in instructions(module).filter(|(_, _, inst)| is_complex(&inst.op)) {
+        let operands = if inst.call().is_some() { inst.args() } else { &inst.operands };
+        let Some(&pointer) = operands.iter().find(|&&it| body.type_of(it).is_ptr()) else {
+            continue;
+        };
+        let (old, access) = (inst.op.clone(), Access::aligned(1));
+        for byte in
+            [Some(0), Some(1), None].into_iter().filter(|it| it.is_some() || inst.ty.is_sized())
+        {
+            let old = old.clone();
+            edits.push(edit(move |draft| {
+                let body = draft.around(at).filter(|body| body[at.inst].op == old)?;
+                let Some(byte) = byte else {
+                    let name = body[at.inst].name.clone();
+                    body[at.inst] =
+                        Inst::new(Op::Load(access), body[at.inst].ty, [pointer]).named(name);
+                    return Some(());
+                };
+                let value = body.int(Type::I8, byte);
+                body.insert_before(
+                    at.inst,
+                    Inst::new(Op::Store(access), Type::Void, [value, pointer]),
+                );
+                draft.remove(at)
+            }));
+        }
+    }
+    edits
 }
 
 /// The bytes that a `getelementptr` adds, if its indices are literals.

@@ -111,6 +111,7 @@ pub(crate) const TIERS: [&[Step]; 4] = [
         bulk("metadata", metadata::remove_attachments),
         bulk("flags", decorations::remove_flags),
         single("return instead", signature::return_instead).littering(),
+        single("accesses", memory::simplify_accesses).littering(),
         single("other values", values::replace_by_other).littering(),
         single("globals to arguments", signature::globals_to_arguments),
         single("types", retype::narrow).repeating(),
