@@ -63,7 +63,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         outln!("No function to list. A stripped library names only those that it exports.")?;
     } else {
         outln!(
-            "{entered} of {listed} functions ran. The largest gaps:\n\nReached  Blocks  Function"
+            "{entered} of {listed} functions ran; where one was inlined, it counts in its caller.\n\
+             The largest gaps:\n\nReached  Blocks  Function"
         )?;
     }
     for FunctionCoverage { name, blocks, reached } in &functions {

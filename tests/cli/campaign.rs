@@ -141,7 +141,7 @@ fn workers_restart_after_the_binary_is_gone_and_die_with_their_parent() {
     // Another process makes the copy: a file that we had open for writing could not be run.
     assert!(Command::new("cp").arg(MISFOLD).arg(scratch.path("copy")).status().unwrap().success());
     let mut command = Command::new(scratch.path("copy"));
-    command.args(["fuzz", "--llvm=rustc", "--passes=dce", "--time=1h", "--jobs=1", "--no-reduce"]);
+    command.args(["fuzz", "--llvm=rustc", "--passes=dce", "--cases=9999999", "-j1", "--no-reduce"]);
     command.arg("--out").arg(scratch.path("out"));
     let mut campaign = start(command);
     let worker_other_than = |old| {
@@ -149,6 +149,11 @@ fn workers_restart_after_the_binary_is_gone_and_die_with_their_parent() {
             |&pid: &u32| pid != old && command_line(pid).starts_with("misfold-worker");
         eventually(|| children(campaign.id()).into_iter().find(is_new_worker))
     };
+    // A worker that is killed while it loads ends the campaign, so wait for its first batch.
+    let has_run = |log: fs::DirEntry| {
+        fs::read_to_string(log.path()).is_ok_and(|text| text.contains("generated")).then_some(())
+    };
+    eventually(|| fs::read_dir(scratch.path("out/runs")).ok()?.flatten().find_map(has_run));
     let first = worker_other_than(0);
     fs::remove_file(scratch.path("copy")).unwrap();
     signal("KILL", first);

@@ -10,14 +10,13 @@ use crate::support::Scratch;
 fn an_author_learns_whether_a_function_ran() {
     let scratch = Scratch::new();
     scratch.write("a.ll", "define i8 @f(i8 %x) {\n  %y = udiv i8 %x, 4\n  ret i8 %y\n}\n");
-    let line =
-        "coverage --llvm rustc --passes instcombine a.ll --function 'InstCombinerImpl::visit*Div'";
+    let line = "coverage --llvm rustc --passes instcombine a.ll --function 'InstCombinerImpl::*Div' --top 99";
     let ran = scratch.run(line).exits(0);
     let reached = |name| {
         let row = ran.stdout.lines().find(|row| row.ends_with(name)).unwrap();
         row.split_whitespace().next().unwrap().parse::<u32>().unwrap()
     };
-    assert!(reached("::visitUDiv") > 0 && reached("::visitSDiv") == 0, "{ran:?}");
+    assert!(reached("::commonIDivTransforms") > 0 && reached("::visitFDiv") == 0, "{ran:?}");
     assert!(reached(" blocks") > 1000 && ran.stdout.ends_with(" blocks\n"));
     scratch.run("coverage --builtin --passes gvn a.ll").exits(2).says("needs a libLLVM");
 }
