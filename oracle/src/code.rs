@@ -15,7 +15,7 @@ use crate::contract::Contract;
 use crate::lane::{Lane, Site};
 use crate::machine::Resolved;
 use crate::memory::{Bounds, ObjectId};
-use crate::shape::{Scalar, Shape};
+use crate::shape::{Piece, Scalar, Shape};
 use crate::stop::Stop;
 
 pub type Reg = u32;
@@ -208,6 +208,8 @@ pub struct Transfer {
     pub value: Reg,
     pub pointer: Reg,
     pub shape: Rc<Shape>,
+    /// All that there is to move, if that is one scalar and the access is plain.
+    pub scalar: Option<Piece>,
     pub access: Access,
     pub null_is_valid: bool,
     /// What a load's metadata asks of the value, so that an input can be chosen to fit.

@@ -25,6 +25,7 @@ mod show;
 mod stop;
 mod verdict;
 mod witness;
+mod words;
 
 pub use input::{Input, InputError};
 pub use judge::{Effort, Judge, Options, Scope, defined_input, entry_points, without_unmodelled};

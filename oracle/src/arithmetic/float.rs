@@ -198,7 +198,9 @@ impl Alu {
                 self.flushed(mode, format, result)
             };
         }
-        self.with_free_zero(lane_op.flags, format, result)
+        // `nsz` may let `fabs` return a negative zero, but no implementation does.
+        let is_firm = matches!(op, FloatOp::Abs) && !self.is_strict();
+        if is_firm { result } else { self.with_free_zero(lane_op.flags, format, result) }
     }
 
     /// The source may skip a flush that LangRef asks for, since LLVM folds `x * 1.0` to `x`.

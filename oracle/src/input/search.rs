@@ -42,11 +42,8 @@ impl Search {
             && self.rng.random_ratio(1 + u32::from(self.wasted > 2), 3)
             && !self.kept.is_empty()
         {
-            // Later inputs got further.
-            let index = self
-                .rng
-                .random_range(0..self.kept.len())
-                .max(self.rng.random_range(0..self.kept.len()));
+            // The latest input got furthest, so it has half of the turns.
+            let index = self.rng.random_range(0..2 * self.kept.len()).min(self.kept.len() - 1);
             let (input, comparisons) = &self.kept[index];
             return vary(&mut self.rng, input.clone(), comparisons, palette);
         }

@@ -7,36 +7,40 @@ use std::collections::BTreeSet;
 
 use misfold_ir::{Attachment, Attr, AttrList, GlobalId, Module, Name};
 
-const ENFORCED: &str = "align allocalign allockind allocptr allocsize builtin byref byval captures dead_on_return \
+use crate::words::Words;
+
+static ENFORCED: Words = Words::new(
+    "align allocalign allockind allocptr allocsize builtin byref byval captures dead_on_return \
     dereferenceable dereferenceable_or_null inalloca initializes memory mustprogress noalias nobuiltin nofpclass nofree \
     nonnull norecurse noreturn noundef null_pointer_is_valid preallocated range readnone readonly returned returns_twice \
-    sret vscale_range willreturn writeonly";
+    sret vscale_range willreturn writeonly",
+);
 
 /// These have no bearing on a run with one thread, no unwinding, and stand-ins that never call back.
-const INERT: &str = "alignstack alwaysinline cold convergent dead_on_unwind disable_sanitizer_instrumentation elementtype \
+static INERT: Words = Words::new(
+    "alignstack alwaysinline cold convergent dead_on_unwind disable_sanitizer_instrumentation elementtype \
     fn_ret_thunk_extern hot immarg inlinehint inreg jumptable minsize nest nocallback nocf_check nocreateundeforpoison \
     nodivergencesource noduplicate noext noimplicitfloat noinline nomerge nonlazybind noprofile noredzone nosanitize_bounds \
     nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize safestack sanitize_address sanitize_hwaddress \
     sanitize_memory sanitize_memtag sanitize_thread shadowcallstack signext skipprofile speculative_load_hardening ssp sspreq \
-    sspstrong strictfp swiftasync swiftself uwtable writable zeroext";
+    sspstrong strictfp swiftasync swiftself uwtable writable zeroext",
+);
 
 /// `llvm.loop` can ask for progress, which is enforced. Its other claims need `llvm.access.group`.
-const INERT_METADATA: &str = "DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
-    misexpect mmra nontemporal nosanitize pcsections prof srcloc unpredictable";
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
+static INERT_METADATA: Words = Words::new(
+    "DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
+    misexpect mmra nontemporal nosanitize pcsections prof srcloc unpredictable",
+);
 
 pub fn is_inert_attribute(attr: &Attr) -> bool {
     match attr {
         Attr::String(key, _) => !key.contains("fp-math"),
-        _ => lists(INERT, attr.key()),
+        _ => INERT.contains(attr.key()),
     }
 }
 
 pub fn is_inert_attachment(kind: &str) -> bool {
-    lists(INERT_METADATA, kind)
+    INERT_METADATA.contains(kind)
 }
 
 /// Where a set of attributes stands.
@@ -53,7 +57,7 @@ fn is_unmodelled(attr: &Attr, position: Position) -> bool {
         _ if matches!(attr, Attr::String(..)) => false,
         "noalias" => position == Position::DefinitionResult,
         "speculatable" => position != Position::Declaration,
-        key => !lists(ENFORCED, key) && !lists(INERT, key),
+        key => !ENFORCED.contains(key) && !INERT.contains(key),
     }
 }
 

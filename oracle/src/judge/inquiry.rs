@@ -241,7 +241,9 @@ impl<'j, 'm> Inquiry<'j, 'm> {
 
     fn attempt(&mut self, input: Input, fuel: u64, is_open: bool) -> Conclusion {
         let (vscale, case) = (input.vscale, self.case(input.vscale)?);
-        let allowance = Allowance { fuel, choices: self.budget.choices, is_open };
+        // A recorded input may have needed every choice enumerated.
+        let choices = if is_open { self.budget.choices } else { Effort::Thorough.budget().choices };
+        let allowance = Allowance { fuel, choices, is_open };
         let outcome = self.on_pair(vscale, |pair| pair.trial(&case, input, allowance));
 
         let pair = self.judge.pair(vscale);

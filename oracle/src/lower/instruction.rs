@@ -155,7 +155,7 @@ impl Lowering<'_, '_> {
             let selected = container
                 .map_or(Some(element), |ty: Type| ty.member(field))
                 .ok_or_else(super::build::malformed)?;
-            gep.indices.push(match container {
+            let step = match container {
                 Some(record @ Type::Struct(_)) => {
                     let offset = self.machine.shapes.field_offsets(record)[field as usize];
                     (self.literals(Type::I64, [Lane::of(offset)].into_iter())?.operand(), 64, 1)
@@ -170,7 +170,12 @@ impl Lowering<'_, '_> {
                     };
                     (index.operand(), self.bits(index)?, stride)
                 }
-            });
+            };
+            // Only a constant's register has its value already.
+            let is_zero = index.lanes == 1
+                && index.first >= self.first_constant
+                && self.registers[index.first as usize] == Lane::default();
+            gep.indices.extend(Some(step).filter(|_| !is_zero));
             container = Some(selected);
         }
         self.push(Step::Gep(Box::new(gep)));
@@ -215,7 +220,13 @@ impl Lowering<'_, '_> {
         let (shape, null_is_valid) =
             (self.machine.shapes.of(value.ty)?, self.null_is_valid(pointer.ty));
         let access = Access { align: access.align.max(1), ..access };
+        let scalar = shape
+            .pieces
+            .first()
+            .copied()
+            .filter(|_| access.is_plain() && value.ty.member_count() == 0);
         Ok(Box::new(Transfer {
+            scalar,
             value: value.first,
             pointer: pointer.first,
             shape,

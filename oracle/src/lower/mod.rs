@@ -56,6 +56,7 @@ struct Lowering<'a, 'm> {
     edges: Vec<(BlockId, Edge)>,
     /// The whole frame, as it is on entry.
     registers: Vec<Lane>,
+    first_constant: Reg,
     arguments: Vec<Reg>,
     results: SecondaryMap<InstId, Reg>,
     constants: SecondaryMap<ConstId, Option<Slot>>,
@@ -71,6 +72,7 @@ pub fn lower<'m>(machine: &mut Machine<'m>, function: GlobalId, body: &'m Body) 
     let mut starts = SecondaryMap::<BlockId, (u32, u32)>::new();
     let placed = lowering.place_values();
     let first_constant = lowering.registers.len();
+    lowering.first_constant = first_constant as Reg;
     match placed {
         Ok(()) => body.order.iter().for_each(|&block| starts[block] = lowering.block(block)),
         Err(stop) => lowering.push(Step::Stop(Box::new(stop))),
@@ -114,6 +116,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             current: body.insts().next().unwrap_or(InstId::reserved_value()),
             edges: Vec::new(),
             registers: Vec::with_capacity(2 * body.inst_capacity()),
+            first_constant: 0,
             arguments: Vec::new(),
             results: SecondaryMap::with_capacity(body.inst_capacity()),
             constants: SecondaryMap::new(),

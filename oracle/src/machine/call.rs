@@ -10,7 +10,7 @@ use crate::code::{CallSite, Code};
 use crate::contract::{Param, Terms};
 use crate::lane::Lane;
 use crate::limits;
-use crate::memory::{Fill, Kind, ObjectId};
+use crate::memory::{Fill, Kind};
 use crate::stop::{Stop, require};
 
 /// What is needed to end a call.
@@ -168,8 +168,10 @@ impl Machine<'_> {
 
         let caller_depth = self.caller_stack_depth();
         for (param, span) in resolved.interface.spans() {
-            for pointer in
-                arguments[span].iter_mut().filter(|lane| lane.provenance.object != ObjectId::NONE)
+            for (pointer, _) in arguments[span]
+                .iter_mut()
+                .zip(&param.shape.scalars)
+                .filter(|(_, scalar)| scalar.is_ptr())
             {
                 let is_callers = resolved.is_tail
                     && param.byval.is_none()

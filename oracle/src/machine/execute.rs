@@ -23,7 +23,7 @@ fn definite_words(registers: &[Lane], left: Reg, right: Reg, width: u8) -> Optio
 }
 
 impl Machine<'_> {
-    /// Runs a narrow integer step if its operands and its result are definite, and says whether.
+    /// Runs a step if it is a common one and nothing about it is unusual, and says whether it did.
     #[inline(always)]
     pub(super) fn execute_plainly(
         &mut self,
@@ -61,6 +61,11 @@ impl Machine<'_> {
                 let bits = if signed { sign_extend(a.value as u128, a.width) } else { a.value };
                 (to, bits as u64 & (u64::MAX >> (64 - to_width)))
             }
+            Step::Gep(ref gep) => {
+                return gep.lanes == 1 && self.gep_plainly(gep, registers).is_some();
+            }
+            Step::Load(ref load) => return self.load_plainly(load, registers).is_some(),
+            Step::Store(ref store) => return self.store_plainly(store, registers).is_some(),
             _ => return false,
         };
         registers[to as usize] = Lane::of(bits);
@@ -291,21 +296,35 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn gep_plainly(&self, gep: &Gep, registers: &mut [Lane]) -> Option<()> {
+        let pointer = self.memory.offset_plainly(
+            &registers[gep.base.first as usize],
+            indices(gep, 0, registers),
+            gep.bounds.flags,
+        )?;
+        registers[gep.to as usize] = pointer;
+        Some(())
+    }
+
     fn gep(&mut self, gep: &Gep, registers: &mut [Lane]) {
         for lane in 0..gep.lanes {
-            let indices = gep.indices.iter().map(|&(index, bits, stride)| Index {
-                lane: registers[index.lane(lane)],
-                bits,
-                stride,
-            });
             let pointer = self.memory.offset_pointer(
                 &mut self.alu,
                 registers[gep.base.lane(lane)],
-                indices,
+                indices(gep, lane, registers),
                 gep.bounds,
             );
             registers[(gep.to + lane) as usize] = pointer;
         }
     }
+}
+
+#[inline(always)]
+fn indices<'a>(gep: &'a Gep, lane: u32, registers: &'a [Lane]) -> impl Iterator<Item = Index> + 'a {
+    gep.indices.iter().map(move |&(index, bits, stride)| Index {
+        lane: registers[index.lane(lane)],
+        bits,
+        stride,
+    })
 }

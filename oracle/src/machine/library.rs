@@ -8,15 +8,19 @@ use misfold_ir::{Attr, AttrList, Attrs, FunctionType, Global, Type};
 use super::builtin::{Allocation, Builtin};
 use super::printf::Output;
 use super::strings::StringOp;
+use crate::words::Words;
 
 /// Each may also end in `f` or `l`.
-const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 \
+static MATH: Words = Words::new(
+    "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 \
     expm1 fabs fdim floor fma fmax fmaximum_num fmin fminimum_num fmod frexp hypot ilogb ldexp lgamma llrint llround log \
     log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder remquo rint round roundeven \
-    scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc";
+    scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc",
+);
 
 /// Each may also end in `64` or `_unlocked`.
-const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
+static OTHERS: Words = Words::new(
+    "abort abs access aligned_alloc atexit atof atoi atol atoll bcmp bcopy bzero calloc chmod chown \
     clearerr closedir ctermid execl execle execlp execv execvP execve execvp execvpe exit _Exit fclose fdopen feof ferror \
     fflush ffs ffsl ffsll fgetc fgetpos fgets fileno fiprintf flockfile fls flsl flsll fopen fork fprintf fputc fputs fread \
     free fscanf fseek fseeko fsetpos fstat fstatvfs ftell ftello ftrylockfile funlockfile fwrite getc getchar getenv \
@@ -28,7 +32,8 @@ const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll
     strdup strlcat strlcpy strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strspn strstr strtod \
     strtof strtok strtok_r strtol strtold strtoll strtoul strtoull strxfrm system times tmpfile toascii uname ungetc unlink \
     unsetenv utime utimes valloc vec_calloc vec_free vec_malloc vec_realloc vfprintf vfscanf vprintf vscanf vsnprintf \
-    vsprintf vsscanf wcslen write _IO_getc _IO_putc";
+    vsprintf vsscanf wcslen write _IO_getc _IO_putc",
+);
 
 /// Operators `new` and `delete`, checked variants, and the runtimes' own.
 const PREFIXES: [&str; 22] = [
@@ -59,14 +64,12 @@ const PREFIXES: [&str; 22] = [
 /// Whether an optimizer may take a call to `callee` for a call to the C or C++ library.
 pub fn is_library_call(callee: &Global, call: &Attrs, caller: &Attrs) -> bool {
     let name = callee.name().as_str();
-    let is_listed = |list: &str, word: Option<&str>| {
-        word.is_some_and(|word| list.split_ascii_whitespace().any(|known| known == word))
-    };
+    let is_listed = |list: &Words, word: Option<&str>| word.is_some_and(|word| list.contains(word));
     let is_known =
-        [Some(name), name.strip_suffix(['f', 'l'])].into_iter().any(|stem| is_listed(MATH, stem))
+        [Some(name), name.strip_suffix(['f', 'l'])].into_iter().any(|stem| is_listed(&MATH, stem))
             || [Some(name), name.strip_suffix("64"), name.strip_suffix("_unlocked")]
                 .into_iter()
-                .any(|stem| is_listed(OTHERS, stem))
+                .any(|stem| is_listed(&OTHERS, stem))
             || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             || name.starts_with("__") && (name.ends_with("_chk") || name.ends_with("_finite"));
     // Where LLVM may assume nothing of it, a definition is an ordinary function.

@@ -109,7 +109,7 @@ impl Machine<'_> {
         let mut registers = std::mem::take(&mut self.registers);
         let entered = self.enter(entry.resolved.clone(), Lane::default(), 0, &mut registers);
         self.registers = registers;
-        self.fuel = fuel.try_into().unwrap_or(i64::MAX);
+        self.fuel -= i64::MAX.saturating_sub_unsigned(fuel).max(0);
         entered
     }
 

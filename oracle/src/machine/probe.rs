@@ -26,8 +26,16 @@ pub struct Probe {
     pub saw_news: bool,
     /// This run's comparisons that have yet to come out in every way.
     pub comparisons: Vec<Comparison>,
-    /// For each site, the outcomes seen so far, or for a switch the cases taken.
-    outcomes: Vec<u8>,
+    histories: Vec<History>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// The outcomes seen so far, or for a switch the cases taken.
+    outcomes: u8,
+    /// The most low bits in which the operands have agreed. Carries only move up, so a guard on a
+    /// sum, a product or a xor can be met one bit at a time.
+    agreed_bits: u8,
 }
 
 impl Probe {
@@ -36,15 +44,16 @@ impl Probe {
         self.comparisons.clear();
     }
 
-    /// Notes outcomes of a site, and gives all that it has had.
-    fn note(&mut self, site: Site, outcomes: u8) -> u8 {
-        if self.outcomes.len() <= site as usize {
-            self.outcomes.resize(site as usize + 1, 0);
+    /// Notes what a site has done, and gives all the outcomes that it has had.
+    fn note(&mut self, site: Site, outcomes: u8, agreed_bits: u8) -> u8 {
+        if self.histories.len() <= site as usize {
+            self.histories.resize(site as usize + 1, History::default());
         }
-        let seen = &mut self.outcomes[site as usize];
-        self.saw_news |= outcomes & !*seen != 0;
-        *seen |= outcomes;
-        *seen
+        let history = &mut self.histories[site as usize];
+        self.saw_news |= outcomes & !history.outcomes != 0 || agreed_bits > history.agreed_bits;
+        history.outcomes |= outcomes;
+        history.agreed_bits = agreed_bits.max(history.agreed_bits);
+        history.outcomes
     }
 
     fn keep(&mut self, comparison: Comparison) {
@@ -64,7 +73,8 @@ impl Probe {
     pub fn compared(&mut self, site: Site, operands: [u128; 2], width: u32, holds: bool) {
         let outcome =
             if holds { HELD } else { FAILED } | if operands[0] == operands[1] { EQUAL } else { 0 };
-        if self.note(site, outcome) != FAILED | HELD | EQUAL {
+        let agreed_bits = (operands[0] ^ operands[1]).trailing_zeros() as u8;
+        if self.note(site, outcome, agreed_bits) != FAILED | HELD | EQUAL {
             self.keep(Comparison { site, operands, width });
         }
     }
@@ -74,6 +84,7 @@ impl Probe {
         let seen = self.note(
             site,
             cases().find(|(_, case)| case.0 == value).map_or(0, |(index, _)| 1 << index),
+            0,
         );
         for (_, case) in cases().filter(|(index, _)| seen & 1 << index == 0) {
             self.keep(Comparison { site, operands: [value, case.0], width: switch.bits });

@@ -11,7 +11,45 @@ use crate::shape::Piece;
 use crate::stop::Stop;
 
 impl Machine<'_> {
-    #[inline]
+    /// The one piece of a plain access to a scalar, and where it is.
+    #[inline(always)]
+    fn piece_of<'t>(
+        &self,
+        transfer: &'t Transfer,
+        registers: &[Lane],
+        access: ModRef,
+    ) -> Option<(&'t Piece, Location)> {
+        let piece = transfer.scalar.as_ref()?;
+        Some((
+            piece,
+            self.memory.reach_plainly(
+                &registers[transfer.pointer as usize],
+                piece.size(),
+                transfer.access.align,
+                access,
+            )?,
+        ))
+    }
+
+    #[inline(always)]
+    pub(super) fn load_plainly(&mut self, load: &Transfer, registers: &mut [Lane]) -> Option<()> {
+        let (piece, at) = self.piece_of(load, registers, ModRef::READ)?;
+        registers[load.value as usize] =
+            self.memory.load_plain(piece, at, self.shapes.layout.big_endian)?;
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn store_plainly(&mut self, store: &Transfer, registers: &[Lane]) -> Option<()> {
+        let (piece, at) = self.piece_of(store, registers, ModRef::WRITE)?;
+        self.memory.store_plain(
+            piece,
+            at,
+            self.shapes.layout.big_endian,
+            &registers[store.value as usize],
+        )
+    }
+
     fn reach_for(
         &mut self,
         transfer: &Transfer,
@@ -20,7 +58,10 @@ impl Machine<'_> {
     ) -> Result<Reach, Stop> {
         let is_at_zero = transfer.null_is_valid && given.provenance.object == ObjectId::NONE;
         let pointer = if is_at_zero {
-            &Lane { provenance: Provenance { object: ObjectId::ZERO, loan: 0 }, ..*given }
+            &Lane {
+                provenance: Provenance { object: ObjectId::ZERO, ..given.provenance },
+                ..*given
+            }
         } else {
             given
         };

@@ -12,7 +12,26 @@ use crate::stop::{Stop, require};
 pub type Reach = Result<Location, Cause>;
 
 impl Memory {
-    #[inline]
+    /// The common access: plainly in order, with no attribute in force that could object.
+    #[inline(always)]
+    pub fn reach_plainly(
+        &self,
+        pointer: &Lane,
+        size: u64,
+        align: u64,
+        access: ModRef,
+    ) -> Option<Location> {
+        let object = self.object(pointer.provenance.object);
+        let offset = object.offset_of(pointer.bits, size)?;
+        let is_plain = pointer.is_definite()
+            && pointer.provenance.loan | self.restricting == 0
+            && self.exclusive.is_empty()
+            && (pointer.bits as u64 & (align - 1) == 0 && align <= object.align)
+            && object.life == Life::Alive
+            && !(access.contains(ModRef::WRITE) && object.kind.is_constant());
+        is_plain.then_some(Location { object: pointer.provenance.object, offset })
+    }
+
     pub fn reach(
         &mut self,
         alu: &mut Alu,
@@ -21,29 +40,9 @@ impl Memory {
         align: u64,
         access: ModRef,
     ) -> Result<Reach, Stop> {
-        let id = pointer.provenance.object;
-        let object = self.object(id);
-        if let Some(offset) = object.offset_of(pointer.bits, size)
-            && pointer.is_definite()
-            && pointer.provenance.loan | self.restricting == 0
-            && self.exclusive.is_empty()
-            && (pointer.bits as u64 & (align - 1) == 0 && align <= object.align)
-            && object.life == Life::Alive
-            && !(access.contains(ModRef::WRITE) && object.kind.is_constant())
-        {
-            return Ok(Ok(Location { object: id, offset }));
+        if let Some(at) = self.reach_plainly(pointer, size, align, access) {
+            return Ok(Ok(at));
         }
-        self.reach_slowly(alu, pointer, size, align, access)
-    }
-
-    fn reach_slowly(
-        &mut self,
-        alu: &mut Alu,
-        pointer: &Lane,
-        size: u64,
-        align: u64,
-        access: ModRef,
-    ) -> Result<Reach, Stop> {
         if size == 0 && !alu.is_strict() {
             return Ok(Ok(Location { object: ObjectId::NONE, offset: 0 }));
         }

@@ -91,7 +91,7 @@ impl Memory {
         let is_restricted =
             **terms != Terms::NONE || self.scopes[scope].promises.effects != MemoryEffects::ANY;
         let object = pointer.provenance.object;
-        if !is_restricted || object == ObjectId::NONE {
+        if !is_restricted {
             return Ok(());
         }
         if self.loans.len() >= limits::OBJECTS {

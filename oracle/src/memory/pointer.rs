@@ -29,7 +29,25 @@ pub struct Bounds {
 }
 
 impl Memory {
-    #[inline]
+    /// The common `getelementptr`: definite and inside its object throughout, so no flag can object.
+    #[inline(always)]
+    pub fn offset_plainly(
+        &self,
+        base: &Lane,
+        indices: impl Iterator<Item = Index>,
+        flags: Flags,
+    ) -> Option<Lane> {
+        let object = self.object(base.provenance.object);
+        let mut offset = object.offset_of(base.bits, 0).filter(|_| base.is_definite())?;
+        for Index { lane, bits, stride } in indices {
+            let index = (lane.bits as i64) << (64 - bits) >> (64 - bits);
+            let is_plain = lane.is_definite() && (index >= 0 || !flags.contains(Flags::NUW));
+            let step = index.checked_mul(stride.try_into().ok()?).filter(|_| is_plain)?;
+            offset = offset.checked_add_signed(step).filter(|&offset| offset <= object.size)?;
+        }
+        Some(Lane { provenance: base.provenance, ..Lane::of(object.base + offset) })
+    }
+
     pub fn offset_pointer(
         &self,
         alu: &mut Alu,

@@ -1,0 +1,12 @@
+//! The oracle, through its public interface.
+
+mod inputs;
+mod pairs;
+mod programs;
+
+use misfold_ir::Module;
+
+fn module(text: &str) -> Module {
+    misfold_ir::parse_and_verify(text.as_bytes(), "the test")
+        .unwrap_or_else(|error| panic!("{error}"))
+}

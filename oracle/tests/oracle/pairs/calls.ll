@@ -1,0 +1,261 @@
+; Calls to functions that are only declared.
+
+@g = global i8 0
+@line = constant [4 x i8] c"hi\0A\00"
+@word = constant [3 x i8] c"hi\00"
+
+declare i8 @any(i8)
+declare void @take(ptr)
+declare void @peek(ptr captures(none))
+declare i8 @pure(i8) memory(none) nounwind willreturn
+declare i8 @reader() memory(read) nounwind willreturn
+declare noalias ptr @fresh()
+declare i32 @printf(ptr, ...)
+declare i32 @puts(ptr)
+declare i32 @memcmp(ptr, ptr, i64)
+declare double @lgamma(double)
+
+; expect argument_refined: agrees
+define i8 @src_argument_refined() {
+  %r = call i8 @any(i8 poison)
+  ret i8 %r
+}
+define i8 @tgt_argument_refined() {
+  %r = call i8 @any(i8 7)
+  ret i8 %r
+}
+
+; expect dropped: diverges, wrong external effects
+define void @src_dropped() {
+  call i8 @any(i8 1)
+  ret void
+}
+define void @tgt_dropped() {
+  ret void
+}
+
+; expect store_sunk: diverges, wrong external effects
+define void @src_store_sunk() {
+  store i8 1, ptr @g
+  call i8 @any(i8 1)
+  store i8 2, ptr @g
+  ret void
+}
+define void @tgt_store_sunk() {
+  call i8 @any(i8 1)
+  store i8 2, ptr @g
+  ret void
+}
+
+; expect may_not_return: diverges, new undefined behaviour
+define i8 @src_may_not_return(i8 noundef %x) {
+  call i8 @any(i8 0)
+  %r = udiv i8 1, %x
+  ret i8 %r
+}
+define i8 @tgt_may_not_return(i8 noundef %x) {
+  %r = udiv i8 1, %x
+  call i8 @any(i8 0)
+  ret i8 %r
+}
+
+; expect willreturn_inferred: diverges, new undefined behaviour
+define void @src_willreturn_inferred() {
+  call i8 @any(i8 0)
+  ret void
+}
+define void @tgt_willreturn_inferred() willreturn {
+  call i8 @any(i8 0)
+  ret void
+}
+
+; expect escaped: diverges, wrong value
+define i8 @src_escaped() {
+  %p = alloca i8
+  call void @take(ptr %p)
+  store i8 1, ptr %p
+  call i8 @any(i8 0)
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_escaped() {
+  %p = alloca i8
+  call void @take(ptr %p)
+  store i8 1, ptr %p
+  call i8 @any(i8 0)
+  ret i8 1
+}
+
+; expect not_escaped: agrees
+define i8 @src_not_escaped() {
+  %p = alloca i8
+  call void @peek(ptr %p)
+  store i8 1, ptr %p
+  call i8 @any(i8 0)
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_not_escaped() {
+  %p = alloca i8
+  call void @peek(ptr %p)
+  call i8 @any(i8 0)
+  ret i8 1
+}
+
+; The callee cannot tell which memory it is given.
+; expect written_in_place: agrees
+define void @src_written_in_place(ptr noalias dereferenceable(4) %out) {
+  %p = alloca i32
+  call void @peek(ptr %p)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %p, i64 4, i1 false)
+  ret void
+}
+define void @tgt_written_in_place(ptr noalias dereferenceable(4) %out) {
+  call void @peek(ptr %out)
+  ret void
+}
+
+; expect tail_marked: diverges, new poison
+define void @src_tail_marked() {
+  %p = alloca i8
+  call void @take(ptr %p)
+  ret void
+}
+define void @tgt_tail_marked() {
+  %p = alloca i8
+  tail call void @take(ptr %p)
+  ret void
+}
+
+; expect fresh_is_private: agrees
+define void @src_fresh_is_private() {
+  %p = call ptr @fresh()
+  store i8 1, ptr %p
+  ret void
+}
+define void @tgt_fresh_is_private() {
+  %p = call ptr @fresh()
+  ret void
+}
+
+; expect pure_merged: agrees
+define i8 @src_pure_merged(i8 %x) {
+  %a = call i8 @pure(i8 %x)
+  store i8 1, ptr @g
+  %b = call i8 @pure(i8 %x)
+  %r = sub i8 %a, %b
+  ret i8 %r
+}
+define i8 @tgt_pure_merged(i8 %x) {
+  store i8 1, ptr @g
+  ret i8 0
+}
+
+; expect pure_refined: inconclusive, the result depends on a free choice
+define i8 @src_pure_refined() {
+  %r = call i8 @pure(i8 poison)
+  ret i8 %r
+}
+define i8 @tgt_pure_refined() {
+  %r = call i8 @pure(i8 3)
+  ret i8 %r
+}
+
+; expect reader_merged: diverges, wrong value
+define i8 @src_reader_merged() {
+  %a = call i8 @reader()
+  store i8 1, ptr @g
+  %b = call i8 @reader()
+  %r = sub i8 %a, %b
+  ret i8 %r
+}
+define i8 @tgt_reader_merged() {
+  store i8 1, ptr @g
+  ret i8 0
+}
+
+; expect printf_as_puts: agrees
+define void @src_printf_as_puts() {
+  call i32 (ptr, ...) @printf(ptr @line)
+  ret void
+}
+define void @tgt_printf_as_puts() {
+  call i32 @puts(ptr @word)
+  ret void
+}
+
+; expect extra_newline: diverges, wrong external effects
+define void @src_extra_newline() {
+  call i32 (ptr, ...) @printf(ptr @line)
+  ret void
+}
+define void @tgt_extra_newline() {
+  call i32 @puts(ptr @line)
+  ret void
+}
+
+; expect memcmp_magnitude: agrees
+define i32 @src_memcmp_magnitude() {
+  %r = call i32 @memcmp(ptr @line, ptr @word, i64 3)
+  ret i32 %r
+}
+define i32 @tgt_memcmp_magnitude() {
+  ret i32 1
+}
+
+; expect memcmp_zero: diverges, wrong value
+define i32 @src_memcmp_zero() {
+  %r = call i32 @memcmp(ptr @line, ptr @word, i64 3)
+  ret i32 %r
+}
+define i32 @tgt_memcmp_zero() {
+  ret i32 0
+}
+
+; expect known_to_llvm: inconclusive, not modelled: a call to lgamma
+define double @src_known_to_llvm() {
+  %r = call double @lgamma(double 1.0)
+  ret double %r
+}
+define double @tgt_known_to_llvm() {
+  ret double 0.0
+}
+
+; expect made_endless: diverges, changed termination
+define void @src_made_endless() {
+  ret void
+}
+define void @tgt_made_endless() {
+  br label %a
+a:
+  br label %a
+}
+
+; Most inputs take too long, which must not use up the search.
+; expect long_runs_in_the_way: diverges, wrong value
+define i32 @src_long_runs_in_the_way(i32 %n, i32 %m) {
+e:
+  br label %a
+a:
+  %i = phi i32 [ 0, %e ], [ %j, %a ]
+  %j = add i32 %i, 1
+  %c = icmp ult i32 %j, %n
+  %d = icmp ult i32 %j, %m
+  %k = and i1 %c, %d
+  br i1 %k, label %a, label %b
+b:
+  ret i32 %i
+}
+define i32 @tgt_long_runs_in_the_way(i32 %n, i32 %m) {
+e:
+  br label %a
+a:
+  %i = phi i32 [ 0, %e ], [ %j, %a ]
+  %j = add i32 %i, 1
+  %c = icmp ult i32 2, %n
+  %d = icmp ult i32 %j, %m
+  %k = and i1 %c, %d
+  br i1 %k, label %a, label %b
+b:
+  ret i32 %i
+}
