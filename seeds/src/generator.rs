@@ -45,7 +45,7 @@ impl Generator {
     }
 
     /// A module of one case, for a target that the bytes choose. Any bytes will do.
-    pub fn from_bytes(&self, bytes: &[u8]) -> Module {
+    pub fn module_from_bytes(&self, bytes: &[u8]) -> Module {
         let mut choices = Choices::new(bytes);
         let target = Target::draw(&mut choices, self.dialect);
         let mut module = self.empty_module(&target);

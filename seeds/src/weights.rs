@@ -299,7 +299,8 @@ const PROFILES: &[Profile] = &[
     Profile {
         passes: &[
             ("slp-vectorizer", 60), ("load-store-vectorizer", 30), ("vector-combine", 5),
-            ("aggressive-instcombine", 30), ("memcpyopt", 3), ("mergeicmps", 20), ("reassociate", 5),
+            ("aggressive-instcombine", 30), ("memcpyopt", 3), ("mergeicmps", 20),
+            ("reassociate", 5),
         ],
         general: 5,
         theme: &[(Bundle, 1)],
@@ -488,6 +489,11 @@ impl Mix {
             strided: choices.pick(&[10, 30, 60]),
             shapes: swarm(choices, profile.shapes),
         }
+    }
+
+    /// Whether this is the mix of an array loop's body.
+    pub fn walks_arrays(&self) -> bool {
+        self.strided == 100
     }
 
     /// The mix for what mutations add to a function.

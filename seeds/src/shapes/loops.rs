@@ -192,7 +192,7 @@ impl Builder<'_, '_> {
             let is_early = count.test == Test::Top || self.choices.chance(15);
             self.waiting.push(if is_early { phi } else { update });
         }
-        if self.choices.chance(if self.mix.strided == 100 { 5 } else { 25 }) {
+        if self.choices.chance(if self.mix.walks_arrays() { 5 } else { 25 }) {
             self.waiting.push(counter);
         }
         self.enter(exit);
@@ -234,7 +234,7 @@ impl Builder<'_, '_> {
         let mut hints = Vec::new();
         // Asking for vectors also allows float operations to be reordered.
         let carries_floats = phis.iter().any(|&phi| self.ty(phi).scalar().is_float());
-        if !carries_floats && self.choices.chance(if self.mix.strided == 100 { 70 } else { 10 }) {
+        if !carries_floats && self.choices.chance(if self.mix.walks_arrays() { 70 } else { 10 }) {
             hints.push(("vectorize.width", number(self, &[2, 4, 4, 8])));
             hints.push(("interleave.count", number(self, &[1, 1, 2])));
             if self.choices.chance(25) {
@@ -258,7 +258,7 @@ impl Builder<'_, '_> {
         let Some(outside) = self.loops.last().map(|frame| frame.invariants) else {
             return self.shape(shape);
         };
-        let shape = if self.mix.strided == 100 && shape == Shape::ExternalCall {
+        let shape = if self.mix.walks_arrays() && shape == Shape::ExternalCall {
             Shape::Load
         } else {
             shape

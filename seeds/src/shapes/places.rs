@@ -132,7 +132,7 @@ impl Builder<'_, '_> {
             (Attr::Dereferenceable(extent), 6),
             (Attr::DereferenceableOrNull(extent), 1),
             (Attr::Align(place.align), if place.align > 1 { 6 } else { 0 }),
-            (Attr::flag("noalias"), if self.mix.strided == 100 { 8 } else { 3 }),
+            (Attr::flag("noalias"), if self.mix.walks_arrays() { 8 } else { 3 }),
             (Attr::Captures { returned: nothing, other: nothing }, 1),
             (Attr::flag("readonly"), if write { 0 } else { 2 }),
             (Attr::Typed("byval".into(), copy), if self.is_callee { 8 } else { 0 }),

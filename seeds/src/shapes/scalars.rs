@@ -88,7 +88,7 @@ impl Builder<'_, '_> {
         if width_of(self.ty(tested)) == 1 { tested } else { self.compare(tested) }
     }
 
-    /// A `select` with `arm` on one side, and often something that the condition tests on the other.
+    /// A `select` with `arm` on one side, and often what the condition tests on the other.
     pub fn select(&mut self, arm: Value) -> Value {
         let ty = self.ty(arm);
         let condition = match ty.is_vector() && self.choices.chance(15) {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use misfold_ir::{Dialect, GlobalKind, Module, Type};
+use misfold_ir::{Dialect, Module, Type};
 use misfold_oracle::{End, RunOptions, defined_input, run};
 use misfold_seeds::{Generator, Target};
 use rand::{Rng, SeedableRng};
@@ -157,8 +157,10 @@ fn show(module: &Module, ty: Type) -> String {
     };
     let size = module.layout.store_size(wide);
     format!(
-        "  %slot = alloca {wide}\n  %wide = {widen} {ty} %v to {wide}\n  store {wide} %wide, ptr %slot\n  \
-         call void @dump(ptr %slot, i64 {size})\n"
+        "  %slot = alloca {wide}
+  %wide = {widen} {ty} %v to {wide}
+  store {wide} %wide, ptr %slot
+  call void @dump(ptr %slot, i64 {size})\n"
     )
 }
 
@@ -181,7 +183,7 @@ fn caller(module: &Module, case: u64) -> String {
         }
     }
     for global in module.reachable([id]).into_iter().map(|id| &module[id]) {
-        if let GlobalKind::Variable(variable) = &global.kind {
+        if let Some(variable) = global.variable().filter(|variable| !variable.ty.is_ptr()) {
             let size = module.layout.store_size(variable.ty);
             writeln!(dumps, "  call void @dump(ptr @{}, i64 {size})", global.name()).unwrap();
         }
@@ -192,8 +194,10 @@ fn caller(module: &Module, case: u64) -> String {
     let (result, args, shown) = (ty.result, args.join(", "), show(module, ty.result));
     let assigned = if result == Type::Void { "" } else { "%v = " };
     format!(
-        "{buffers}define void @run{case}() {{\n{numbers}  {assigned}call {result} @f{case}({args})\n\
-         {shown}{dumps}  ret void\n}}\n"
+        "{buffers}define void @run{case}() {{
+{numbers}  {assigned}call {result} @f{case}({args})
+{shown}{dumps}  ret void
+}}\n"
     )
 }
 

@@ -51,9 +51,17 @@ fn any_bytes_give_a_valid_module() {
         (0..len).map(|_| alphabet[random.random_range(0..3)]).collect()
     });
     for (index, bytes) in (0..).zip(constant.chain(ragged).chain([vec![]])) {
-        let module = Generator::new(pipeline(index / 2), Dialect::NEWEST).from_bytes(&bytes);
+        let module = Generator::new(pipeline(index / 2), Dialect::NEWEST).module_from_bytes(&bytes);
         misfold_ir::verify(&module).unwrap_or_else(|error| panic!("{error}\n{bytes:?}\n{module}"));
         assert!(module.instruction_count() < 2000, "{bytes:?}");
+    }
+}
+
+/// There are enough cases for each idiom to turn up many times.
+#[test]
+fn every_idiom_is_well_formed() {
+    for dialect in [Dialect::OLDEST, Dialect::NEWEST] {
+        misfold_ir::verify(&generated("reassociate,float2int", dialect, 0, 0..12_000)).unwrap();
     }
 }
 
@@ -77,7 +85,7 @@ fn a_case_is_the_same_in_any_company() {
 fn a_changed_byte_seldom_changes_much() {
     let (mut random, generator) = (Pcg64::seed_from_u64(3), Generator::new("gvn", Dialect::NEWEST));
     let operations = |bytes: &[u8]| -> Vec<&str> {
-        let module = generator.from_bytes(bytes);
+        let module = generator.module_from_bytes(bytes);
         let bodies = module.definitions().map(|(_, body)| body);
         bodies.flat_map(|body| body.insts().map(|id| body[id].op.mnemonic())).collect()
     };
@@ -85,13 +93,13 @@ fn a_changed_byte_seldom_changes_much() {
     for _ in 0..1500 {
         let mut bytes = [0; 512];
         random.fill_bytes(&mut bytes);
-        let (before, text) = (operations(&bytes), generator.from_bytes(&bytes).to_string());
+        let (before, text) = (operations(&bytes), generator.module_from_bytes(&bytes).to_string());
         bytes[random.random_range(0..512)] = random.random();
         let mut after = operations(&bytes);
         let mut take =
             |op| after.iter().position(|other| other == op).map(|at| after.swap_remove(at));
         let kept = before.iter().filter_map(&mut take).count();
-        if generator.from_bytes(&bytes).to_string() != text {
+        if generator.module_from_bytes(&bytes).to_string() != text {
             changes += 1;
             small_changes += usize::from(kept * 4 >= before.len() * 3);
         }
