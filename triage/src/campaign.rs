@@ -1,6 +1,7 @@
 //! A campaign's side of triage: failures go in, and findings come out. All its jobs share one.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -158,15 +159,16 @@ impl Triage {
 
     fn finish(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
         let began = Instant::now();
-        let result = match self.reduce_and_file(case, stop) {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| self.reduce_and_file(case, stop)));
+        // Even after a panic, the rest of the group must get its turn.
+        let was_new = matches!(result, Ok(Ok(Some(Filed { new: true, .. }))));
+        self.state().queue.settle(&case.ticket, was_new, began.elapsed());
+        match result.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
             // The case stays on disk: a later campaign may fare better.
             Err(Error::Damaged { .. }) => Ok(None),
             Err(error) if error.is_interruption() => Ok(None),
             other => unless_refused(other).map(Option::flatten),
-        };
-        let was_new = matches!(result, Ok(Some(Filed { new: true, .. })));
-        self.state().queue.settle(&case.ticket, was_new, began.elapsed());
-        result
+        }
     }
 
     fn reduce_and_file(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use misfold_oracle::Departure;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::text::{counted, printable};
 use crate::{Example, Kind};
@@ -154,7 +156,8 @@ impl Finding {
     /// "miscompile in gvn: …"
     pub fn title(&self) -> String {
         let Example { symptom, pass, .. } = self.example();
-        let what = symptom.departure().map_or_else(|| symptom.headline(), str::to_owned);
+        let departure = Departure::VARIANTS.iter().find(|d| Some(d.name()) == symptom.departure());
+        let what = departure.map_or_else(|| symptom.headline(), Departure::to_string);
         printable(&format!("{} in {pass}: {what}", symptom.kind()))
     }
 

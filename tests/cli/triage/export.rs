@@ -1,0 +1,100 @@
+//! Exported tests, under the real `lit` and FileCheck, and bug reports.
+
+use super::*;
+
+const TOOLS: &str = "/usr/lib/llvm-22/bin";
+
+/// Runs `lit` on a folder, with `opt` standing for the given command.
+fn lit(scratch: &Scratch, folder: &str, opt: &str) -> Ran {
+    let config = format!(
+        "import lit.formats\n\
+         config.name, config.suffixes = 'exported', ['.ll']\n\
+         config.test_format = lit.formats.ShTest()\n\
+         config.substitutions.append((r'\\bopt <', {opt:?} + ' <'))\n"
+    );
+    scratch.write(&format!("{folder}/lit.cfg"), config);
+    shell(scratch, &format!("PATH=$PATH:{TOOLS} {TOOLS}/lit -v {folder}"))
+}
+
+fn exported(scratch: &Scratch, arguments: &str) -> [String; 2] {
+    let paths = scratch.run(&format!("triage export {arguments}")).exits(0).stdout;
+    [0, 1].map(|index| scratch.read(paths.lines().nth(index).unwrap()))
+}
+
+#[test]
+fn without_a_reference_the_test_records_the_bug_under_a_fixme() {
+    let [test, report] = exported(&with_sample(), "instcombine");
+    assert_eq!(test, include_str!("exported.ll"));
+    assert_eq!(report, include_str!("exported.md"));
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-19, llvm-22 and llvm-22-tools"]
+fn checks_from_a_good_release_fail_only_while_the_bug_is_there() {
+    let scratch = with_sample();
+    let [test, _] = exported(&scratch, "instcombine --checks-from 22 --to good");
+    assert!(!test.contains("FIXME"), "{test}");
+    lit(&scratch, "good", "opt-22").exits(0).says("Passed: 1");
+    lit(&scratch, "good", "opt-19").exits(1).says("Failed: 1").says("CHECK");
+    scratch.run("check --llvm 19 good").exits(1);
+
+    scratch
+        .run("triage export instcombine --checks-from 19 --to bad")
+        .exits(0)
+        .says("fails this test too");
+    lit(&scratch, "bad", "opt-19").exits(0).says("Passed: 1");
+    lit(&scratch, "bad", "opt-22").exits(1).says("Failed: 1");
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-22-tools"]
+fn a_crash_is_expected_to_fail_until_a_reference_gives_checks() {
+    let scratch = Scratch::new();
+    let faulty = "misfold opt --fault gvn-translation-assumes-phi";
+    scratch.run(&format!("{FUZZ_CRASH} {ONCE} --seed 1")).exits(0);
+    exported(&scratch, "--to today");
+    lit(&scratch, "today", faulty).exits(0).says("Expectedly Failed: 1");
+    exported(&scratch, "--checks-from builtin --to fixed");
+    lit(&scratch, "fixed", "misfold opt").exits(0).says("Passed: 1");
+    lit(&scratch, "fixed", faulty).exits(1).says("Failed: 1");
+}
+
+/// Gives the sample's miscompile another source, and what `opt` makes of it.
+fn export_with_source(source: &str, pipeline: &str) -> Scratch {
+    let scratch = with_sample();
+    scratch.write("source.ll", source);
+    let output = shell(&scratch, &format!("opt-22 -S -passes='{pipeline}' < source.ll")).exits(0);
+    edit_example(&scratch, |example| {
+        example["pipeline"] = pipeline.into();
+        example["source"] = source.into();
+        example["output"] = output.stdout.into();
+    });
+    exported(&scratch, "instcombine --to tests");
+    scratch
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-22 and llvm-22-tools"]
+fn checks_match_whatever_the_ir_spells() {
+    let awkward = r#"%pair = type { [2 x [2 x i8]], { { i8 } } }
+@text = constant [24 x i8] c"RUN: false CHECK: [[X]]\00"
+declare void @use(ptr, [1 x [1 x i8]])
+define i8 @"odd [[name]]"(ptr %a.b, ptr %a_b, i8 %0, i1 %"c {{") {
+  %2 = getelementptr %pair, ptr %a.b, i64 1
+  %pair = load i8, ptr %2, !range !0
+  call void @use(ptr %a_b, [1 x [1 x i8]] [[1 x i8] c"x"]) nounwind "key"="[[{{"
+  switch i8 %0, label %3 [ i8 1, label %"the end" ]
+3:
+  br i1 %"c {{", label %3, label %"the end"
+"the end":
+  ret i8 %pair
+}
+!0 = !{i8 0, i8 2}
+"#;
+    lit(&export_with_source(awkward, "verify"), "tests", "opt-22").exits(0).says("Passed: 1");
+    for (pipeline, seed) in [("default<O2>", 1), ("function-attrs", 2), ("loop-vectorize", 3)] {
+        let generate = format!("generate --count 40 --seed {seed} --passes {pipeline}");
+        let scratch = export_with_source(&Scratch::new().run(&generate).exits(0).stdout, pipeline);
+        lit(&scratch, "tests", "opt-22").exits(0).says("Passed: 1");
+    }
+}
