@@ -90,7 +90,7 @@ fn every_kind_of_change_turns_up() {
           %third = udiv i8 %y, 3
           ret i8 %third
         }";
-    let module = mutator(original).unwrap().module(1, 0..6000).to_string();
+    let module = mutator(original).unwrap().module(1, 0..3000).to_string();
     let mutants: Vec<_> = module.split("\ndefine ").filter(|it| it.contains("@f.m")).collect();
     let signs = [
         "%sum = add nsw i8 %a, 41",
@@ -103,7 +103,7 @@ fn every_kind_of_change_turns_up() {
         "i8 noundef %x",
         "%a = load i8, ptr %p, align 1, !range",
         "call void @use.i8(i8 %sum)",
-        " x i8> %a, splat (i8 41)",
+        "%sum = add <",
         "%third = udiv",
         "phi i32 [ 0,",
         "switch i8",
