@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::lane::{Lane, State, mask};
+use crate::memory::mix;
 
 /// The most free bits that one choice enumerates.
 const ENUMERATED_BITS: u32 = 8;
@@ -20,7 +21,10 @@ enum Policy {
     Summarize,
     /// Follow the tape, so that successive runs visit every combination.
     Enumerate,
-    Sample(Pcg64Mcg),
+    Sample {
+        seed: u64,
+        rng: Pcg64Mcg,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,7 +47,10 @@ impl Choices {
     }
 
     pub fn sample(seed: u64) -> Choices {
-        Choices { policy: Policy::Sample(Pcg64Mcg::seed_from_u64(seed)), ..Choices::default() }
+        Choices {
+            policy: Policy::Sample { seed, rng: Pcg64Mcg::seed_from_u64(seed) },
+            ..Choices::default()
+        }
     }
 
     /// The choices for the next run of an enumeration, unless it is complete.
@@ -59,7 +66,7 @@ impl Choices {
         self.made += 1;
         match &mut self.policy {
             Policy::First => Some(0),
-            Policy::Sample(rng) => Some(rng.random_range(0..count)),
+            Policy::Sample { rng, .. } => Some(rng.random_range(0..count)),
             Policy::Enumerate if self.cursor < ENUMERATED_CHOICES => {
                 if self.cursor == self.tape.len() {
                     self.tape.push((0, count));
@@ -89,9 +96,18 @@ impl Choices {
         }
         let sample = with(self.sample_bits(width));
         match self.policy {
-            Policy::First | Policy::Sample(_) => sample,
+            Policy::First | Policy::Sample { .. } => sample,
             Policy::Summarize | Policy::Enumerate => sample.loosened(free, State::empty()),
         }
+    }
+
+    /// `lane` with its sign chosen. Hardware gives equal results for equal operands, and optimizers
+    /// count on that when they duplicate an operation, so a sample does likewise.
+    pub fn fix_sign(&mut self, lane: Lane, sign: u128, width: u32) -> Lane {
+        let Policy::Sample { seed, .. } = self.policy else { return self.fix(lane, sign, width) };
+        self.made += 1;
+        let class = u64::from(lane.bits & sign != 0) + 2 * u64::from(lane.bits & !sign != 0);
+        Lane { bits: lane.bits ^ if mix(seed, class) >> 7 & 1 == 1 { sign } else { 0 }, ..lane }
     }
 
     /// One value out of too many to enumerate. An optimizer picks from the ends of the range.
@@ -99,7 +115,7 @@ impl Choices {
         // The top bit of a wide integer's lane is not a value bit.
         let all = mask(if width > 128 { 127 } else { width });
         let ends = [0, all, 1, all ^ (all >> 1), all >> 1];
-        if let Policy::Sample(rng) = &mut self.policy {
+        if let Policy::Sample { rng, .. } = &mut self.policy {
             self.made += 1;
             let end = *ends.choose(rng).unwrap_or(&0);
             return if rng.random() { end } else { rng.random::<u128>() & all };

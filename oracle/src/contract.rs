@@ -51,6 +51,8 @@ pub struct Param {
     /// The size and the alignment of the callee's own copy.
     pub byval: Option<(u64, u64)>,
     pub returned: bool,
+    /// The bytes that the callee may store back as they were.
+    pub writable: u64,
 }
 
 /// The attributes of a call and of its callee together.
@@ -215,13 +217,20 @@ impl Param {
                 _ => {}
             }
         }
-        let returned = sets.iter().any(|set| set.has("returned"));
+        let [returned, is_writable] =
+            ["returned", "writable"].map(|keyword| sets.iter().any(|set| set.has(keyword)));
+        let writable = if is_writable {
+            contract.dereferenceable.max(contract.dereferenceable_or_null)
+        } else {
+            0
+        };
         Ok(Param {
             shape: shapes.of(ty)?,
             contract,
             terms: Rc::new(Terms::of(attrs())),
             byval,
             returned,
+            writable,
         })
     }
 

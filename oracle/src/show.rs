@@ -39,7 +39,11 @@ impl Machine<'_> {
             (0, _) => plain,
             (loose, true) if loose == mask(scalar.bits()) => format!("{} undef", scalar.ty()),
             (loose, true) => format!("{plain} with undef in the bits {loose:#x}"),
-            _ if is_nan => format!("{} nan", scalar.ty()),
+            (loose, _) if is_nan => {
+                let sign = |bits: u128| bits >> (scalar.bits() - 1);
+                let known = [" with a clear sign", " with a set sign"][sign(lane.bits) as usize];
+                format!("{} nan{}", scalar.ty(), if sign(loose) == 0 { known } else { "" })
+            }
             (loose, false) => format!("{plain}, or another choice of the bits {loose:#x}"),
         }
     }

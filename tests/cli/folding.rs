@@ -65,6 +65,10 @@ fn integer_operations(width: u32) -> Vec<Operation> {
             format!("%back = {undo} T %r, B\n%bad = icmp ne T %back, A"),
         ));
     }
+    // Either signed division of two `i1` is undefined, and LLVM folds it to a value all the same.
+    all.retain(|operation| {
+        width > 1 || !operation.text.starts_with("sdiv") && !operation.text.starts_with("srem")
+    });
     all.push(flagged("or disjoint T A, B", "T", "%both = and T A, B\n%bad = icmp ne T %both, 0"));
     all.push(flagged("zext nneg T A to W", "W", "%bad = icmp slt T A, 0"));
     all.push(flagged(
@@ -102,7 +106,7 @@ fn integer_operations(width: u32) -> Vec<Operation> {
     );
     all.push(plain("extractelement <3 x T> <T A, T B, T poison>, T C", "T"));
     all.push(plain("insertelement <2 x T> <T A, T A>, T B, T C", "<2 x T>"));
-    all.push(plain("shufflevector <2 x T> <T A, T B>, <2 x T> <T C, T A>, <3 x i32> <i32 2, i32 poison, i32 1>", "<3 x T>"));
+    all.push(plain("shufflevector <2 x T> <T A, T B>, <2 x T> <T C, T A>, <3 x i32> <i32 2, i32 3, i32 1>", "<3 x T>"));
     all.push(plain(
         format!("bitcast <2 x T> <T A, T B> to i{}", 2 * width),
         &format!("i{}", 2 * width),
@@ -308,7 +312,7 @@ fn each_operation_gives_what_llvm_folds_it_to() {
         wrong.is_empty(),
         "{} differ, such as:\n{}",
         wrong.len(),
-        wrong[..wrong.len().min(12)].join("\n")
+        wrong.iter().step_by(wrong.len() / 20 + 1).cloned().collect::<Vec<_>>().join("\n")
     );
     assert!(poisons > 1000, "only {poisons} results were poison");
 }

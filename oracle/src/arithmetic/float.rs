@@ -219,7 +219,7 @@ impl Alu {
 
     fn with_free_zero(&mut self, flags: Flags, format: &Format, lane: Lane) -> Lane {
         if flags.contains(Flags::NSZ) && format.is(lane.bits, class::ZERO) {
-            return self.choices.fix(lane, format.sign, format.kind.bits());
+            return self.choices.fix_sign(lane, format.sign, format.kind.bits());
         }
         lane
     }
@@ -232,8 +232,11 @@ impl Alu {
         {
             return Lane::of(nans.next().map_or(format.preferred_nan(), |lane| lane.bits));
         }
-        let signed =
-            self.choices.fix(Lane::of(format.preferred_nan()), format.sign, format.kind.bits());
+        let signed = self.choices.fix_sign(
+            Lane::of(format.preferred_nan()),
+            format.sign,
+            format.kind.bits(),
+        );
         if !self.is_strict() {
             return signed;
         }

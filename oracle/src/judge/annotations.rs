@@ -13,7 +13,7 @@ static ENFORCED: Words = Words::new(
     "align allocalign allockind allocptr allocsize builtin byref byval captures dead_on_return \
     dereferenceable dereferenceable_or_null inalloca initializes memory mustprogress noalias nobuiltin nofpclass nofree \
     nonnull norecurse noreturn noundef null_pointer_is_valid preallocated range readnone readonly returned returns_twice \
-    sret vscale_range willreturn writeonly",
+    sret vscale_range willreturn writable writeonly",
 );
 
 /// These have no bearing on a run with one thread, no unwinding, and stand-ins that never call back.
@@ -23,7 +23,7 @@ static INERT: Words = Words::new(
     nodivergencesource noduplicate noext noimplicitfloat noinline nomerge nonlazybind noprofile noredzone nosanitize_bounds \
     nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize safestack sanitize_address sanitize_hwaddress \
     sanitize_memory sanitize_memtag sanitize_thread shadowcallstack signext skipprofile speculative_load_hardening ssp sspreq \
-    sspstrong strictfp swiftasync swiftself uwtable writable zeroext",
+    sspstrong strictfp swiftasync swiftself uwtable zeroext",
 );
 
 /// `llvm.loop` can ask for progress, which is enforced. Its other claims need `llvm.access.group`.

@@ -182,7 +182,14 @@ impl Machine<'_> {
                 } else {
                     &param.terms
                 };
-                self.memory.lend(pointer, terms)?;
+                // A byval copy is the callee's own, whatever it promises of the original.
+                if param.byval.is_none() || self.alu.is_strict() {
+                    self.memory.lend(pointer, terms)?;
+                }
+                if param.writable > 0 && pointer.bits != 0 && self.alu.is_strict() {
+                    // `writable` stands for a load and a store on entry.
+                    self.memory.claim(&mut self.alu, pointer, param.writable)?;
+                }
             }
         }
         Ok(())

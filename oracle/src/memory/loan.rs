@@ -29,6 +29,8 @@ pub(super) struct Loan {
     /// The index of its scope, until that closes.
     scope: Option<usize>,
     start: Location,
+    /// The bytes from the start on that count as written through it.
+    claimed: u64,
     pub leaked: bool,
     /// How each byte has been used through the loan, and how in other ways, if the terms care.
     uses: FxHashMap<u64, [ModRef; 2]>,
@@ -65,12 +67,13 @@ impl Loan {
                 || access != ModRef::READ
                 || !self.must_initialize(offset)
                 || self.has_written(offset);
+            let is_claimed = way == BESIDE && offset.wrapping_sub(self.start.offset) < self.claimed;
             let uses = self.uses.entry(offset).or_insert([ModRef::empty(); 2]);
             uses[way] |= access;
             let is_shared = !uses[THROUGH].is_empty() && !uses[BESIDE].is_empty();
             let is_written = (uses[THROUGH] | uses[BESIDE]).contains(ModRef::WRITE);
             require(
-                !(self.terms.noalias && is_shared && is_written),
+                !(self.terms.noalias && (is_claimed || is_shared && is_written)),
                 "a noalias pointer is aliased",
             )?;
         }
@@ -107,6 +110,7 @@ impl Memory {
             parent,
             scope: Some(scope),
             start,
+            claimed: 0,
             leaked: false,
             uses,
         });
@@ -275,6 +279,16 @@ impl Memory {
             }
         }
         Ok(is_readable)
+    }
+
+    /// Holds `size` bytes to be written through `pointer`, for `noalias` alone: they stay as they are.
+    pub fn claim(&mut self, alu: &mut Alu, pointer: &Lane, size: u64) -> Result<(), Stop> {
+        let at = self.locate(alu, pointer, size)?;
+        require(!self.object(at.object).kind.is_constant(), "a constant is passed as writable")?;
+        let loan =
+            pointer.provenance.loan.checked_sub(1).map(|index| &mut self.loans[index as usize]);
+        loan.into_iter().for_each(|loan| loan.claimed = size);
+        Ok(())
     }
 
     pub(super) fn check_free(&self, alu: &Alu, loan: u32, at: Location) -> Result<(), Stop> {

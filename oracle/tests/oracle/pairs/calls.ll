@@ -259,3 +259,15 @@ a:
 b:
   ret i32 %i
 }
+
+declare void @copy(ptr byval(i32))
+
+; expect byval_is_only_read: agrees
+define void @src_byval_is_only_read(ptr %p) {
+  call void @copy(ptr %p)
+  ret void
+}
+define void @tgt_byval_is_only_read(ptr readonly %p) {
+  call void @copy(ptr readonly %p)
+  ret void
+}

@@ -140,3 +140,25 @@ define float @src_nofpclass(float %x) {
 define nofpclass(nzero) float @tgt_nofpclass(float %x) {
   ret float %x
 }
+
+; expect nan_made_twice: agrees
+define <2 x float> @src_nan_made_twice() {
+  %n = fdiv float 0.0, 0.0
+  %v = insertelement <2 x float> poison, float %n, i32 0
+  %r = insertelement <2 x float> %v, float %n, i32 1
+  ret <2 x float> %r
+}
+define <2 x float> @tgt_nan_made_twice() {
+  %r = fdiv <2 x float> zeroinitializer, zeroinitializer
+  ret <2 x float> %r
+}
+
+; expect fabs_clears_the_sign: agrees
+define float @src_fabs_clears_the_sign(float %x) {
+  %r = call float @llvm.fabs.f32(float %x)
+  ret float %r
+}
+define float @tgt_fabs_clears_the_sign(float %x) {
+  %r = call nsz float @llvm.fabs.f32(float %x)
+  ret float %r
+}

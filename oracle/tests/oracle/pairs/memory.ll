@@ -283,3 +283,16 @@ define i32 @tgt_scalable() {
 }
 
 declare ptr @malloc(i64)
+
+; `writable` stands for a store on entry, so no other pointer may reach those bytes.
+; expect writable: agrees
+define void @src_writable(ptr %p, ptr noalias writable dereferenceable(1) %q) {
+  %v = load i8, ptr %p
+  ret void
+}
+define void @tgt_writable(ptr %p, ptr noalias writable dereferenceable(1) %q) {
+  %v = load i8, ptr %p
+  %w = load i8, ptr %q
+  store i8 %w, ptr %q
+  ret void
+}
