@@ -11,6 +11,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+use misfold_driver::{Outcome, Spec};
+use misfold_oracle::{Scope, entry_points};
 use serde::Deserialize;
 use tempfile::TempDir;
 
@@ -111,6 +113,21 @@ fn with_file(mut command: Command, file: &Path) -> Command {
     command
 }
 
+/// Takes out the functions that crash LLVM, and a few neighbours, so that `opt` gets through the
+/// file. Gives how many are left, and their average size.
+fn drop_crashes(file: &Path, spec: &Spec, pipeline: &str) -> Result<(f64, f64)> {
+    let (module, mut llvm, mut kept) = (misfold_ir::read(file)?, spec.start(), Vec::new());
+    for group in entry_points(&module, Scope::Visible).chunks(16) {
+        let text = misfold_ir::print(&module.extract(group.iter().copied()), spec.dialect())?;
+        if let Outcome::Optimized(_) = llvm.optimize(&text, pipeline)? {
+            kept.extend_from_slice(group);
+        }
+    }
+    let (count, module) = (kept.len() as f64, module.extract(kept));
+    fs::write(file, misfold_ir::print(&module, spec.dialect())?)?;
+    Ok((count, module.instruction_count() as f64 / count))
+}
+
 impl Summary {
     fn describe(&self, cost: &Cost) -> String {
         format!(
@@ -187,20 +204,21 @@ impl Bench {
 
     fn against_opt(&self, pipeline: &str, cases: u32, most: f64) -> Result<()> {
         let file = self.generate(pipeline, cases)?;
-        let normal = misfold_driver::Spec::llvm(&self.args.llvm.to_string())?.pipeline(pipeline)?;
+        let spec = Spec::llvm(&self.args.llvm.to_string())?;
+        let (kept, size) = drop_crashes(&file, &spec, pipeline)?;
+        let normal = spec.pipeline(pipeline)?;
         let opt = || with_file(self.tool("opt", &["-S", &format!("-passes={normal}")]), &file);
-        let baseline = best_of(RUNS, opt)?.succeeded()?;
+        let baseline = best_of(RUNS, opt)?.succeeded()?.cpu * f64::from(cases) / kept;
         let (cost, summary) = self.campaign(pipeline, cases, "1")?;
         // Some of a campaign's cases are mutants, so its size differs a little from the module's.
-        let size = misfold_ir::read(&file)?.instruction_count() as f64 / f64::from(cases);
         let detail = format!(
             "{:.2} s against {:.2} s ({size:.1} instructions a function); {}",
             cost.cpu,
-            baseline.cpu,
+            baseline,
             summary.describe(&cost)
         );
         let measure = format!("{pipeline}: campaign CPU over opt's");
-        report(&measure, cost.cpu / baseline.cpu, Goal::AtMost(most), detail);
+        report(&measure, cost.cpu / baseline, Goal::AtMost(most), detail);
         Ok(())
     }
 
