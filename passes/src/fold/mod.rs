@@ -11,7 +11,7 @@ pub mod null_gep;
 
 use std::cmp::Ordering;
 
-use misfold_ir::{BinaryOp, CastOp, Inst, InstId, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Flags, Inst, InstId, Op, Type, Value};
 
 pub use self::constant::part_at;
 use crate::unit::Unit;
@@ -51,6 +51,8 @@ fn by_definitions(unit: &Unit, inst: &Inst) -> Option<Value> {
     let source = unit.definition(*inst.operands.first()?)?;
     match (&inst.op, &source.op) {
         (Op::Cast(PtrToInt), Op::Gep { .. }) => null_gep::as_index(unit, inst),
+        // It chooses the sign of a zero, and its other users must see the same choice.
+        (Op::FNeg, Op::FNeg) if source.flags.contains(Flags::NSZ) => None,
         (Op::Cast(Trunc), Op::Cast(ZExt | SExt)) | (Op::FNeg, Op::FNeg) => {
             Some(source.operands[0]).filter(|&inner| unit.type_of(inner) == inst.ty)
         }

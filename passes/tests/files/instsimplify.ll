@@ -87,3 +87,10 @@ define double @keeps_nan() {
   %r = fdiv double 0.0, 0.0
   ret double %r
 }
+
+define float @keeps_negation_of_a_freely_signed_zero(float %x, ptr %out) {
+  %once = fneg nsz float %x
+  store float %once, ptr %out
+  %twice = fneg float %once
+  ret float %twice
+}
