@@ -103,7 +103,7 @@ fn with_script(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Resul
 
 fn with_optimizer(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Result<()> {
     let (spec, failure) = find_failure(args, best)?;
-    note!("Reducing a {} of {} in {}", failure.kind(), failure.pipeline, spec.name());
+    note!("Reducing: {} in {}, with {}", failure.kind(), failure.pipeline, spec.name());
     let keep = |best: &mut Best, failure: &Failure| {
         let test = failure.to_example(&spec).map(|example| example.test());
         test.map(|test| best.keep(test, &failure.source, &failure.pipeline))

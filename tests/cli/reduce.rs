@@ -164,10 +164,16 @@ fn an_optimizer_s_failure_needs_no_script() {
     let scratch = Scratch::new();
     scratch.write(
         "in.ll",
-        format!("{}\n{INPUT}", include_str!("../../passes/tests/faults/gvn-ignores-dominance.ll")),
+        format!(
+            "{}\n{INPUT}",
+            include_str!("../../passes/tests/faults/gvn-select-ignores-clobber.ll")
+        ),
     );
-    let faulty = "--builtin --fault gvn-ignores-dominance";
-    scratch.run(&format!("reduce in.ll {faulty} --passes gvn -o out.ll")).exits(0).says("miscompile");
+    let faulty = "--builtin --fault gvn-select-ignores-clobber";
+    scratch
+        .run(&format!("reduce in.ll {faulty} --passes gvn -o out.ll"))
+        .exits(0)
+        .says("miscompile");
     assert!(!scratch.read("out.ll").contains("udiv exact i64"));
     scratch.run(&format!("check out.ll {faulty}")).exits(1);
     scratch.run("check out.ll --builtin").exits(0);

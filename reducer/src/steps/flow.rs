@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use misfold_ir::{BlockId, Body, Cfg, Dominators, GlobalId, Inst, Module, Op, Type};
+use misfold_ir::{
+    Access, Arg, BlockId, Body, Cfg, Dominators, GlobalId, Inst, Module, Op, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::{blocks, instructions, is_removable};
@@ -31,7 +33,7 @@ fn jump_to(function: GlobalId, block: BlockId, next: BlockId) -> Edit {
     })
 }
 
-fn remove_case(at: At, case: misfold_ir::Value) -> Edit {
+fn remove_case(at: At, case: Value) -> Edit {
     edit(move |draft| {
         let switch = draft.inst(at)?;
         let index = 1 + switch.operands[1..].iter().position(|&other| other == case)?;
@@ -103,6 +105,34 @@ pub(super) fn keep_one_edge(module: &Module) -> Vec<Edit> {
             body.successors(block).iter().map(move |&next| jump_to(function, block, next))
         })
         .collect()
+}
+
+/// Keeps one edge of a branch, and stores its condition, so that what computes that stays live.
+pub(super) fn store_conditions(module: &Module) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (at, body, inst) in
+        instructions(module).filter(|(_, _, inst)| matches!(inst.op, Op::Br | Op::Switch))
+    {
+        let (Some(&condition @ Value::Inst(_)), Some(block)) =
+            (inst.operands.first(), body.block_of(at.inst))
+        else {
+            continue;
+        };
+        edits.extend(inst.blocks.iter().map(|&next| {
+            let jump = jump_to(at.function, block, next);
+            edit(move |draft| {
+                draft.inst(at)?;
+                let arg = Arg { ty: Type::PTR, name: Default::default() };
+                let pointer =
+                    super::signature::add_argument(draft, at.function, arg, &plain(Type::PTR))?;
+                let store =
+                    Inst::new(Op::Store(Access::aligned(1)), Type::Void, [condition, pointer]);
+                draft.body(at.function)?.insert_before(at.inst, store);
+                jump(draft)
+            })
+        }));
+    }
+    edits
 }
 
 pub(super) fn remove_cases(module: &Module) -> Vec<Edit> {

@@ -113,6 +113,8 @@ pub(crate) const TIERS: [&[Step]; 4] = [
         single("return instead", signature::return_instead).littering(),
         single("accesses", memory::simplify_accesses).littering(),
         single("other values", values::replace_by_other).littering(),
+        single("phis", values::replace_by_phi).littering(),
+        single("conditions", flow::store_conditions).littering(),
         single("globals to arguments", signature::globals_to_arguments),
         single("types", retype::narrow).repeating(),
     ],

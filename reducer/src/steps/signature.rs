@@ -54,7 +54,12 @@ fn change_type(
     Some(())
 }
 
-fn add_argument(draft: &mut Draft, id: GlobalId, arg: Arg, passed: &Constant) -> Option<Value> {
+pub(super) fn add_argument(
+    draft: &mut Draft,
+    id: GlobalId,
+    arg: Arg,
+    passed: &Constant,
+) -> Option<Value> {
     let (body, ty) = (draft.body(id)?, arg.ty);
     let index = body.args.len();
     body.args.push(arg);

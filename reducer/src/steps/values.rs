@@ -119,6 +119,41 @@ pub(super) fn replace_by_other(module: &Module) -> Vec<Edit> {
     edits
 }
 
+/// Makes a value that is computed from a phi a phi itself, of zero and one. A loop that must run
+/// twice then needs no counter.
+pub(super) fn replace_by_phi(module: &Module) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for (function, body) in module.definitions() {
+        let mut sources = FxHashMap::default();
+        for id in body.insts().filter(|&id| is_removable(&body[id])) {
+            let (at, inst) = (At { function, inst: id }, &body[id]);
+            if inst.op == Op::Phi {
+                sources.insert(Value::Inst(id), id);
+                continue;
+            }
+            let source = inst.operands.iter().find_map(|operand| sources.get(operand).copied());
+            let (Some(phi), Some(one)) = (source, one(inst.ty)) else { continue };
+            sources.insert(id.into(), phi);
+            for pair in [[plain(inst.ty), one.clone()], [one.clone(), plain(inst.ty)]] {
+                edits.push(edit(move |draft| {
+                    let body = draft.around(at)?;
+                    let [first, others] = pair.clone().map(|constant| body.constant(constant));
+                    let blocks = &body[phi].blocks;
+                    let entries = blocks
+                        .iter()
+                        .map(|&from| (if from == blocks[0] { first } else { others }, from));
+                    let new = Inst::phi(body[id].ty, entries);
+                    let new = body.insert(body.block_of(phi)?, 0, new);
+                    draft.drop_dead_code(function);
+                    draft.replace(at, new.into())
+                }));
+            }
+        }
+    }
+    edits.reverse();
+    edits
+}
+
 /// Changes one operand. A phi's entries for one block change together.
 pub(super) fn set_operand(inst: &mut Inst, index: usize, value: Value) {
     inst.operands[index] = value;
