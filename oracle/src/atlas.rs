@@ -196,10 +196,9 @@ impl<'m> Atlas<'m> {
         let is_mergeable = original.qualifiers.iter().any(|word| word == "unnamed_addr");
         let is_constant = global.variable().is_none_or(|variable| variable.constant);
         let kind = Kind::Global { is_visible, is_constant, is_fixed: is_visible && !is_mergeable };
-        let salt = entry
-            .label
-            .bytes()
-            .fold(0, |salt: u64, byte| salt.wrapping_mul(131) + u64::from(byte) & (u64::MAX >> 1));
+        let salt = entry.label.bytes().fold(0, |salt: u64, byte| {
+            salt.wrapping_mul(131).wrapping_add(byte.into()) & (u64::MAX >> 1)
+        });
         Object::new(kind, entry.base, size, align, Fill::Input(salt, None))
     }
 }

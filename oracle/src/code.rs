@@ -62,6 +62,8 @@ impl Operand {
     }
 }
 
+/// The tag is a plain byte, so that dispatch need not decode it.
+#[repr(u8)]
 pub enum Step {
     /// The two commonest cases of `Map`: on one integer of at most 64 bits.
     Binary {
@@ -237,8 +239,10 @@ pub struct CallSite {
     pub arguments: Box<[Reg]>,
     pub to: Reg,
     /// What each callee met so far turned out to be.
-    pub resolved: RefCell<SmallVec<[(ObjectId, Rc<Resolved>); 1]>>,
+    pub resolved: RefCell<Callees>,
 }
+
+type Callees = SmallVec<[(ObjectId, Rc<Resolved>); 1]>;
 
 pub struct Switch {
     pub value: Reg,

@@ -2,8 +2,8 @@
 
 mod args;
 mod check;
-mod coverage;
 mod compare;
+mod coverage;
 mod faults;
 mod fuzz;
 mod generate;

@@ -142,7 +142,13 @@ fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Res
     let findings = select(&before, ids)?;
     // A bad flag is the user's mistake, and no reason to pass over every finding.
     spec.start().validate("verify")?;
-    let say = |line: String| if json { Ok(note!("{line}")) } else { outln!("{line}") };
+    let say = |line: String| {
+        if json {
+            note!("{line}");
+            return Ok(());
+        }
+        outln!("{line}")
+    };
     say(format!("Replaying on {}", spec.name()))?;
     let (mut exit, mut skipped) = (Exit::Inconclusive, serde_json::Map::new());
     for finding in &findings {

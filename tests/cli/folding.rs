@@ -106,7 +106,10 @@ fn integer_operations(width: u32) -> Vec<Operation> {
     );
     all.push(plain("extractelement <3 x T> <T A, T B, T poison>, T C", "T"));
     all.push(plain("insertelement <2 x T> <T A, T A>, T B, T C", "<2 x T>"));
-    all.push(plain("shufflevector <2 x T> <T A, T B>, <2 x T> <T C, T A>, <3 x i32> <i32 2, i32 3, i32 1>", "<3 x T>"));
+    all.push(plain(
+        "shufflevector <2 x T> <T A, T B>, <2 x T> <T C, T A>, <3 x i32> <i32 2, i32 3, i32 1>",
+        "<3 x T>",
+    ));
     all.push(plain(
         format!("bitcast <2 x T> <T A, T B> to i{}", 2 * width),
         &format!("i{}", 2 * width),

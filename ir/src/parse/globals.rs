@@ -20,6 +20,9 @@ pub(super) struct Table<'a> {
     pub blocks: Option<FxHashMap<GlobalId, Symbols<Key<'a>, BlockId>>>,
 }
 
+/// An argument, with the token that names it if one does.
+type NamedArg<'a> = (Arg, Option<Token<'a>>);
+
 impl Table<'_> {
     pub fn new(text: &str) -> Self {
         Table { blocks: text.contains("blockaddress").then(Default::default), ..Table::default() }
@@ -270,7 +273,7 @@ impl<'a> Parser<'a> {
         &mut self,
         result: Type,
         attrs: &mut AttrList,
-    ) -> Result<(FunctionType, Vec<(Arg, Option<Token<'a>>)>)> {
+    ) -> Result<(FunctionType, Vec<NamedArg<'a>>)> {
         let mut ty = FunctionType { result, params: Vec::new(), variadic: false };
         let mut args = Vec::new();
         self.expect(b'(')?;

@@ -1,5 +1,7 @@
 //! Terminators, and the copies that stand in for phis.
 
+use std::collections::hash_map::Entry;
+
 use misfold_ir::{BlockId, Inst, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,8 +39,8 @@ impl Lowering<'_, '_> {
         let value = self.slot(inst.operands[0])?;
         let mut edges = FxHashMap::default();
         for &block in &inst.blocks {
-            if !edges.contains_key(&block) {
-                edges.insert(block, self.edge(block)?);
+            if let Entry::Vacant(slot) = edges.entry(block) {
+                slot.insert(self.edge(block)?);
             }
         }
         let case = |(value, block)| {

@@ -40,11 +40,12 @@ impl Machine<'_> {
         )?;
         let resolved = self.resolve(caller, site, object)?;
         self.passed.clear();
-        self.passed.extend(site.arguments.iter().map(|&from| registers[base + from as usize]));
+        site.arguments.iter().for_each(|&from| self.passed.push(registers[base + from as usize]));
         self.enter(resolved, callee, base + site.to as usize, registers)
     }
 
     /// Calls with the arguments in `passed`.
+    #[inline(always)]
     pub(super) fn enter(
         &mut self,
         resolved: Rc<Resolved>,
@@ -130,7 +131,7 @@ impl Machine<'_> {
         if self.frames.is_empty() {
             self.result.extend(&registers[from..from + lanes]);
         } else {
-            registers.copy_within(from..from + lanes, frame.to);
+            (0..lanes).for_each(|lane| registers[frame.to + lane] = registers[from + lane]);
         }
         Ok(())
     }
@@ -204,6 +205,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn hand_back(&mut self, activation: &Activation, result: &mut [Lane]) -> Result<(), Stop> {
         let interface = &activation.resolved.interface;
         if activation.has_scope {
@@ -212,9 +214,8 @@ impl Machine<'_> {
         }
         for (result, argument) in result.iter().zip(activation.returned.iter().flatten()) {
             let is_same = result.bits == argument.bits && result.state == argument.state;
-            let is_excused =
-                !self.alu.is_strict() && !(result.is_definite() && argument.is_definite());
-            require(is_same || is_excused, "it does not return its returned argument")?;
+            let is_binding = self.alu.is_strict() || result.is_definite() && argument.is_definite();
+            require(is_same || !is_binding, "it does not return its returned argument")?;
         }
         result.iter().for_each(|lane| self.memory.leak(lane.provenance));
         // Only the source is held to have lost its stack by the time that its result is checked.

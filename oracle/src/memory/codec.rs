@@ -14,7 +14,7 @@ type Row = SmallVec<[Lane; 16]>;
 
 impl Memory {
     /// The common load: one scalar of whole bytes that are definite and of one provenance.
-    #[inline]
+    #[inline(always)]
     pub fn load_plain(&mut self, piece: &Piece, at: Location, big_endian: bool) -> Option<Lane> {
         let size = piece.size() as usize;
         let bytes = self
@@ -95,7 +95,7 @@ impl Memory {
     }
 
     /// The common store: one definite scalar of whole bytes, within a page.
-    #[inline]
+    #[inline(always)]
     pub fn store_plain(
         &mut self,
         piece: &Piece,

@@ -148,6 +148,7 @@ impl Memory {
         Lane { provenance: Provenance { object, loan: 0 }, ..Lane::of(address) }
     }
 
+    #[inline(always)]
     pub fn allocate(
         &mut self,
         kind: Kind,
@@ -230,7 +231,7 @@ impl Memory {
     }
 
     /// The bytes from `at` to the end of its page.
-    #[inline]
+    #[inline(always)]
     pub fn bytes_from(&mut self, at: Location) -> Result<&mut [Byte], Stop> {
         let (number, pages) = (at.offset / PAGE, &self.object(at.object).pages);
         let page = match pages.get(number as usize) {

@@ -1,6 +1,7 @@
 //! Blocks and edges.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 use misfold_ir::{
     Access, Arg, BlockId, Body, Cfg, Dominators, GlobalId, Inst, Module, Op, Type, Value,
@@ -74,8 +75,8 @@ fn distances_to_return(body: &Body) -> FxHashMap<BlockId, u32> {
         body.order.iter().copied().filter(returns).map(|block| (block, 0)).collect();
     let mut distances = FxHashMap::default();
     while let Some((block, distance)) = queue.pop_front() {
-        if !distances.contains_key(&block) {
-            distances.insert(block, distance);
+        if let Entry::Vacant(slot) = distances.entry(block) {
+            slot.insert(distance);
             queue.extend(cfg.predecessors(block).iter().map(|&from| (from, distance + 1)));
         }
     }

@@ -98,8 +98,7 @@ pub(super) fn remove_unreachable(module: &Module) -> Vec<Edit> {
 pub(super) fn remove_unused(module: &Module) -> Vec<Edit> {
     let used = used_globals(module);
     let is_alone = module.definitions().count() == 1;
-    let is_spare =
-        |id: &GlobalId| !used.contains(id) && !(is_alone && module[*id].body().is_some());
+    let is_spare = |id: &GlobalId| !(used.contains(id) || is_alone && module[*id].body().is_some());
     let mut unused: Vec<_> = module.globals().iter().copied().filter(is_spare).collect();
     unused.sort_by_key(|&id| module[id].body().is_some());
     unused.into_iter().map(removal).collect()
@@ -135,7 +134,12 @@ pub(super) fn clear_initializers(module: &Module) -> Vec<Edit> {
 pub(super) fn clear_header(module: &Module) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut offer = |is_there: bool, clear: fn(&mut Module)| {
-        edits.extend(is_there.then(|| edit(move |draft| Some(&mut draft.module).map(clear))));
+        edits.extend(is_there.then(|| {
+            edit(move |draft| {
+                clear(&mut draft.module);
+                Some(())
+            })
+        }));
     };
     offer(module.source_filename.is_some(), |module| module.source_filename = None);
     offer(!module.verbatim.is_empty(), |module| module.verbatim.clear());
@@ -159,9 +163,12 @@ pub(super) fn clear_properties(module: &Module) -> Vec<Edit> {
     for &id in module.globals() {
         let global = &module[id];
         let mut offer = |is_there: bool, clear: fn(&mut Global)| {
-            edits.extend(
-                is_there.then(|| edit(move |draft| Some(&mut draft.module[id]).map(clear))),
-            );
+            edits.extend(is_there.then(|| {
+                edit(move |draft| {
+                    clear(&mut draft.module[id]);
+                    Some(())
+                })
+            }));
         };
         offer(global.comdat.is_some(), |global| global.comdat = None);
         offer(global.align.is_some(), |global| global.align = None);

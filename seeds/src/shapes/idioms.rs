@@ -18,6 +18,9 @@ use crate::operation::{Intrinsic, Operation};
 static INT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("int.idioms")));
 static FLOAT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("float.idioms")));
 
+/// A term's chosen word and its operands, with its type if it is a constant.
+type TermKey = (&'static str, &'static [Term], Type);
+
 /// Words that stand for a choice among operations.
 const CLASSES: &[(&str, &str)] = &[
     ("logic", "and|or|xor"),
@@ -67,8 +70,8 @@ struct Instance<'b, 'a, 'bytes> {
     float: Type,
     /// The rate at which a term is changed.
     noise: u8,
-    /// Each term so far, as its chosen word and its operands, with its type if it is a constant.
-    values: Vec<((&'static str, &'static [Term], Type), Value)>,
+    /// Each term so far.
+    values: Vec<(TermKey, Value)>,
     numbers: Vec<(&'static str, i128)>,
     /// For each set of alternatives, by a hash that ignores their order, the position chosen.
     positions: Vec<(u64, usize)>,
