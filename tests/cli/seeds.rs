@@ -27,7 +27,10 @@ fn each_kept_bug_shows_on_the_releases_that_it_names() {
     for (name, text) in regressions() {
         scratch.write(&name, &text);
         for release in releases(&text) {
-            scratch.run(&format!("check --llvm {release} {name}")).exits(1);
+            // A crash that comes of a wild read need not happen each time.
+            let tries = if text.contains("Found by misfold: crash") { 30 } else { 1 };
+            let check = |_| scratch.run(&format!("check --llvm {release} {name}")).code;
+            assert!((0..tries).map(check).any(|code| code == Some(1)), "{name} on {release}");
         }
     }
 }

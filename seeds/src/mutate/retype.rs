@@ -96,8 +96,8 @@ impl Builder<'_, '_> {
         let is_scalar = matches!(change, Change::Scalar { .. });
         let mut inst = Inst { ty: change.apply(old.ty), attachments: Vec::new(), ..old.clone() };
         let changing = match &old.op {
-            // A struct of vectors is still chosen whole.
-            Op::Select if old.ty.is_aggregate() && !is_scalar => 1..types.len(),
+            // A vector of conditions cannot choose between structs.
+            Op::Select if old.ty.is_aggregate() && !is_scalar => return None,
             Op::Binary(_) | Op::FNeg | Op::ICmp(_) | Op::FCmp(_) | Op::Select => 0..types.len(),
             Op::Phi | Op::Freeze | Op::Ret => 0..types.len(),
             Op::ExtractValue(_) | Op::InsertValue(_) if change.touches(types[0]) => 0..types.len(),

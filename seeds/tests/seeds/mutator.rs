@@ -117,6 +117,19 @@ fn every_kind_of_change_turns_up() {
 }
 
 #[test]
+fn a_select_of_structs_keeps_its_one_condition() {
+    let original = "
+        define i8 @f(i8 %x) {
+          %pair = insertvalue { i8, i8 } poison, i8 %x, 0
+          %less = icmp ult i8 %x, 3
+          %chosen = select i1 %less, { i8, i8 } %pair, { i8, i8 } poison
+          %r = extractvalue { i8, i8 } %chosen, 0
+          ret i8 %r
+        }";
+    misfold_ir::verify(&mutator(original).unwrap().module(1, 0..1000)).unwrap();
+}
+
+#[test]
 fn a_module_with_nothing_to_mutate_has_no_mutator() {
     assert!(mutator("declare void @f()").is_none());
     let pinned = "
