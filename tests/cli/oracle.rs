@@ -94,9 +94,9 @@ fn csmith_programs_print_the_checksum_that_they_do_when_compiled() {
             Command::new("sh").args(["-c", line]).current_dir(scratch.path("")).output().unwrap(),
         )
     };
-    // Csmith does not promise that a program ends.
+    // Csmith does not promise that a program ends, and it takes misaligned pointers to packed fields.
     let programs = (1..).filter_map(|seed| {
-        tool(&format!("csmith --seed {seed} -o program.c && clang-22 -w -I/usr/include/csmith program.c -o program")).exits(0);
+        tool(&format!("csmith --no-packed-struct --seed {seed} -o program.c && clang-22 -w -I/usr/include/csmith program.c -o program")).exits(0);
         Some((seed, tool("timeout 1 ./program"))).filter(|(_, ran)| ran.code == Some(0))
     });
     for (seed, compiled) in programs.take(count) {
