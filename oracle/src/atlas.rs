@@ -155,17 +155,19 @@ impl<'m> Atlas<'m> {
     /// All the objects as `side` sees them, in the order of their ids.
     pub fn objects(&self, side: Side) -> Vec<Object> {
         let nothing = Object::new(Kind::Nothing, 0, 0, 1, Fill::Zero);
+        // With very narrow pointers there is less room than that.
+        let common_size = COMMON_SIZE.min(self.stride / 2);
         let zero = Object::new(
             Kind::Input { is_own: false },
             0,
-            COMMON_SIZE.min(self.stride / 2),
+            common_size,
             self.stride,
             Fill::Input(0, None),
         );
         let mut objects = vec![nothing.clone(), nothing, zero];
         for id in FIRST_INPUT..FIRST_GLOBAL {
             let (size, is_own) = match self.place_of(ObjectId(id), 0) {
-                Some(Place::Common(_)) => (COMMON_SIZE, false),
+                Some(Place::Common(_)) => (common_size, false),
                 Some(Place::Huge(_)) => (self.stride / 2, false),
                 _ => (0, true),
             };

@@ -39,20 +39,23 @@ impl Alu {
             is_partly_defined |= !lane.is_poison();
             done += take;
         }
-        let is_excused =
-            is_partly_defined && !self.is_strict() && self.relaxed == Some(Departure::WidePoison);
+        let is_excused = is_partly_defined && self.keeps_poison_apart();
         poison.filter(|_| !is_excused).unwrap_or(result.tidied())
+    }
+
+    fn keeps_poison_apart(&self) -> bool {
+        !self.is_strict() && self.relaxed == Some(Departure::WidePoison)
     }
 
     fn wide_slice(&self, row: &[Lane], lane_bits: u32, start: u32, width: u32) -> Lane {
         let (mut value, mut state) = (BigUint::ZERO, State::empty());
         for done in (0..width).step_by(128) {
             let part = self.slice(row, lane_bits, start + done, (width - done).min(128));
-            if part.is_poison() {
+            if part.is_poison() && !self.keeps_poison_apart() {
                 return part;
             }
             value |= BigUint::from(part.bits) << done;
-            state |= part.state;
+            state |= part.state - State::POISON;
         }
         let loose = if state.contains(State::LOOSE) { u128::MAX } else { 0 };
         Lane::of(self.wide.encode(value, width)).loosened(loose, state | State::INEXACT)

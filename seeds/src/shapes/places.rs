@@ -144,7 +144,9 @@ impl Builder<'_, '_> {
                 self.attrs.param_mut(index).insert(attr);
             }
         }
-        if self.since(18) && place.writable && self.annotates() {
+        // A mutant may have been given `memory(read)` by the optimizer.
+        let may_write = self.attrs.function.memory().argument.contains(misfold_ir::ModRef::WRITE);
+        if self.since(18) && place.writable && may_write && self.annotates() {
             self.attrs.param_mut(index).insert(Attr::flag("writable"));
         }
         self.placed(pointer, place)

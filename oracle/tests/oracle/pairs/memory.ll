@@ -296,3 +296,18 @@ define void @tgt_writable(ptr %p, ptr noalias writable dereferenceable(1) %q) {
   store i8 %w, ptr %q
   ret void
 }
+
+; expect forwarded_through_i256: departs, wide-poison
+define i64 @src_forwarded_through_i256(ptr %p, i64 noundef %x) {
+  %v = insertelement <4 x i64> poison, i64 %x, i32 0
+  store <4 x i64> %v, ptr %p, align 1
+  %r = load i64, ptr %p, align 1
+  ret i64 %r
+}
+define i64 @tgt_forwarded_through_i256(ptr %p, i64 noundef %x) {
+  %v = insertelement <4 x i64> poison, i64 %x, i32 0
+  store <4 x i64> %v, ptr %p, align 1
+  %w = bitcast <4 x i64> %v to i256
+  %r = trunc i256 %w to i64
+  ret i64 %r
+}
