@@ -228,7 +228,6 @@ pub struct Masked {
     pub mask: Reg,
     pub lanes: u32,
     pub scalar: Scalar,
-    pub align: u64,
     /// Whether the lanes that are off take up no room in memory.
     pub is_compressed: bool,
 }

@@ -11,19 +11,8 @@ use crate::stop::Stop;
 
 /// `llvm.experimental.vector.reduce.add.v4i32` as `vector.reduce.add`.
 pub fn intrinsic_name(name: &str) -> Option<&str> {
-    let name = name.strip_prefix("llvm.")?;
-    let name = name.strip_prefix("experimental.").unwrap_or(name);
-    let is_type = |word: &str| {
-        let digits = word.trim_start_matches(|c: char| c.is_ascii_lowercase());
-        let letters = &word[..word.len() - digits.len()];
-        !digits.is_empty()
-            && ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a", "s", "sl"].contains(&letters)
-    };
-    let end = name
-        .match_indices('.')
-        .map(|(at, _)| at)
-        .find(|&at| is_type(name[at + 1..].split('.').next().unwrap_or_default()));
-    Some(&name[..end.unwrap_or(name.len())])
+    let name = misfold_ir::intrinsic::base_name(name)?;
+    Some(name.strip_prefix("experimental.").unwrap_or(name))
 }
 
 impl Lowering<'_, '_> {

@@ -244,20 +244,14 @@ impl Lowering<'_, '_> {
         Some(reduced.and_then(|()| self.apply_fast_math(to, flags)))
     }
 
-    /// Before LLVM 22 the alignment is an argument. From then on it is an attribute of the pointer.
+    /// The alignment is an attribute of the pointer, so it has been enforced already.
     fn masked(&mut self, name: &str, args: &[Slot], to: Slot) -> Option<Result<(), Stop>> {
-        let (is_load, pointers, align, mask, value) = match (name, args) {
-            ("load" | "gather", &[pointers, align, mask, value]) => {
-                (true, pointers, Some(align), mask, value)
-            }
+        let (is_load, pointers, mask, value) = match (name, args) {
             ("load" | "gather" | "expandload", &[pointers, mask, value]) => {
-                (true, pointers, None, mask, value)
-            }
-            ("store" | "scatter", &[value, pointers, align, mask]) => {
-                (false, pointers, Some(align), mask, value)
+                (true, pointers, mask, value)
             }
             ("store" | "scatter" | "compressstore", &[value, pointers, mask]) => {
-                (false, pointers, None, mask, value)
+                (false, pointers, mask, value)
             }
             _ => return None,
         };
@@ -276,7 +270,6 @@ impl Lowering<'_, '_> {
             mask: mask.first,
             lanes: value.lanes,
             scalar,
-            align: align.map_or(1, |align| self.immediate(align).max(1) as u64),
             is_compressed: matches!(name, "expandload" | "compressstore"),
         })));
         Some(Ok(()))

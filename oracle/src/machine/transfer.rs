@@ -166,10 +166,10 @@ impl Machine<'_> {
                 value = [mask];
             } else if is_on {
                 let pointer = advanced(registers[masked.pointers.lane(lane)], offset);
-                let align = 1 << (masked.align | offset).trailing_zeros();
+
                 let access = if masked.to.is_some() { ModRef::READ } else { ModRef::WRITE };
                 match (
-                    self.memory.reach(&mut self.alu, &pointer, piece.size(), align, access)?,
+                    self.memory.reach(&mut self.alu, &pointer, piece.size(), 1, access)?,
                     masked.to,
                 ) {
                     (Ok(at), None) => self.store_piece(&piece, at, &value)?,
