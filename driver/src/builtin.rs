@@ -1,20 +1,15 @@
 //! The built-in optimizer, in this process. A panic is a crash.
-//!
-//! It runs on a thread of its own, so that a hang can be told and left behind.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
-use std::{io, thread};
 
 use misfold_ir::Dialect;
 use misfold_passes::{Fault, Faults, Options};
 
 use crate::catalogue::{Catalogue, Entry};
 use crate::optimizer::Backend;
-use crate::process::Deadline;
+use crate::watch::Watch;
 use crate::{Error, Flags, Outcome, Pipeline, Spec, catch_panic, crash};
-
-const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Builtin {
@@ -84,31 +79,20 @@ impl Job {
                 _ => Outcome::Optimized(module.to_string()),
             }
         };
-        Ok(catch_panic(optimize).unwrap_or_else(|panic| Outcome::Crash {
-            message: format!("panicked: {}", panic.message),
-            frames: vec![panic.file],
-        }))
+        Ok(catch_panic(optimize).unwrap_or_else(Outcome::from))
     }
-}
-
-type Channels = (mpsc::Sender<Job>, mpsc::Receiver<Result<Outcome, Error>>);
-
-fn spawn() -> io::Result<Channels> {
-    let ((submit, jobs), (report, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
-    let serve = move || jobs.iter().try_for_each(|job| report.send(job.run()));
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
-    Ok((submit, outcomes))
 }
 
 pub(crate) struct Runner {
     builtin: Arc<Builtin>,
     flags: Flags,
-    thread: Option<Channels>,
+    /// Without one it runs on the caller's thread, and a hang does not return.
+    watch: Option<Watch>,
 }
 
 impl Runner {
-    pub fn new(builtin: Arc<Builtin>, flags: Flags) -> Runner {
-        Runner { builtin, flags, thread: None }
+    pub fn new(builtin: Arc<Builtin>, flags: Flags, watch: Option<Watch>) -> Runner {
+        Runner { builtin, flags, watch }
     }
 
     fn job(&self, ir: &str, pipeline: &Pipeline) -> Result<Job, Error> {
@@ -130,15 +114,10 @@ impl Backend for Runner {
         limit: Duration,
     ) -> Result<Outcome, Error> {
         let job = self.job(ir, pipeline)?;
-        let failed = |error| Error::from_io(&self.builtin.name, error);
-        let (submit, outcomes) = self.thread.take().map_or_else(spawn, Ok).map_err(failed)?;
-        // If the thread is gone, the wait says so.
-        _ = submit.send(job);
-        let Some(outcome) = Deadline::after(limit).receive(&outcomes).map_err(failed)? else {
-            return Ok(Outcome::Hang);
-        };
-        self.thread = Some((submit, outcomes));
-        outcome
+        match &mut self.watch {
+            Some(watch) => watch.run(&self.builtin.name, limit, Box::new(move || job.run())),
+            None => job.run(),
+        }
     }
 
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {

@@ -1,7 +1,9 @@
 //! Runs an optimizer under test, and knows its passes.
 //!
-//! A [`Spec`] says which optimizer: a libLLVM, a command that is spelt like `opt`, or the built-in
-//! one. It starts any number of [`Optimizer`]s, each of which turns IR text into an [`Outcome`].
+//! A [`Spec`] says which optimizer: a libLLVM, a command that is spelt like `opt`, the built-in
+//! one, or a library user's function. It starts any number of [`Optimizer`]s, each of which turns
+//! IR text into an [`Outcome`].
+//!
 //! The optimizer is never trusted to return, so a crash, a hang and invalid output are outcomes.
 //! An [`Error`] is the caller's or the user's fault, and never a finding.
 //!
@@ -15,6 +17,7 @@ pub mod catalogue;
 mod command;
 mod coverage;
 mod crash;
+mod custom;
 mod error;
 mod expand;
 mod llvm;
@@ -24,8 +27,10 @@ mod pipeline;
 mod process;
 mod run_line;
 mod spec;
+mod watch;
 
 pub use coverage::{Coverage, FunctionCoverage};
+pub use custom::CUSTOM_PASS;
 pub use error::Error;
 pub use optimizer::{Optimizer, Outcome};
 pub use panic::{Panic, catch_panic};

@@ -2,7 +2,10 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::sync::Once;
+
+use crate::Outcome;
 
 #[derive(Clone, Debug, Default, thiserror::Error)]
 #[error("panicked at {file}:{line}: {message}")]
@@ -10,6 +13,17 @@ pub struct Panic {
     pub message: String,
     pub file: String,
     pub line: u32,
+}
+
+impl From<Panic> for Outcome {
+    fn from(panic: Panic) -> Outcome {
+        // The file is part of a finding's id, and only a build in our own workspace, which that of
+        // the fuzz targets is not, names it from the workspace's root.
+        let (file, driver) = (Path::new(&panic.file), Path::new(env!("CARGO_MANIFEST_DIR")));
+        let file = driver.parent().and_then(|root| file.strip_prefix(root).ok()).unwrap_or(file);
+        let message = format!("panicked: {}", panic.message);
+        Outcome::Crash { message, frames: vec![file.display().to_string()] }
+    }
 }
 
 thread_local! {

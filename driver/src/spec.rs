@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::builtin::{self, Builtin};
 use crate::command::{OptCommand, Runner};
-use crate::llvm::{self, Client, Library};
+use crate::custom::{self, Custom};
+use crate::llvm::{self, Client, InProcess, Library};
+use crate::optimizer::Backend;
+use crate::watch::Watch;
 use crate::{Coverage, Error, Limits, Optimizer, Pipeline};
 
 /// All that it takes to start an optimizer. Cheap to clone.
@@ -24,6 +27,7 @@ pub(crate) enum Kind {
     Llvm(Arc<Library>),
     Command(Arc<OptCommand>),
     Builtin(Arc<Builtin>),
+    Custom(Arc<Custom>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -96,6 +100,15 @@ impl Spec {
         Ok(Spec::new(Kind::Builtin(Arc::new(Builtin::new(faults, dialect)?))))
     }
 
+    /// A function from IR to IR, which is given [`CUSTOM_PASS`](crate::CUSTOM_PASS) to run.
+    pub fn custom(
+        name: String,
+        dialect: Dialect,
+        optimize: impl Fn(&str) -> String + Send + Sync + 'static,
+    ) -> Spec {
+        Spec::new(Kind::Custom(Arc::new(Custom { name, dialect, optimize: Box::new(optimize) })))
+    }
+
     /// The newest LLVM installed, else the Rust toolchain's, else the built-in optimizer.
     pub fn best() -> Spec {
         match llvm::installed().next_back().or_else(|| llvm::find("rustc").ok()) {
@@ -122,6 +135,7 @@ impl Spec {
             Kind::Llvm(library) => &library.name,
             Kind::Command(command) => &command.name,
             Kind::Builtin(builtin) => &builtin.name,
+            Kind::Custom(custom) => &custom.name,
         }
     }
 
@@ -130,11 +144,16 @@ impl Spec {
             Kind::Llvm(library) => Dialect(library.release).min(Dialect::NEWEST),
             Kind::Command(command) => Dialect(command.release).min(Dialect::NEWEST),
             Kind::Builtin(builtin) => builtin.dialect,
+            Kind::Custom(custom) => custom.dialect,
         }
     }
 
     pub fn is_builtin(&self) -> bool {
         matches!(self.kind, Kind::Builtin(_))
+    }
+
+    pub fn is_custom(&self) -> bool {
+        matches!(self.kind, Kind::Custom(_))
     }
 
     /// Whether optimized text has passed the verifier of some LLVM.
@@ -145,7 +164,7 @@ impl Spec {
             Kind::Command(command) => {
                 command.referee.is_some() || Dialect(command.release) > Dialect::NEWEST
             }
-            Kind::Builtin(_) => false,
+            Kind::Builtin(_) | Kind::Custom(_) => false,
         }
     }
 
@@ -155,6 +174,7 @@ impl Spec {
             Kind::Llvm(library) => vec!["--llvm".into(), library.selector.clone()],
             Kind::Command(command) => command.selector(),
             Kind::Builtin(builtin) => builtin.arguments("--builtin"),
+            Kind::Custom(_) => vec!["--opt".into(), custom::COMMAND.into()],
         }
     }
 
@@ -164,6 +184,7 @@ impl Spec {
             Kind::Llvm(library) => vec![library.opt.clone().unwrap_or_else(|| "opt".into())],
             Kind::Command(command) => command.words.clone(),
             Kind::Builtin(builtin) => builtin.opt_command(),
+            Kind::Custom(_) => vec![custom::COMMAND.into()],
         };
         let pipeline = self.pipeline(pipeline).map_or(pipeline.into(), |normal| normal.to_string());
         words.extend(["-S".into(), format!("-passes={pipeline}")]);
@@ -187,8 +208,26 @@ impl Spec {
                         .with_coverage(self.coverage.clone()),
                 ),
                 Kind::Command(command) => Box::new(Runner::new(command.clone(), flags, limits)),
-                Kind::Builtin(builtin) => Box::new(builtin::Runner::new(builtin.clone(), flags)),
+                Kind::Builtin(builtin) => {
+                    Box::new(builtin::Runner::new(builtin.clone(), flags, Some(Watch::default())))
+                }
+                Kind::Custom(custom) => Box::new(custom::Runner::new(custom.clone())),
             },
         )
+    }
+
+    /// An optimizer that runs on the calling thread, for a fuzzing engine to watch. It has no flags
+    /// and no limits, and if LLVM crashes then so does the caller.
+    pub fn start_unguarded(&self) -> Result<Optimizer, Error> {
+        let backend: Box<dyn Backend> = match &self.kind {
+            Kind::Llvm(library) => Box::new(InProcess::load(library)?),
+            Kind::Builtin(builtin) => {
+                Box::new(builtin::Runner::new(builtin.clone(), Flags::default(), None))
+            }
+            Kind::Command(_) | Kind::Custom(_) => {
+                return Err(Error::cannot_run(self.name(), "it has no shared library to load"));
+            }
+        };
+        Ok(Optimizer::new(self.with_flags(Flags::default()), backend))
     }
 }

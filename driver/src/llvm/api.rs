@@ -90,6 +90,9 @@ pub struct Llvm {
     machines: HashMap<CString, Handle>,
 }
 
+// SAFETY: LLVM ties none of these handles to the thread that made it.
+unsafe impl Send for Llvm {}
+
 /// A module in a context of its own, so that its types and constants go with it.
 pub struct Module {
     api: &'static Api,

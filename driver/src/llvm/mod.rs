@@ -1,11 +1,13 @@
 //! A libLLVM that is loaded at run time, in a worker process.
 //!
 //! `discover` finds a [`Library`], a [`Client`] starts workers and sends them requests in the
-//! format of `protocol`, and `worker` answers them through the C API in `api`.
+//! format of `protocol`, and `worker` answers them through the C API in `api`. A fuzz target does
+//! without the worker, and calls the library [`InProcess`].
 
 mod api;
 mod client;
 mod discover;
+mod in_process;
 pub(crate) mod protocol;
 mod worker;
 
@@ -13,3 +15,4 @@ pub(crate) use client::Client;
 pub(crate) use discover::{
     Library, any_of_release, find, installed, opt_of_static_tree, require_supported, version_in,
 };
+pub(crate) use in_process::InProcess;
