@@ -2,6 +2,8 @@
 //!
 //! Each statement or mutation draws from a record of its own, so a changed byte changes that one
 //! and does not shift the bytes of all that follow. A zero byte takes the first or plainest option.
+//!
+//! A fuzzing engine also inserts and deletes bytes, so for its inputs a record is a line instead.
 
 use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
@@ -12,6 +14,8 @@ use rand_pcg::{Pcg32, Pcg64Mcg};
 use rustc_hash::FxBuildHasher;
 
 const RECORD_BYTES: usize = 32;
+/// A longer line is read as several records.
+const LONGEST_LINE: usize = 48;
 /// More than the largest case uses.
 const CASE_RECORDS: usize = 64;
 
@@ -26,6 +30,21 @@ pub(crate) fn case_bytes(seed: u64, case: u64) -> [u8; RECORD_BYTES * CASE_RECOR
 pub(crate) struct Choices<'a> {
     rest: Unstructured<'a>,
     record: Record<'a>,
+    cut: Cut,
+}
+
+/// Takes the bytes of the next record.
+type Cut = for<'a> fn(&mut Unstructured<'a>) -> &'a [u8];
+
+fn cut_evenly<'a>(source: &mut Unstructured<'a>) -> &'a [u8] {
+    source.bytes(source.len().min(RECORD_BYTES)).unwrap_or_default()
+}
+
+fn cut_line<'a>(source: &mut Unstructured<'a>) -> &'a [u8] {
+    let ahead = source.peek_bytes(source.len().min(LONGEST_LINE)).unwrap_or_default();
+    let line = ahead.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+    let line = source.bytes(line.len()).unwrap_or_default();
+    line.strip_suffix(b"\n").unwrap_or(line)
 }
 
 pub(crate) struct Record<'a> {
@@ -35,8 +54,7 @@ pub(crate) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    fn take(source: &mut Unstructured<'a>) -> Self {
-        let bytes = source.bytes(source.len().min(RECORD_BYTES)).unwrap_or_default();
+    fn new(bytes: &'a [u8]) -> Self {
         let overflow = Pcg32::seed_from_u64(FxBuildHasher.hash_one(bytes));
         Record { bytes: Unstructured::new(bytes), overflow }
     }
@@ -44,8 +62,16 @@ impl<'a> Record<'a> {
 
 impl<'a> Choices<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
+        Choices::cut_by(cut_evenly, bytes)
+    }
+
+    pub fn of_lines(bytes: &'a [u8]) -> Self {
+        Choices::cut_by(cut_line, bytes)
+    }
+
+    fn cut_by(cut: Cut, bytes: &'a [u8]) -> Self {
         let mut rest = Unstructured::new(bytes);
-        Choices { record: Record::take(&mut rest), rest }
+        Choices { record: Record::new(cut(&mut rest)), rest, cut }
     }
 
     pub fn has_records(&self) -> bool {
@@ -54,7 +80,7 @@ impl<'a> Choices<'a> {
 
     /// Moves on to the next record, and gives the present one for [`Choices::resume`].
     pub fn next_record(&mut self) -> Record<'a> {
-        std::mem::replace(&mut self.record, Record::take(&mut self.rest))
+        std::mem::replace(&mut self.record, Record::new((self.cut)(&mut self.rest)))
     }
 
     pub fn resume(&mut self, record: Record<'a>) {

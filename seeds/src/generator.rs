@@ -44,9 +44,10 @@ impl Generator {
         module
     }
 
-    /// A module of one case, for a target that the bytes choose. Any bytes will do.
+    /// A module of one case, for a target that the bytes choose. Any bytes will do. The first
+    /// two lines settle the target and the mix of features, and each further line is a statement.
     pub fn module_from_bytes(&self, bytes: &[u8]) -> Module {
-        let mut choices = Choices::new(bytes);
+        let mut choices = Choices::of_lines(bytes);
         let target = Target::draw(&mut choices, self.dialect);
         let mut module = self.empty_module(&target);
         self.add_case(&mut module, "f0".into(), &mut choices, &target);
