@@ -216,7 +216,9 @@ impl Triage {
     }
 
     fn save(&self, id: &str, key: &Key, found: SystemTime, example: Example) -> Result<(), Error> {
-        let releases = try_releases(&INSTALLED, &example);
+        // No LLVM has a library user's pass, and the user's program is not ours to run as a worker.
+        let installed = if self.spec.is_custom() { &[][..] } else { &INSTALLED };
+        let releases = try_releases(installed, &example);
         self.store.save(id, &Bucket { key: key.to_string(), found, example, releases })
     }
 
