@@ -26,6 +26,8 @@ pub struct Cases {
     pub corpus: Vec<Seed>,
     /// `None` lets each batch draw its own.
     pub target: Option<Target>,
+    /// The passes to generate for, if not those that run.
+    pub focus: Option<String>,
 }
 
 /// The cases of one batch that are to be run.
@@ -102,7 +104,7 @@ impl Batch<'_> {
                 return mutator.module(seed, part);
             }
             (None, Source::Kept(mutator)) => return mutator.module(seed, part),
-            (None, Source::Generated) => &self.turn.pipeline,
+            (None, Source::Generated) => self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline),
             (None, Source::Everything) => "",
         };
         let target =

@@ -130,7 +130,7 @@ impl Args {
             passes += &format!(", on mutants of {count}");
         }
         let (dialect, flags, target) = (spec.dialect(), spec.flags.clone(), pinned_target(&spec)?);
-        let cases = Cases { seed, dialect, flags, schedule, corpus, target };
+        let cases = Cases { seed, dialect, flags, schedule, corpus, target, focus: None };
 
         let corpus = self.corpus.iter().map(|path| path.display().to_string());
         let recipe =
