@@ -55,7 +55,7 @@ pub fn recorded_inputs(test: &str) -> Vec<Input> {
 }
 
 /// A RUN line, up to any pipe.
-pub(crate) fn run_line(pipeline: &str, flags: &Flags) -> String {
+pub fn run_line(pipeline: &str, flags: &Flags) -> String {
     let arguments = [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat();
     let arguments = shell_line(arguments.iter().map(String::as_str));
     format!("; RUN: opt < %s {} -S", arguments.replace('%', "%%").replace(['\n', '\r'], " "))

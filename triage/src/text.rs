@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Hex digits that stand for `text`. Ids are made of them, so the function must never change.
-pub(crate) fn digest(text: &str) -> String {
+pub fn digest(text: &str) -> String {
     format!("{:010x}", xxhash_rust::xxh64::xxh64(text.as_bytes(), 0) >> 24)
 }
 
@@ -35,7 +35,7 @@ fn shell_word(word: &str) -> Cow<'_, str> {
 
 /// `text` with every control character but line feeds and tabs spelt out, so that what an optimizer
 /// wrote cannot drive a terminal or end a comment.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() && !matches!(c, '\n' | '\t') {

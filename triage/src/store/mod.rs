@@ -66,6 +66,10 @@ pub struct Snapshot {
 }
 
 impl Store {
+    pub fn exists(root: &Path) -> bool {
+        root.join(FORMAT).exists()
+    }
+
     /// Opens a folder that a campaign or a merge has made.
     pub fn open(root: &Path) -> Result<Store, Error> {
         let root = root.to_owned();
@@ -80,7 +84,7 @@ impl Store {
 
     /// Opens a folder for writing: makes it if need be, and tidies up after any kill.
     pub fn create(root: &Path) -> Result<Store, Error> {
-        if !root.join(FORMAT).exists() {
+        if !Store::exists(root) {
             files::write_json(&root.join(FORMAT), &Format { version: FORMAT_VERSION })?;
         }
         let store = Store::open(root)?;
