@@ -1,9 +1,5 @@
-//! misfold, a differential fuzzer and reducer for LLVM IR optimizers.
-
-mod campaign;
-mod cli;
-mod test_file;
+//! The `misfold` command.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    misfold::cli::main()
 }

@@ -1,9 +1,33 @@
 //! A user's `.ll` test: its module, and the runs that it or the command line asks for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, ensure};
 use misfold_driver::{Error, Flags, Optimizer, Run, RunLine, Spec};
 use misfold_ir::{Dialect, Module};
+use walkdir::WalkDir;
+
+/// The files that are named, and the `.ll` files below the folders that are named, in name order.
+pub fn ll_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let metadata =
+            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        if !metadata.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            let file = entry?.into_path();
+            if file.extension().is_some_and(|extension| extension == "ll") && file.is_file() {
+                files.push(file);
+            }
+        }
+        ensure!(files.len() > before, "{} holds no .ll file", path.display());
+    }
+    Ok(files)
+}
 
 pub struct TestFile {
     pub label: String,

@@ -1,12 +1,10 @@
 //! The arguments that several subcommands share.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use misfold_driver::{Flags, Limits, Run, Spec, catalogue};
 use misfold_ir::Dialect;
-use walkdir::WalkDir;
 
 use super::note;
 use crate::test_file::Optimizers;
@@ -55,13 +53,18 @@ impl OptimizerArgs {
     }
 
     pub fn spec(&self) -> anyhow::Result<Spec> {
+        self.spec_or(|| Ok(Spec::best()))
+    }
+
+    /// `default` gives the optimizer if none is named.
+    pub fn spec_or(&self, default: impl FnOnce() -> anyhow::Result<Spec>) -> anyhow::Result<Spec> {
         let mut spec = match (&self.llvm, &self.opt, self.dialect) {
             (Some(which), ..) => Spec::llvm(which)?,
             (_, Some(command), dialect) => Spec::command(command, dialect)?,
             (.., dialect) if self.builtin => {
                 Spec::builtin_for(&self.faults, dialect.unwrap_or_default())?
             }
-            _ => Spec::best(),
+            _ => default()?,
         };
         if let Some(dialect) = self.dialect {
             let name = spec.name();
@@ -94,28 +97,6 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     };
     let time = time.filter(|time| !time.is_zero());
     time.ok_or_else(|| "expected a time above zero, such as 90s, 10m or 1h30m".into())
-}
-
-/// The files that are named, and the `.ll` files below the folders that are named, in name order.
-pub fn ll_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        let metadata =
-            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-        if !metadata.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let before = files.len();
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            let file = entry?.into_path();
-            if file.extension().is_some_and(|extension| extension == "ll") && file.is_file() {
-                files.push(file);
-            }
-        }
-        ensure!(files.len() > before, "{} holds no .ll file", path.display());
-    }
-    Ok(files)
 }
 
 /// The runs that `--passes` asks for, once the optimizer has accepted each.

@@ -6,12 +6,13 @@ use anyhow::{Context, ensure};
 use misfold_driver::{Run, RunLine, Spec, catch_panic};
 use misfold_ir::Module;
 use misfold_oracle::{Effort, Options};
-use misfold_triage::{Kind, Outcome, Symptom, Tally, Trial};
+use misfold_triage::{Outcome, Symptom, Tally, Trial};
 use serde::Serialize;
 
 use super::args::validated;
 use super::output::{counted, describe_tally};
 use super::{Exit, OptimizerArgs, describe, ll_files, note, outln, print_json};
+use crate::judging::confirmed_trial;
 use crate::test_file::{Optimizers, TestFile};
 
 #[derive(clap::Args)]
@@ -132,23 +133,8 @@ impl Checker {
     fn try_run(&mut self, module: Module, run: &Run, options: &Options) -> anyhow::Result<Trial> {
         let source = self.optimizers.prepare(module, run)?;
         let optimizer = self.optimizers.with_flags(&run.flags);
-        let trial =
-            catch_panic(|| misfold_triage::trial(optimizer, &source, &run.pipeline, options));
-        let mut trial = trial.context("an internal error in misfold")??;
-        // A miscompile is there to see in the output, but load alone can look like a hang.
-        for (_, outcome) in &mut trial.functions {
-            if let Outcome::Fails(failure) = outcome
-                && failure.kind() != Kind::Miscompile
-            {
-                *outcome = match misfold_triage::confirm(optimizer.spec(), (**failure).clone())? {
-                    Some(confirmed) => Outcome::Fails(Box::new(confirmed)),
-                    None => {
-                        Outcome::Inconclusive("the optimizer failed once, and not again".into())
-                    }
-                };
-            }
-        }
-        Ok(trial)
+        let trial = catch_panic(|| confirmed_trial(optimizer, &source, &run.pipeline, options));
+        Ok(trial.context("an internal error in misfold")??)
     }
 
     fn record(&mut self, file: &TestFile, run: &Run, trial: Trial) -> anyhow::Result<()> {

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use misfold_ir::{Dialect, GlobalId, Module};
-use misfold_oracle::{Effort, Judge, Options, Scope, entry_points};
-use misfold_triage::{Outcome, Symptom};
+use misfold_oracle::{Effort, Judge, Options};
+use misfold_triage::Symptom;
 use serde::Serialize;
 
 use super::check::{Verdict, explain};
 use super::run::pointed_at;
 use super::{Exit, outln, parse_dialect, print_json};
+use crate::judging::{outcome_without_optimizer, visible_functions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,12 +78,6 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     })
 }
 
-/// A module of internal functions alone can only have been through a function pass.
-fn visible_functions(module: &Module) -> Vec<GlobalId> {
-    let visible = entry_points(module, Scope::Visible);
-    if visible.is_empty() { entry_points(module, Scope::EveryFunction) } else { visible }
-}
-
 /// `@src` with `@tgt`, `@src_a` with `@tgt_a`, and so on.
 fn named_pairs(module: &Module) -> anyhow::Result<Vec<(GlobalId, Option<GlobalId>)>> {
     let pair = |(function, _): (GlobalId, _)| {
@@ -98,19 +93,9 @@ fn named_pairs(module: &Module) -> anyhow::Result<Vec<(GlobalId, Option<GlobalId
 }
 
 fn conclude(judgement: misfold_oracle::Verdict, target: &Path) -> (String, Verdict) {
-    use misfold_oracle::Verdict::*;
-    let outcome = match judgement {
-        Unchanged => Outcome::Unchanged,
-        Agrees { inputs, exhaustive } => Outcome::Agrees { inputs, exhaustive },
-        Inconclusive(reason) => Outcome::Inconclusive(reason.to_string()),
-        // There is no optimizer to try again without them.
-        Diverges(divergence) if !divergence.unmodelled.is_empty() => {
-            Outcome::Inconclusive(format!(
-                "it differs, but {} may make the source undefined",
-                divergence.unmodelled.join(" or ")
-            ))
-        }
-        Diverges(mut divergence) => {
+    let outcome = match outcome_without_optimizer(judgement) {
+        Ok(outcome) => outcome,
+        Err(mut divergence) => {
             let failure = Symptom::from(&*divergence);
             let origin = divergence.origin.take().map(|origin| pointed_at(target, &origin));
             let known = divergence.departure.map(|departure| {

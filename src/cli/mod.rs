@@ -7,6 +7,7 @@ mod coverage;
 mod faults;
 mod fuzz;
 mod generate;
+mod import;
 mod opt;
 mod output;
 mod passes;
@@ -19,8 +20,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-pub(crate) use self::args::{OptimizerArgs, ll_files, parse_dialect, parse_duration};
+pub(crate) use self::args::{OptimizerArgs, parse_dialect, parse_duration};
 pub(crate) use self::output::{note, out, outln, print_json};
+pub(crate) use crate::test_file::ll_files;
 
 /// The subcommands that stand in for one of LLVM's tools, whose long flags have one dash.
 const SINGLE_DASH: &[&str] = &["opt", "reduce"];
@@ -51,7 +53,7 @@ enum Command {
     Passes(passes::Args),
     /// Count the blocks of LLVM that files reach, and list the largest gaps
     Coverage(coverage::Args),
-    /// List, replay, mute, export, report and merge the findings in a folder
+    /// List, replay, mute, export, report, merge and import the findings in a folder
     Triage(triage::Args),
     /// Run the built-in optimizer, with the flags of LLVM's opt
     Opt(opt::Args),

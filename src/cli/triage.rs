@@ -7,7 +7,7 @@ use misfold_driver::Spec;
 use misfold_triage::{Error, Finding, Replayed, Snapshot, Status, Store};
 use serde_json::json;
 
-use super::{Exit, OptimizerArgs, note, out, outln, print_json};
+use super::{Exit, OptimizerArgs, import, note, out, outln, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,6 +82,8 @@ enum Action {
         #[arg(value_name = "DIR", required = true)]
         folders: Vec<PathBuf>,
     },
+    /// Turn the failing inputs of a cargo-fuzz or AFL++ target into findings
+    Import(import::Args),
 }
 
 pub fn run(Args { out, action }: Args) -> anyhow::Result<Exit> {
@@ -98,6 +100,7 @@ pub fn run(Args { out, action }: Args) -> anyhow::Result<Exit> {
             report(&read(&out)?, to.as_ref().unwrap_or(&out), fail_on_new)
         }
         Action::Merge { folders } => merge(&out, &folders),
+        Action::Import(args) => import::run(&out, args),
     }
 }
 
