@@ -23,7 +23,8 @@ fn fixed(ir: &str) -> String {
 
 fn main() -> Result<(), misfold::Error> {
     // Find the bug, and reduce it.
-    let report = misfold::Campaign::new(buggy).focus("instcombine").max_findings(1).run()?;
+    let campaign = misfold::Campaign::new(buggy).focus("instcombine").cases(100_000);
+    let report = campaign.max_findings(1).run()?;
     println!("{report}\n");
 
     // Keep it. A real project would commit this folder.

@@ -1,0 +1,5 @@
+//! The built-in GVN, judged by the oracle.
+
+#![cfg_attr(not(feature = "afl"), no_main)]
+
+misfold_fuzz::target!("gvn");
