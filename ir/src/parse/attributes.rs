@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::constants::is_constant_word;
+use super::constants::{flag_named, is_constant_word};
+use super::globals::{is_convention, is_qualifier};
 use super::types::is_type_word;
 use super::{Kind, Parser, Result};
 use crate::attribute_table::{FLOAT_CLASSES, attr_rule};
@@ -24,7 +25,7 @@ pub(super) struct Table<'a> {
 /// Whether a word that stands where an attribute could is the start of something else.
 #[rustfmt::skip]
 fn ends_attributes(word: &str) -> bool {
-    is_type_word(word) || is_constant_word(word) || matches!(
+    is_type_word(word) || is_constant_word(word) || precedes_attributes(word) || matches!(
         word,
         "" | "..." | "to" | "addrspace" | "section" | "partition" | "comdat" | "gc" | "prefix"
             | "prologue" | "personality" | "define" | "declare" | "attributes" | "ret" | "br"
@@ -33,6 +34,13 @@ fn ends_attributes(word: &str) -> bool {
             | "cmpxchg" | "alloca" | "freeze" | "va_arg" | "catchret" | "cleanupret" | "module"
             | "source_filename" | "uselistorder"
     )
+}
+
+/// Attributes are printed in order of name. If such a word were taken for one, it could come first
+/// and be read back as what it really is.
+fn precedes_attributes(word: &str) -> bool {
+    let is_linkage = word.parse::<crate::Linkage>().is_ok();
+    is_linkage || is_qualifier(word) || is_convention(word) || flag_named(word).is_some()
 }
 
 /// What an attribute that LLVM 16 folded into `memory` leaves a function free to do.
@@ -140,7 +148,7 @@ impl<'a> Parser<'a> {
                 self.eat(b'=');
                 Attr::Align(self.alignment()?)
             }
-            "alignstack" if self.eat(b'=') => {
+            "alignstack" if self.eat(b'=') || self.at(b'(') => {
                 Attr::Other(keyword.into(), self.alignment()?.to_string().into())
             }
             "dereferenceable" => Attr::Dereferenceable(self.argument()?),

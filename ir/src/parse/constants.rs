@@ -50,6 +50,28 @@ fn is_expression_word(word: &str) -> bool {
         || word.parse::<CastOp>().is_ok()
 }
 
+pub(super) fn flag_named(word: &str) -> Option<Flags> {
+    Some(match word {
+        "nsw" => Flags::NSW,
+        "nuw" => Flags::NUW,
+        "inbounds" => Flags::INBOUNDS,
+        "nusw" => Flags::NUSW,
+        "exact" => Flags::EXACT,
+        "disjoint" => Flags::DISJOINT,
+        "nneg" => Flags::NNEG,
+        "samesign" => Flags::SAMESIGN,
+        "fast" => Flags::FAST,
+        "reassoc" => Flags::REASSOC,
+        "nnan" => Flags::NNAN,
+        "ninf" => Flags::NINF,
+        "nsz" => Flags::NSZ,
+        "arcp" => Flags::ARCP,
+        "contract" => Flags::CONTRACT,
+        "afn" => Flags::AFN,
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
     pub(super) fn typed_constant(&mut self) -> Result<Constant> {
         let ty = self.ty()?;
@@ -348,29 +370,11 @@ impl Parser<'_> {
 
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
-        loop {
-            flags |= match self.word() {
-                "nsw" => Flags::NSW,
-                "nuw" => Flags::NUW,
-                "inbounds" => Flags::INBOUNDS,
-                "nusw" => Flags::NUSW,
-                "exact" => Flags::EXACT,
-                "disjoint" => Flags::DISJOINT,
-                "nneg" => Flags::NNEG,
-                "samesign" => Flags::SAMESIGN,
-                "fast" => Flags::FAST,
-                "reassoc" => Flags::REASSOC,
-                "nnan" => Flags::NNAN,
-                "ninf" => Flags::NINF,
-                "nsz" => Flags::NSZ,
-                "arcp" => Flags::ARCP,
-                "contract" => Flags::CONTRACT,
-                "afn" => Flags::AFN,
-                _ if flags.contains(Flags::INBOUNDS) => return flags - Flags::NUSW,
-                _ => return flags,
-            };
+        while let Some(flag) = flag_named(self.word()) {
+            flags |= flag;
             self.advance();
         }
+        if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags }
     }
 
     /// Checks an operation's flags, and takes both as evidence of the dialect.

@@ -3,6 +3,7 @@
 use internment::Intern;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::upgrade::implied_declaration;
 use super::{Key, Kind, Parser, Result, Symbols, Token, first_undefined};
 use crate::{Arg, AttrList, Attrs, BlockId, Constant, Function, FunctionType, Global, GlobalId};
 use crate::{GlobalKind, Linkage, Name, Type, Variable, release, spelling};
@@ -30,7 +31,7 @@ impl Table<'_> {
 }
 
 #[rustfmt::skip]
-fn is_qualifier(word: &str) -> bool {
+pub(super) fn is_qualifier(word: &str) -> bool {
     matches!(
         word,
         "dso_local" | "dso_preemptable" | "default" | "hidden" | "protected" | "dllimport"
@@ -39,7 +40,7 @@ fn is_qualifier(word: &str) -> bool {
     )
 }
 
-fn is_convention(word: &str) -> bool {
+pub(super) fn is_convention(word: &str) -> bool {
     const FAMILIES: [&str; 4] = ["amdgpu_", "ptx_", "spir_", "cheriot_"];
     word.ends_with("cc")
         || word.strip_prefix("cc").is_some_and(|number| number.parse::<u32>().is_ok())
@@ -76,7 +77,7 @@ impl<'a> Parser<'a> {
             let entry = self.globals.symbols.get_mut(&Key::Name(name.to_string().into()));
             if let Some((id, mention @ Some(_))) = entry {
                 *mention = None;
-                let kind = GlobalKind::Function(Box::new(Function::new(ty, None)));
+                let kind = GlobalKind::Function(Box::new(implied_declaration(&name, ty)));
                 self.module.define(*id, name, Global::new("", kind));
             }
         }

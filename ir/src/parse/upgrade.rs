@@ -2,7 +2,8 @@
 
 use super::Parser;
 use crate::intrinsic::{self, RetiredOperand, SIZED};
-use crate::{Attr, AttrList, Body, Call, CastOp, FunctionType, Inst, Name, Op, Type, Value};
+use crate::{Attr, AttrList, Body, Call, CastOp, Function, FunctionType, Inst, Intern};
+use crate::{Name, Op, Type, Value};
 
 /// How an old list of parameters differs from today's.
 enum Change {
@@ -37,6 +38,19 @@ impl Change {
         ty.params.remove(index);
         attrs.remove_param(index);
     }
+}
+
+/// The declaration of an intrinsic that the text only calls, with this type.
+pub(super) fn implied_declaration(name: &str, mut ty: Intern<FunctionType>) -> Function {
+    let mut attrs = AttrList::default();
+    // It is printed under the name of the plain marker, and so has to be spelt as that one is.
+    if name.ends_with(SIZED) && RetiredOperand::of(name.trim_end_matches(SIZED)).is_some() {
+        let params =
+            [RetiredOperand::Size.ty()].into_iter().chain(ty.params.iter().copied().skip(1));
+        ty = FunctionType { params: params.collect(), ..*ty }.into();
+        attrs.param_mut(0).insert(Attr::flag("immarg"));
+    }
+    Function { attrs, ..Function::new(ty, None) }
 }
 
 /// The value behind the casts that typed pointers needed.
