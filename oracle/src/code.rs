@@ -40,6 +40,12 @@ pub struct Code {
     pub has_annotated_loop: bool,
 }
 
+impl Code {
+    pub fn frame_size(&self) -> usize {
+        self.first_constant as usize + self.constants.len()
+    }
+}
+
 /// A way into a block, with the copies that its phis make.
 pub struct Edge {
     pub to: u32,

@@ -4,7 +4,6 @@
 //! alone is to blame. A bug that needs what an earlier pass left in an analysis shows in no single
 //! pass: then as many passes as possible are dropped, and the last of the rest is named.
 
-use misfold_driver::Spec;
 use misfold_reducer::Predicate;
 
 use crate::error::unless_refused;
@@ -13,17 +12,17 @@ use crate::trial::Reply;
 use crate::{Error, Failure, Kind, Symptom};
 
 /// The same failure with the shortest pipeline that was found to give it.
-pub(crate) fn shorten(spec: &Spec, failure: Failure, patience: f64) -> Result<Failure, Error> {
-    let mut same = SameFailure::new(spec, &failure, patience);
-    let passes = same.bench().optimizer.expand(&failure.pipeline)?;
+pub(crate) fn shorten(same: &mut SameFailure, failure: Failure) -> Result<Failure, Error> {
+    same.aim_at(&failure);
+    let passes = same.optimizer.expand(&failure.pipeline)?;
     let shorter = match passes.len() {
         0 | 1 => failure,
-        _ => match step_through(&mut same, &failure, &passes)? {
+        _ => match step_through(same, &failure, &passes)? {
             Some(blamed) => blamed,
-            None => drop_passes(&mut same, failure, passes)?,
+            None => drop_passes(same, failure, passes)?,
         },
     };
-    drop_parameters(spec, shorter, patience)
+    drop_parameters(same, shorter)
 }
 
 /// The failure of the first pass that goes wrong alone, on the IR just before it.
@@ -79,13 +78,14 @@ fn drop_passes(
 }
 
 /// `simplifycfg` for `simplifycfg<…>`, if that fails too.
-fn drop_parameters(spec: &Spec, failure: Failure, patience: f64) -> Result<Failure, Error> {
+fn drop_parameters(same: &mut SameFailure, failure: Failure) -> Result<Failure, Error> {
+    let spec = same.optimizer.spec();
     let pipeline = spec.pipeline(&failure.pipeline)?;
     let bare = spec.pipeline(&pipeline.without_parameters().to_string()).map(|p| p.to_string());
     let Some(bare) = bare.ok().filter(|bare| *bare != pipeline.to_string()) else {
         return Ok(failure);
     };
-    let mut same = SameFailure::new(spec, &failure, patience);
+    same.aim_at(&failure);
     same.pipeline = bare;
     Ok(same.test(&failure.source)?.unwrap_or(failure))
 }

@@ -35,7 +35,8 @@ impl Failure {
     }
 
     pub(crate) fn input(&self) -> Option<Input> {
-        self.symptom.miscompile()?.input.parse().ok()
+        let miscompile = self.symptom.miscompile()?;
+        Some(miscompile.input.parse::<Input>().ok()?.with_cost(miscompile.cost))
     }
 
     pub fn to_example(&self, spec: &Spec) -> Result<Example, Error> {
@@ -96,6 +97,7 @@ impl From<&Divergence> for Symptom {
                 cause: origin.cause.clone(),
             }),
             departure: divergence.departure.map(|departure| departure.name().to_owned()),
+            cost: divergence.input.cost(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Confirming a failure, and shrinking it while it stays the same failure.
 
+use std::iter;
 use std::sync::atomic::AtomicBool;
 
 use misfold_driver::{Optimizer, Spec};
@@ -33,12 +34,15 @@ pub fn confirm(spec: &Spec, failure: Failure) -> Result<Option<Failure>, Error> 
 
 /// Shrinks the pipeline and the module. Gives `None` if the failure is not confirmed.
 pub fn minimize(spec: &Spec, failure: Failure, effort: &Effort) -> Result<Option<Failure>, Error> {
-    let Some(original) = SameFailure::new(spec, &failure, 1.0).test(&failure.source)? else {
-        return Ok(None);
-    };
+    let mut first = SameFailure::new(spec, &failure, 1.0);
+    let Some(original) = first.test(&failure.source)? else { return Ok(None) };
+    // Starting LLVM costs as much as a hundred tests, so one optimizer serves until the last test.
+    let mut started = Some(first.optimizer);
     for patience in REDUCING_PATIENCE {
-        let reduced = reduce(spec, original.clone(), effort, patience)?;
-        if let Some(confirmed) = confirm(spec, reduced)? {
+        let optimizers = started.take().into_iter().chain(iter::repeat_with(|| spec.start()));
+        let predicate = |optimizer| SameFailure::on(optimizer, &original, patience);
+        let predicates = optimizers.take(effort.jobs.max(1)).map(predicate).collect();
+        if let Some(confirmed) = confirm(spec, reduce(predicates, original.clone(), effort)?)? {
             return Ok(Some(confirmed));
         }
         // Only a hang is worth another try, and only if it is one.
@@ -49,14 +53,18 @@ pub fn minimize(spec: &Spec, failure: Failure, effort: &Effort) -> Result<Option
     confirm(spec, original)
 }
 
-fn reduce(spec: &Spec, failure: Failure, effort: &Effort, patience: f64) -> Result<Failure, Error> {
-    let mut best = blame::shorten(spec, failure, patience)?;
+fn reduce(
+    mut predicates: Vec<SameFailure>,
+    failure: Failure,
+    effort: &Effort,
+) -> Result<Failure, Error> {
+    let mut best = blame::shorten(&mut predicates[0], failure)?;
     loop {
         (effort.on_progress)(&best);
-        best = shrink(spec, best, effort, patience)?;
+        best = shrink(&mut predicates, best, effort)?;
         // A smaller module may need fewer passes, and fewer passes may allow a smaller module.
         let pipeline = best.pipeline.clone();
-        best = blame::shorten(spec, best, patience)?;
+        best = blame::shorten(&mut predicates[0], best)?;
         if best.pipeline == pipeline {
             return Ok(best);
         }
@@ -64,15 +72,13 @@ fn reduce(spec: &Spec, failure: Failure, effort: &Effort, patience: f64) -> Resu
 }
 
 fn shrink(
-    spec: &Spec,
+    predicates: &mut [SameFailure],
     mut best: Failure,
     effort: &Effort,
-    patience: f64,
 ) -> Result<Failure, Error> {
-    let new_predicate = |_| SameFailure::new(spec, &best, patience);
-    let mut predicates: Vec<_> = (0..effort.jobs.max(1)).map(new_predicate).collect();
+    predicates.iter_mut().for_each(|predicate| predicate.aim_at(&best));
     let options = reducer::Options { stop: Some(effort.stop), ..Default::default() };
-    reducer::reduce(best.source.clone(), &mut predicates, &options, |_, smaller, _| {
+    reducer::reduce(best.source.clone(), predicates, &options, |_, smaller, _| {
         (effort.on_progress)(&smaller);
         best = smaller;
     })?;
@@ -91,34 +97,41 @@ pub(crate) fn is_same(one: &Symptom, other: &Symptom) -> bool {
 /// The reducer's predicate. The oracle sees to it that a miscompile's source stays defined, and
 /// free of choices that matter.
 pub(crate) struct SameFailure {
-    optimizer: Optimizer,
+    pub optimizer: Optimizer,
     pub pipeline: String,
     wanted: Symptom,
     /// The miscompiled function.
     function: Option<GlobalId>,
     /// Holds the input that last showed the miscompile.
     options: Options,
+    /// A factor on the time limit, if the failure is a hang.
     patience: f64,
 }
 
 impl SameFailure {
-    /// `patience` is a factor on the time limit, if the failure is a hang.
-    pub(crate) fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
-        let mut predicate = SameFailure {
-            optimizer: spec.start(),
-            pipeline: failure.pipeline.clone(),
-            wanted: failure.symptom.clone(),
-            function: None,
-            options: Options::new(spec.dialect(), oracle::Effort::Reduce),
-            patience: if failure.kind() == Kind::Hang { patience } else { 1.0 },
-        };
+    fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
+        SameFailure::on(spec.start(), failure, patience)
+    }
+
+    fn on(optimizer: Optimizer, failure: &Failure, patience: f64) -> SameFailure {
+        let options = Options::new(optimizer.spec().dialect(), oracle::Effort::Reduce);
+        let (pipeline, wanted) = (failure.pipeline.clone(), failure.symptom.clone());
+        let mut predicate =
+            SameFailure { optimizer, pipeline, wanted, function: None, options, patience };
         predicate.accepted(&failure.source, failure);
         predicate
     }
 
+    /// Makes `failure` the one to keep.
+    pub(crate) fn aim_at(&mut self, failure: &Failure) {
+        (self.pipeline, self.wanted) = (failure.pipeline.clone(), failure.symptom.clone());
+        self.accepted(&failure.source, failure);
+    }
+
     pub(crate) fn bench(&mut self) -> Bench<'_> {
-        let SameFailure { optimizer, pipeline, options, patience, .. } = self;
-        Bench { optimizer, pipeline, options, patience: *patience }
+        let patience = if self.wanted.kind() == Kind::Hang { self.patience } else { 1.0 };
+        let SameFailure { optimizer, pipeline, options, .. } = self;
+        Bench { optimizer, pipeline, options, patience }
     }
 }
 

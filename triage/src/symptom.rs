@@ -39,6 +39,9 @@ pub struct Miscompile {
     pub origin: Option<Origin>,
     /// Which of LLVM's accepted departures from LangRef this is, if it is one.
     pub departure: Option<String>,
+    /// What the source's run cost, so that a variant which loops for ever is soon given up.
+    #[serde(skip)]
+    pub cost: Option<u64>,
 }
 
 /// The optimized instruction that first went wrong, and how.

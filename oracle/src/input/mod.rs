@@ -95,6 +95,15 @@ impl Default for Input {
 }
 
 impl Input {
+    /// The fuel that the source took on it, which its text leaves out.
+    pub fn cost(&self) -> Option<u64> {
+        self.cost
+    }
+
+    pub fn with_cost(self, cost: Option<u64>) -> Input {
+        Input { cost, ..self }
+    }
+
     pub(crate) fn may_have_poison(&self) -> bool {
         palette::Mood::of(self.seed) == palette::Mood::Poisonous
     }

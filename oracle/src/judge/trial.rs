@@ -19,6 +19,8 @@ use crate::{Departure, Input};
 const NEARBY_GLOBALS: usize = 32;
 /// How many variables a stand-in reads and writes.
 const KNOWN_GLOBALS: usize = 6;
+/// The fuel that all the runs of one enumeration may take together.
+const ENUMERATION_WORK: u64 = 2_000_000;
 
 /// A function as one machine runs it from outside.
 pub struct Subject {
@@ -214,7 +216,11 @@ impl<'m> Pair<'m> {
     /// The target is wrong only if it differs from the source under each choice.
     fn enumerate(&mut self, case: &Case, allowance: Allowance) -> Outcome {
         let (mut choices, mut is_unsure) = (Choices::enumerate(), false);
+        let most_work = self.work + ENUMERATION_WORK;
         for _ in 0..allowance.choices {
+            if self.work > most_work {
+                break;
+            }
             let outcome = self.attempt(case, choices, allowance);
             match outcome {
                 Outcome::Agrees | Outcome::Undefined => return outcome,

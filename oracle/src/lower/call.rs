@@ -1,6 +1,8 @@
 //! Calls. One that only computes is spelt out in steps, and any other is resolved when it runs.
 
-use misfold_ir::{Attr, BinaryOp, CastOp, Inst, InstId, IntPredicate, Op, Type, Value};
+use misfold_ir::{
+    Attachment, Attr, BinaryOp, CastOp, Global, Inst, InstId, IntPredicate, Op, Type, Value,
+};
 use smol_str::format_smolstr;
 
 use super::{Lowering, Slot};
@@ -85,8 +87,26 @@ impl Lowering<'_, '_> {
             to: to.first,
             resolved: Default::default(),
         })));
+        self.restrict_result(inst, to)
+    }
+
+    /// LangRef does not say whether a `noundef` covers the poison that the call site makes of a
+    /// result, by its flags or, if the `noundef` is the callee's, by its attributes. The source is
+    /// held to that and the target is not.
+    fn restrict_result(&mut self, inst: &Inst, to: Slot) -> Result<(), Stop> {
+        let is_strict = self.machine.alu.is_strict();
+        let own = inst.call().map(|call| &call.attrs.result);
+        if !is_strict {
+            self.restrict(to, Contract::of(own.iter().flat_map(|attrs| attrs.iter())))?;
+        }
         self.restrict(to, self.metadata_contract(&inst.attachments))?;
-        self.apply_fast_math(to, inst.flags)
+        self.apply_fast_math(to, inst.flags)?;
+        let callee = self.module.callee(self.body, inst).and_then(Global::function);
+        let mut lists = own.into_iter().chain(callee.map(|callee| &callee.attrs.result));
+        let is_defined = lists.any(|attrs| attrs.has("noundef"))
+            || inst.attachments.contains(&Attachment::NoUndef);
+        let noundef = is_strict && is_defined && !inst.flags.is_empty();
+        self.restrict(to, Contract { noundef, ..Contract::NONE })
     }
 
     fn restricted_arguments(&mut self, inst: &Inst) -> Result<Vec<Slot>, Stop> {

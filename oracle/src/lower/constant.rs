@@ -30,7 +30,7 @@ pub fn image(
         return Err(Stop::unsupported("an initializer of over 8 MiB"));
     }
     let padding =
-        if keeps_undef && machine.alu.is_strict() { Byte::undef() } else { Byte::default() };
+        if keeps_undef && machine.alu.is_strict() { Byte::UNDEF } else { Byte::default() };
     let mut bytes = vec![padding; size as usize];
     Lowering::new(machine, owner, &Body::default(), Attrs::default()).paint(
         initializer,
@@ -167,7 +167,7 @@ impl Lowering<'_, '_> {
             (Constant::Undef(_) | Constant::Poison(_), _) if !keeps_undef => {
                 bytes[..size].fill(Byte::default())
             }
-            (Constant::Undef(_), _) => bytes[..size].fill(Byte::undef()),
+            (Constant::Undef(_), _) => bytes[..size].fill(Byte::UNDEF),
             (Constant::Poison(_), _) => bytes[..size].fill(Lane::poison(0, Cause::Constant).into()),
             (Constant::Bytes(text), _) => {
                 bytes.iter_mut().zip(text.iter()).for_each(|(byte, &value)| *byte = Byte::of(value))

@@ -1,8 +1,9 @@
 //! Starting and ending a call, with the attributes that are enforced on the way in and out.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use misfold_ir::ModRef;
+use misfold_ir::{GlobalId, ModRef};
 
 use super::resolve::{Callee, Resolved};
 use super::{Frame, Machine};
@@ -13,16 +14,15 @@ use crate::limits;
 use crate::memory::{Fill, Kind};
 use crate::stop::{Stop, require};
 
-/// What is needed to end a call.
+/// What is needed to end a call that has attributes to enforce.
 pub(super) struct Activation {
     resolved: Rc<Resolved>,
-    stack_depth: usize,
-    has_scope: bool,
     /// The argument that must be the result.
     returned: Option<Box<[Lane]>>,
 }
 
 impl Machine<'_> {
+    #[inline(always)]
     pub(super) fn call(
         &mut self,
         caller: &Code,
@@ -30,22 +30,28 @@ impl Machine<'_> {
         base: usize,
         registers: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
-        let callee = registers[base + site.callee as usize];
-        let address = self.alu.demand(&callee, "the callee is poison or undef")?;
-        let object = self.memory.object_behind(&self.alu, &callee, 0);
+        let callee = &registers[base + site.callee as usize];
+        let address = self.alu.demand(callee, "the callee is poison or undef")?;
+        let object = self.memory.object_behind(&self.alu, callee, 0);
         let target = self.memory.object(object);
         require(
             address == u128::from(target.base) || matches!(target.kind, Kind::Input { .. }),
             "the callee is no function",
         )?;
-        let resolved = self.resolve(caller, site, object)?;
+        let (resolved, to) = (self.resolve(caller, site, object)?, base + site.to as usize);
+        if let (&Callee::Defined(function), true) = (&resolved.callee, resolved.is_plain()) {
+            let values = self.push_frame(function, to, registers)?;
+            for (to, &from) in values.zip(&site.arguments) {
+                registers[to] = registers[base + from as usize];
+            }
+            return self.pause_if_spent();
+        }
         self.passed.clear();
         site.arguments.iter().for_each(|&from| self.passed.push(registers[base + from as usize]));
-        self.enter(resolved, callee, base + site.to as usize, registers)
+        self.enter(resolved, *callee, to, registers)
     }
 
     /// Calls with the arguments in `passed`.
-    #[inline(always)]
     pub(super) fn enter(
         &mut self,
         resolved: Rc<Resolved>,
@@ -54,48 +60,56 @@ impl Machine<'_> {
         registers: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
         let mut passed = std::mem::take(&mut self.passed);
-        let mut activation = Activation {
-            stack_depth: self.memory.stack_depth(),
-            has_scope: false,
-            returned: None,
-            resolved,
-        };
-        if !activation.resolved.interface.is_plain || activation.resolved.is_tail {
-            self.hand_over(&mut activation, &mut passed)?;
-        }
-        let resolved = &activation.resolved;
+        let entered = self.enter_with(&resolved, callee, &mut passed, to, registers);
+        self.passed = passed;
+        entered
+    }
+
+    fn enter_with(
+        &mut self,
+        resolved: &Rc<Resolved>,
+        callee: Lane,
+        arguments: &mut [Lane],
+        to: usize,
+        registers: &mut Vec<Lane>,
+    ) -> Result<(), Stop> {
+        let stack_depth = self.memory.stack_depth();
+        let activation =
+            if resolved.is_plain() { None } else { Some(self.hand_over(resolved, arguments)?) };
         let mut result = match &resolved.callee {
             Callee::Defined(function) => {
-                let code = self.codes[*function]
-                    .clone()
-                    .ok_or_else(|| Stop::unsupported("a call through a forged pointer"))?;
-                let pushed = self.push_frame(code, &passed, to, activation, registers);
-                self.passed = passed;
-                return pushed;
+                let values = self.push_frame(*function, to, registers)?;
+                values.zip(arguments).for_each(|(to, argument)| registers[to] = *argument);
+                if let Some(frame) = self.frames.last_mut() {
+                    (frame.stack_depth, frame.activation) = (stack_depth, activation);
+                }
+                return self.pause_if_spent();
             }
             Callee::Builtin(builtin) => {
-                self.builtin(*builtin, &resolved.interface, &passed)?.into_iter().collect()
+                self.builtin(*builtin, &resolved.interface, arguments)?.into_iter().collect()
             }
-            Callee::StandIn(declared) => self.stand_in(callee, resolved, declared, &passed)?,
+            Callee::StandIn(declared) => self.stand_in(callee, resolved, declared, arguments)?,
         };
         result.truncate(resolved.interface.result.scalars.len());
-        self.hand_back(&activation, &mut result)?;
-        registers[to..][..result.len()].copy_from_slice(&result);
-        self.passed = passed;
+        self.hand_back(activation.as_ref(), stack_depth, &mut result)?;
+        result.iter().zip(to..).for_each(|(lane, to)| registers[to] = *lane);
         Ok(())
     }
 
+    /// Gives the registers that the arguments go to. Variadic ones land on results, which are
+    /// written before they are read.
+    #[inline(always)]
     fn push_frame(
         &mut self,
-        code: Rc<Code>,
-        arguments: &[Lane],
+        function: GlobalId,
         to: usize,
-        activation: Activation,
         registers: &mut Vec<Lane>,
-    ) -> Result<(), Stop> {
-        let size = |code: &Code| code.first_constant as usize + code.constants.len();
-        let base = self.frames.last().map_or(0, |caller| caller.base + size(&caller.code));
-        let end = base + size(&code);
+    ) -> Result<Range<usize>, Stop> {
+        let Some(code) = self.codes[function].clone() else {
+            return Err(Stop::unsupported("a call through a forged pointer"));
+        };
+        let base = self.frames.last().map_or(0, |caller| caller.base + caller.code.frame_size());
+        let (constants, end) = (base + code.first_constant as usize, base + code.frame_size());
         if self.frames.len() >= limits::CALL_DEPTH || end > limits::REGISTERS {
             return Err(if self.is_alone {
                 Stop::unsupported("calls over 100,000 deep, or 8 million scalars in their frames")
@@ -104,56 +118,61 @@ impl Machine<'_> {
             });
         }
         require(
-            !code.norecurse || self.frames.iter().all(|frame| frame.code.function != code.function),
+            !code.norecurse || self.frames.iter().all(|frame| frame.code.function != function),
             "a norecurse function recurses",
         )?;
         if registers.len() < end {
             registers.resize(end, Lane::default());
         }
-        let (values, constants) = registers[base..end].split_at_mut(code.first_constant as usize);
-        // Variadic arguments land on results, which are written before they are read.
-        values.iter_mut().zip(arguments).for_each(|(register, argument)| *register = *argument);
-        constants.copy_from_slice(&code.constants);
+        registers[constants..end].copy_from_slice(&code.constants);
         self.fuel -= i64::from(code.entry_cost);
-        self.frames.push(Frame { code, pc: 0, base, to, activation });
+        let stack_depth = self.memory.stack_depth();
+        self.frames.push(Frame { code, pc: 0, base, to, stack_depth, activation: None });
+        Ok(base..constants)
+    }
+
+    fn pause_if_spent(&self) -> Result<(), Stop> {
         if self.fuel < 0 { Err(Stop::Paused) } else { Ok(()) }
     }
 
+    #[inline(always)]
     pub(super) fn leave(
         &mut self,
         from: usize,
         lanes: usize,
         registers: &mut [Lane],
     ) -> Result<(), Stop> {
-        let Some(frame) = self.frames.pop() else { return Ok(()) };
+        let Some(Frame { to, stack_depth, activation, .. }) = self.frames.pop() else {
+            return Ok(());
+        };
         // The frame is gone, so its registers can be changed.
-        self.hand_back(&frame.activation, &mut registers[from..from + lanes])?;
+        self.hand_back(activation.as_ref(), stack_depth, &mut registers[from..from + lanes])?;
         if self.frames.is_empty() {
             self.result.extend(&registers[from..from + lanes]);
         } else {
-            (0..lanes).for_each(|lane| registers[frame.to + lane] = registers[from + lane]);
+            (0..lanes).for_each(|lane| registers[to + lane] = registers[from + lane]);
         }
         Ok(())
     }
 
     /// The depth of the stack when the innermost function was entered.
     pub(super) fn caller_stack_depth(&self) -> usize {
-        self.frames.last().map_or(0, |frame| frame.activation.stack_depth)
+        self.frames.last().map_or(0, |frame| frame.stack_depth)
     }
 
     fn hand_over(
         &mut self,
-        activation: &mut Activation,
+        resolved: &Rc<Resolved>,
         arguments: &mut [Lane],
-    ) -> Result<(), Stop> {
-        let resolved = activation.resolved.clone();
+    ) -> Result<Activation, Stop> {
+        let mut returned = None;
         for (param, span) in resolved.interface.spans() {
             let lanes = &mut arguments[span];
             if !param.contract.is_empty() {
                 self.restrict(lanes, &param.shape, &param.contract)?;
             }
             if param.returned {
-                activation.returned = Some((&*lanes).into());
+                returned = Some((&*lanes).into());
             }
         }
         let before_copies = self.memory.made_objects;
@@ -165,7 +184,6 @@ impl Machine<'_> {
         let outer_objects =
             if self.alu.is_strict() { self.memory.made_objects } else { before_copies };
         self.memory.open_scope(resolved.interface.promises, outer_objects);
-        activation.has_scope = true;
 
         let caller_depth = self.caller_stack_depth();
         for (param, span) in resolved.interface.spans() {
@@ -193,7 +211,7 @@ impl Machine<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(Activation { resolved: resolved.clone(), returned })
     }
 
     fn pass_by_value(&mut self, param: &Param, argument: &mut [Lane]) -> Result<(), Stop> {
@@ -206,12 +224,29 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn hand_back(&mut self, activation: &Activation, result: &mut [Lane]) -> Result<(), Stop> {
-        let interface = &activation.resolved.interface;
-        if activation.has_scope {
-            require(!interface.promises.noreturn, "a noreturn function returns")?;
-            self.memory.close_scope(&self.alu, result)?;
+    fn hand_back(
+        &mut self,
+        activation: Option<&Activation>,
+        stack_depth: usize,
+        result: &mut [Lane],
+    ) -> Result<(), Stop> {
+        match activation {
+            Some(activation) => self.hold_to_terms(activation, stack_depth, result)?,
+            None => result.iter().for_each(|lane| self.memory.leak(lane.provenance)),
         }
+        self.memory.unwind_stack(stack_depth, true);
+        Ok(())
+    }
+
+    fn hold_to_terms(
+        &mut self,
+        activation: &Activation,
+        stack_depth: usize,
+        result: &mut [Lane],
+    ) -> Result<(), Stop> {
+        let interface = &activation.resolved.interface;
+        require(!interface.promises.noreturn, "a noreturn function returns")?;
+        self.memory.close_scope(&self.alu, result)?;
         for (result, argument) in result.iter().zip(activation.returned.iter().flatten()) {
             let is_same = result.bits == argument.bits && result.state == argument.state;
             let is_binding = self.alu.is_strict() || result.is_definite() && argument.is_definite();
@@ -220,12 +255,11 @@ impl Machine<'_> {
         result.iter().for_each(|lane| self.memory.leak(lane.provenance));
         // Only the source is held to have lost its stack by the time that its result is checked.
         if self.alu.is_strict() {
-            self.memory.unwind_stack(activation.stack_depth, true);
+            self.memory.unwind_stack(stack_depth, true);
         }
-        if activation.has_scope && !interface.result_contract.is_empty() {
+        if !interface.result_contract.is_empty() {
             self.restrict(result, &interface.result, &interface.result_contract)?;
         }
-        self.memory.unwind_stack(activation.stack_depth, true);
         Ok(())
     }
 }

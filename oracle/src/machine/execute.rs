@@ -3,7 +3,7 @@
 use misfold_ir::Flags;
 
 use super::Machine;
-use crate::arithmetic::integer::{Word, binary, compare};
+use crate::arithmetic::integer::{Word, binary, compare, evaluate};
 use crate::arithmetic::{FloatOp, IntOp, LaneOp, Operation};
 use crate::code::{Gep, Map, MapOp, Reg, Repack, Step};
 use crate::lane::{Cause, Lane, Site, State, mask, sign_extend};
@@ -14,12 +14,13 @@ use crate::stop::{Stop, require};
 #[inline(always)]
 fn definite_words(registers: &[Lane], left: Reg, right: Reg, width: u8) -> Option<[Word<i128>; 2]> {
     let (left, right) = (&registers[left as usize], &registers[right as usize]);
+    (left.state | right.state).is_empty().then(|| [word(left, width), word(right, width)])
+}
+
+#[inline(always)]
+fn word(lane: &Lane, width: u8) -> Word<i128> {
     // Saying that the width is from 1 to 64 spares each shift by it a test.
-    let word = |lane: &Lane| Word {
-        value: (lane.bits as u64).into(),
-        width: (u32::from(width) - 1) % 64 + 1,
-    };
-    (left.state | right.state).is_empty().then(|| [word(left), word(right)])
+    Word { value: (lane.bits as u64).into(), width: (u32::from(width) - 1) % 64 + 1 }
 }
 
 impl Machine<'_> {
@@ -60,6 +61,15 @@ impl Machine<'_> {
                 };
                 let bits = if signed { sign_extend(a.value as u128, a.width) } else { a.value };
                 (to, bits as u64 & (u64::MAX >> (64 - to_width)))
+            }
+            Step::Alloca { to, count: None, align_log2, has_markers: false, size } => {
+                let Ok(slot) =
+                    self.memory.allocate(Kind::Stack, size, 1 << align_log2, Fill::Undef)
+                else {
+                    return false;
+                };
+                registers[to as usize] = self.memory.pointer_to(slot, 0);
+                return true;
             }
             Step::Gep(ref gep) => {
                 return gep.lanes == 1 && self.gep_plainly(gep, registers).is_some();
@@ -188,6 +198,9 @@ impl Machine<'_> {
     fn map(&mut self, map: &Map, registers: &mut [Lane]) -> Result<(), Stop> {
         let mut operands = [Lane::default(); 3];
         for lane in 0..map.lanes {
+            if self.map_plainly(map, lane, registers).is_some() {
+                continue;
+            }
             operands
                 .iter_mut()
                 .zip(&map.operands)
@@ -237,6 +250,37 @@ impl Machine<'_> {
             };
         }
         Ok(())
+    }
+
+    /// The common lane: a `select` on a definite condition, or definite integers within 64 bits.
+    #[inline(always)]
+    fn map_plainly(&mut self, map: &Map, lane: u32, registers: &mut [Lane]) -> Option<()> {
+        let (to, operands) = ((map.to + lane) as usize, &map.operands[..]);
+        let operand = |index: usize| &registers[operands[index.min(operands.len() - 1)].lane(lane)];
+        match map.op {
+            MapOp::Select { .. } if operand(0).is_definite() => {
+                registers[to] = *operand(2 - operand(0).bits as usize);
+            }
+            MapOp::Lane(LaneOp {
+                operation: Operation::Int(op),
+                flags,
+                from: Scalar::Int(width @ ..=64),
+                to: Scalar::Int(to_width @ ..=64),
+                ..
+            }) if !matches!(op, IntOp::FixedPoint { .. }) => {
+                let [a, b, c] = [0, 1, 2].map(operand);
+                (a.state | b.state | c.state).is_empty().then_some(())?;
+                let words = [a, b, c].map(|lane| word(lane, width as u8));
+                let bits = evaluate(op, flags, to_width, words.each_ref()).ok()? as u64
+                    & mask(to_width) as u64;
+                if self.probe.is_on && matches!(op, IntOp::Compare(_)) {
+                    self.probe.compared(self.alu.site, [a.bits, b.bits], width, bits == 1);
+                }
+                registers[to] = Lane::of(bits);
+            }
+            _ => return None,
+        }
+        Some(())
     }
 
     fn repack(&mut self, &Repack { to, from, to_row, from_row }: &Repack, registers: &mut [Lane]) {

@@ -48,7 +48,9 @@ struct Frame {
     base: usize,
     /// The register of the whole stack that gets the result.
     to: usize,
-    activation: call::Activation,
+    /// The depth of the stack when it was entered.
+    stack_depth: usize,
+    activation: Option<call::Activation>,
 }
 
 /// Why a frame's steps stopped running.

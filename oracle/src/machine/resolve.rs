@@ -9,7 +9,7 @@ use super::Machine;
 use super::builtin::Builtin;
 use super::library::{self, is_library_call};
 use crate::code::{CallSite, Code};
-use crate::contract::Interface;
+use crate::contract::{Contract, Interface};
 use crate::lower::intrinsic_name;
 use crate::memory::{Kind, ObjectId};
 use crate::stop::{Side, Stop, require};
@@ -18,6 +18,13 @@ pub struct Resolved {
     pub(super) callee: Callee,
     pub interface: Interface,
     pub(super) is_tail: bool,
+}
+
+impl Resolved {
+    /// Whether the call has nothing to enforce.
+    pub(super) fn is_plain(&self) -> bool {
+        self.interface.is_plain && !self.is_tail
+    }
 }
 
 pub(super) enum Callee {
@@ -49,7 +56,7 @@ impl<'m> Machine<'m> {
         Ok(Rc::new(Resolved { callee: Callee::Defined(id), interface, is_tail: false }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(
         &mut self,
         caller: &Code,
@@ -64,6 +71,7 @@ impl<'m> Machine<'m> {
         Ok(resolved)
     }
 
+    #[cold]
     fn resolve_afresh(
         &mut self,
         caller: GlobalId,
@@ -80,7 +88,7 @@ impl<'m> Machine<'m> {
         let lists: Vec<_> = declared.into_iter().chain([&call.attrs]).collect();
         let mut interface =
             |lists| Interface::new(&mut self.shapes, &types, inst.ty, lists, &inst.attachments);
-        let (interface, callee) = match callee {
+        let (mut interface, callee) = match callee {
             Some(callee) => (interface(&lists)?, callee),
             None => (
                 interface(&lists)?,
@@ -93,6 +101,11 @@ impl<'m> Machine<'m> {
                 )?),
             ),
         };
+        if !self.alu.is_strict() {
+            // The caller's own steps enforce what the call site says of the result.
+            interface.result_contract =
+                Contract::of(declared.iter().flat_map(|list| list.result.iter()));
+        }
         Ok(Resolved {
             callee,
             interface,

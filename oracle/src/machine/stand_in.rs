@@ -6,6 +6,8 @@
 //!
 //! A stand-in need not do all that it may, so wherever its rights are unclear it does less.
 
+use std::rc::Rc;
+
 use misfold_ir::{Captures, ModRef};
 use smallvec::SmallVec;
 
@@ -15,7 +17,7 @@ use crate::input::Answer;
 use crate::lane::{Lane, Site};
 use crate::limits;
 use crate::memory::{Byte, Fill, Kind, Life, ObjectId, mix, noise};
-use crate::shape::Scalar;
+use crate::shape::{Scalar, Shape};
 use crate::stop::{Stop, require};
 
 /// How many bytes a stand-in reads or writes through each pointer.
@@ -31,7 +33,7 @@ pub struct CallRecord {
     pub windows: Vec<Window>,
     /// How much had been printed before it.
     pub output_len: usize,
-    result_scalars: Vec<Scalar>,
+    result_shape: Rc<Shape>,
     /// The arguments that it keeps.
     captured: Vec<usize>,
     returns: bool,
@@ -138,6 +140,9 @@ impl Machine<'_> {
         }
 
         let scalars = &interface.result.scalars;
+        if scalars.is_empty() {
+            return Ok(Lanes::new());
+        }
         let atoms = self.outside.input.answers[number].result.clone();
         let lanes: Lanes =
             atoms.iter().zip(scalars).map(|(atom, &scalar)| self.lane_of(atom, scalar)).collect();
@@ -177,7 +182,7 @@ impl Machine<'_> {
             arguments,
             windows: Vec::new(),
             output_len: self.outside.output.len(),
-            result_scalars: interface.result.scalars.clone(),
+            result_shape: interface.result.clone(),
             captured: Vec::new(),
             returns: true,
             result: Source::Input,
@@ -219,7 +224,14 @@ impl Machine<'_> {
             self.outside.known.iter().enumerate().filter(|(_, known)| !is_off_limits(known));
         let pointers = args.iter().enumerate().map(|(index, lane)| (Via::Argument(index), lane));
         let pointers = pointers.chain(known.map(|(index, lane)| (Via::Known(index), lane)));
-        let windows = pointers.filter(|(_, pointer)| self.room_behind(pointer) > 0);
+        // No `memory` attribute keeps a callee from reading a constant.
+        let effects = interface.promises.effects;
+        let may_look = |pointer: &Lane| {
+            !(effects.argument | effects.other).is_empty()
+                || self.memory.object(pointer.provenance.object).kind.is_constant()
+        };
+        let windows =
+            pointers.filter(|(_, pointer)| may_look(pointer) && self.room_behind(pointer) > 0);
         record.windows = windows
             .map(|(via, &pointer)| Window { via, pointer, read: Vec::new(), written: 0 })
             .collect();
@@ -259,13 +271,11 @@ impl Machine<'_> {
         original: Option<&CallRecord>,
         args: &[Lane],
     ) -> Result<(), Stop> {
-        let types = |record: &CallRecord| {
-            record.arguments.iter().map(|passed| passed.scalar.ty()).collect::<Vec<_>>()
-        };
+        let ty = |passed: &Passed| passed.scalar.ty();
         let is_same = |original: &&CallRecord| {
             original.callee.bits == record.callee.bits
-                && types(original) == types(record)
-                && original.result_scalars == record.result_scalars
+                && original.arguments.iter().map(ty).eq(record.arguments.iter().map(ty))
+                && original.result_shape.scalars == record.result_shape.scalars
         };
         let original = original.filter(is_same).ok_or(Stop::Strayed)?;
         (record.returns, record.result) = (original.returns, original.result);
@@ -315,9 +325,8 @@ impl Machine<'_> {
             (self.outside.input.seed | 1, mix(self.outside.calls.len() as u64, window as u64));
         let Some(at) = self.writable(pointer, size)? else { return Ok(()) };
         self.memory.visit(at, size, |done, bytes| {
-            (done as u64..)
-                .zip(bytes)
-                .for_each(|(offset, byte)| *byte = Byte::of(noise(seed, salt, offset)))
+            let values = noise(seed, salt, done as u64);
+            bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = Byte::of(value))
         })
     }
 }

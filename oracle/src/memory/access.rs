@@ -85,10 +85,15 @@ impl Memory {
     }
 
     /// The object that a pointer is based on. One made from an integer goes by its address.
+    #[inline(always)]
     pub fn object_behind(&self, alu: &Alu, pointer: &Lane, size: u64) -> ObjectId {
         if pointer.provenance.object != ObjectId::ANY && !ignores_provenance(alu) {
             return pointer.provenance.object;
         }
+        self.object_at(alu, pointer, size)
+    }
+
+    fn object_at(&self, alu: &Alu, pointer: &Lane, size: u64) -> ObjectId {
         let found = self.objects.iter().rposition(|object| {
             let is_known = object.exposed
                 || !matches!(object.kind, Kind::Stack | Kind::Heap)

@@ -166,7 +166,7 @@ impl Memory {
             let offsets = promised.map(|relative| start.offset.wrapping_add_signed(relative));
             let missed =
                 offsets.filter(|&offset| offset < object.size && !loan.has_written(offset));
-            changes.extend(missed.map(|offset| (offset, Byte::undef())));
+            changes.extend(missed.map(|offset| (offset, Byte::UNDEF)));
             let dead = loan
                 .uses
                 .keys()

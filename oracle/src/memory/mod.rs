@@ -168,16 +168,12 @@ impl Memory {
             return Err(Stop::unsupported("an allocation that does not fit in the address space"));
         }
         self.made_objects += 1;
-        let object =
-            Object { serial: self.made_objects, ..Object::new(kind, base, size, align, fill) };
-        let id = self.free_objects.pop().unwrap_or(ObjectId(self.objects.len() as u32));
-        match self.objects.get_mut(id.0 as usize) {
-            Some(slot) => *slot = object,
-            None if id.0 as usize >= limits::OBJECTS => {
-                return Err(Stop::unsupported("over 4 million allocations"));
-            }
-            None => self.objects.push(object),
-        }
+        let id = self.free_objects.pop().map_or_else(|| self.add_object(), Ok)?;
+        // A free object has no pages and has not leaked. Changing the rest in place is much faster.
+        let object = &mut self.objects[id.0 as usize];
+        (object.kind, object.base, object.size, object.align) = (kind, base, size, align);
+        (object.life, object.exposed) = (Life::Alive, false);
+        (object.fill, object.serial) = (fill, self.made_objects);
         match kind {
             Kind::Heap => self.heap_top = base + size + 1,
             _ => self.stack.push(id),
@@ -185,10 +181,21 @@ impl Memory {
         Ok(id)
     }
 
+    fn add_object(&mut self) -> Result<ObjectId, Stop> {
+        if self.objects.len() >= limits::OBJECTS {
+            return Err(Stop::unsupported("over 4 million allocations"));
+        }
+        self.objects.push(Object::new(Kind::Nothing, 0, 0, 1, Fill::Undef));
+        Ok(ObjectId(self.objects.len() as u32 - 1))
+    }
+
     /// Forgets an object's contents and gives it a new state of life.
+    #[inline(always)]
     pub fn renew(&mut self, id: ObjectId, life: Life) {
         let object = &mut self.objects[id.0 as usize];
-        self.free_pages.extend(object.pages.drain(..).map(|(_, page)| page));
+        while let Some((_, page)) = object.pages.pop() {
+            self.free_pages.push(page);
+        }
         object.life = life;
         if (id.0 as usize) < self.statics {
             self.touched.push(id);
@@ -210,7 +217,7 @@ impl Memory {
     }
 
     /// Frees the stack from `depth` up. An id can serve again once no register holds it.
-    #[inline]
+    #[inline(always)]
     pub fn unwind_stack(&mut self, depth: usize, registers_are_gone: bool) {
         while self.stack.len() > depth {
             let Some(id) = self.stack.pop() else { return };
@@ -258,11 +265,18 @@ impl Memory {
         let object = &mut self.objects[id.0 as usize];
         let start = number * PAGE;
         let bytes = &mut self.pages[page as usize][..(object.size - start).min(PAGE) as usize];
-        fill(bytes, &object.fill, start, self.background)?;
+        match object.fill {
+            Fill::Undef => bytes.fill(Byte::UNDEF),
+            ref with => fill(bytes, with, start, self.background)?,
+        }
         if (id.0 as usize) < self.statics && object.pages.is_empty() {
             self.touched.push(id);
         }
-        object.pages.insert(index, (number, page));
+        if index == object.pages.len() {
+            object.pages.push((number, page))
+        } else {
+            object.pages.insert(index, (number, page))
+        }
         Ok(page)
     }
 
@@ -321,7 +335,7 @@ fn fill(bytes: &mut [Byte], with: &Fill, start: u64, background: Background) -> 
         (start..).zip(bytes.iter_mut()).for_each(|(offset, slot)| *slot = byte(offset))
     };
     match with {
-        Fill::Undef => bytes.fill(Byte::undef()),
+        Fill::Undef => bytes.fill(Byte::UNDEF),
         Fill::Zero => bytes.fill(Byte::default()),
         Fill::Input(_, Some(image)) if background.use_initializers => {
             each(&|offset| image.get(offset as usize).copied().unwrap_or_default());
@@ -331,8 +345,8 @@ fn fill(bytes: &mut [Byte], with: &Fill, start: u64, background: Background) -> 
         }
         Fill::Input(salt, _) => {
             let state = if background.is_open { State::PRISTINE } else { State::empty() };
-            for (offset, slot) in (start..).zip(bytes) {
-                *slot = Byte { state, ..Byte::of(noise(background.seed, *salt, offset)) };
+            for (slot, value) in bytes.iter_mut().zip(noise(background.seed, *salt, start)) {
+                *slot = Byte { state, ..Byte::of(value) };
             }
         }
         Fill::Unknown => {
@@ -349,10 +363,15 @@ pub fn mix(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-/// An arbitrary byte. Half of all words are small numbers, which make good counts and indices.
+/// Arbitrary bytes from `start` on. Half of all words are small, and make good counts and indices.
 #[inline]
-pub fn noise(seed: u64, salt: u64, offset: u64) -> u8 {
-    let word = if seed == 0 { 0 } else { mix(mix(seed, salt), offset / 4) };
-    let word = if word >> 63 == 0 { word & 7 } else { word };
-    (word >> (offset % 4 * 8)) as u8
+pub fn noise(seed: u64, salt: u64, start: u64) -> impl Iterator<Item = u8> {
+    let (key, mut word) = (mix(seed, salt), 0);
+    (start..).map(move |offset| {
+        if seed != 0 && (offset == start || offset % 4 == 0) {
+            word = mix(key, offset / 4);
+            word = if word >> 63 == 0 { word & 7 } else { word };
+        }
+        (word >> (offset % 4 * 8)) as u8
+    })
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::lane::{Birth, Lane, State};
+use crate::lane::{Birth, Cause, Lane, State};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(pub u32);
@@ -55,13 +55,17 @@ impl From<Byte> for Lane {
 }
 
 impl Byte {
+    pub const UNDEF: Byte = Byte {
+        value: 0,
+        loose: 0xff,
+        state: State::UNDEF.union(State::LOOSE),
+        birth: Birth { site: 0, cause: Cause::Input },
+        provenance: Provenance { object: ObjectId::NONE, loan: 0 },
+    };
+
     #[inline]
     pub fn of(value: u8) -> Byte {
         Byte { value, ..Byte::default() }
-    }
-
-    pub fn undef() -> Byte {
-        Lane::undef(8).into()
     }
 }
 

@@ -271,3 +271,40 @@ define void @tgt_byval_is_only_read(ptr readonly %p) {
   call void @copy(ptr readonly %p)
   ret void
 }
+
+; expect flags_under_noundef: agrees
+declare float @some_float()
+define float @src_flags_under_noundef() {
+  %v = call ninf noundef float @some_float()
+  ret float %v
+}
+define noundef float @tgt_flags_under_noundef() {
+  %v = call ninf noundef float @some_float()
+  ret float %v
+}
+
+; expect range_over_callees_noundef: agrees
+define i8 @minus_one() {
+  ret i8 -1
+}
+define noundef i8 @defined_minus_one() {
+  ret i8 -1
+}
+define void @src_range_over_callees_noundef() {
+  %v = call range(i8 0, 7) i8 @minus_one()
+  ret void
+}
+define void @tgt_range_over_callees_noundef() {
+  %v = call range(i8 0, 7) i8 @defined_minus_one()
+  ret void
+}
+
+; expect range_beside_noundef: diverges, new undefined behaviour
+define void @src_range_beside_noundef() {
+  %v = call range(i8 0, 7) i8 @minus_one()
+  ret void
+}
+define void @tgt_range_beside_noundef() {
+  %v = call noundef range(i8 0, 7) i8 @minus_one()
+  ret void
+}
