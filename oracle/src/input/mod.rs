@@ -104,6 +104,19 @@ impl Input {
         Input { cost, ..self }
     }
 
+    /// Takes over the lists of an input that is done with, which saves allocating for each run.
+    pub(crate) fn take_room_of(&mut self, used: &mut Input) {
+        fn take_room<T>(own: &mut Vec<T>, used: &mut Vec<T>) {
+            if own.is_empty() {
+                used.clear();
+                std::mem::swap(own, used);
+            }
+        }
+        take_room(&mut self.arguments, &mut used.arguments);
+        take_room(&mut self.cells, &mut used.cells);
+        take_room(&mut self.answers, &mut used.answers);
+    }
+
     pub(crate) fn may_have_poison(&self) -> bool {
         palette::Mood::of(self.seed) == palette::Mood::Poisonous
     }

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{Answer, Argument, Atom, Atoms, Input, Place};
 use crate::arithmetic::Format;
 use crate::atlas::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS};
-use crate::contract::{Contract, Interface};
+use crate::contract::{Contract, Interface, Param};
 use crate::lane::mask;
 use crate::memory::mix;
 use crate::shape::Scalar;
@@ -79,7 +79,16 @@ impl Palette {
 
     /// Gives `input` one argument for each parameter, keeping those that it has and that can serve.
     pub fn fit_arguments(&self, input: &mut Input, interface: &Interface, names: &[Name]) {
-        let old = std::mem::replace(&mut input.arguments, Vec::with_capacity(names.len()));
+        let fits = |((argument, param), name): ((&Argument, &Param), &Name)| {
+            let scalars = param.shape.scalars.iter().map(|scalar| scalar.ty());
+            argument.name == *name && argument.atoms.iter().map(Atom::ty).eq(scalars)
+        };
+        if input.arguments.len() == names.len()
+            && input.arguments.iter().zip(&interface.params).zip(names).all(fits)
+        {
+            return;
+        }
+        let old: Vec<_> = input.arguments.drain(..).collect();
         let mut rng = Pcg64Mcg::seed_from_u64(input.seed);
         for (index, (param, name)) in interface.params.iter().zip(names).enumerate() {
             let is_renamed = |argument: &&Argument| !names.contains(&argument.name);

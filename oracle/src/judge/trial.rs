@@ -71,6 +71,7 @@ impl Subject {
 
     /// Makes `input` the machine's next, with arguments that fit.
     pub fn load(&self, machine: &mut Machine, mut input: Input) {
+        input.take_room_of(&mut machine.outside.input);
         self.palette.fit_arguments(&mut input, &self.entry.resolved.interface, &self.names);
         machine.outside.input = input;
         machine.outside.palette.clone_from(&self.palette);

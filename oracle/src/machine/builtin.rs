@@ -200,8 +200,11 @@ impl Machine<'_> {
         self.outside.has_allocated = true;
         let fill = if allocation.is_zeroed { Fill::Zero } else { Fill::Undef };
         let is_possible = align.is_power_of_two() && !self.outside.allocation_fails;
-        match is_possible.then(|| self.memory.allocate(Kind::Heap, size, align, fill)) {
-            Some(Ok(object)) => Ok(self.memory.pointer_to(object, 0)),
+        match is_possible.then(|| self.memory.allocate(Kind::Heap, size, align)) {
+            Some(Ok(object)) => {
+                self.memory.object_mut(object).fill = fill;
+                Ok(self.memory.pointer_to(object, 0))
+            }
             // An optimizer that removes an allocation may have it succeed, however large it is.
             _ => Ok(self.alu.uncertain(Lane::default(), mask(64))),
         }

@@ -1,5 +1,6 @@
 //! Starting and ending a call, with the attributes that are enforced on the way in and out.
 
+use std::iter::once_with;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -11,7 +12,7 @@ use crate::code::{CallSite, Code};
 use crate::contract::{Param, Terms};
 use crate::lane::Lane;
 use crate::limits;
-use crate::memory::{Fill, Kind};
+use crate::memory::Kind;
 use crate::stop::{Stop, require};
 
 /// What is needed to end a call that has attributes to enforce.
@@ -127,7 +128,15 @@ impl Machine<'_> {
         registers[constants..end].copy_from_slice(&code.constants);
         self.fuel -= i64::from(code.entry_cost);
         let stack_depth = self.memory.stack_depth();
-        self.frames.push(Frame { code, pc: 0, base, to, stack_depth, activation: None });
+        // Unlike `push`, this builds the frame in its place.
+        self.frames.extend(once_with(|| Frame {
+            code,
+            pc: 0,
+            base,
+            to,
+            stack_depth,
+            activation: None,
+        }));
         Ok(base..constants)
     }
 
@@ -142,9 +151,9 @@ impl Machine<'_> {
         lanes: usize,
         registers: &mut [Lane],
     ) -> Result<(), Stop> {
-        let Some(Frame { to, stack_depth, activation, .. }) = self.frames.pop() else {
-            return Ok(());
-        };
+        let Some(frame) = self.frames.last_mut() else { return Ok(()) };
+        let (to, stack_depth, activation) = (frame.to, frame.stack_depth, frame.activation.take());
+        self.frames.truncate(self.frames.len() - 1);
         // The frame is gone, so its registers can be changed.
         self.hand_back(activation.as_ref(), stack_depth, &mut registers[from..from + lanes])?;
         if self.frames.is_empty() {
@@ -216,7 +225,7 @@ impl Machine<'_> {
 
     fn pass_by_value(&mut self, param: &Param, argument: &mut [Lane]) -> Result<(), Stop> {
         let (Some((size, align)), [pointer]) = (param.byval, argument) else { return Ok(()) };
-        let copy = self.memory.allocate(Kind::Stack, size, align, Fill::Undef)?;
+        let copy = self.memory.allocate(Kind::Stack, size, align)?;
         let copy = self.memory.pointer_to(copy, 0);
         self.copy_bytes(&copy, pointer, size)?;
         *pointer = copy;

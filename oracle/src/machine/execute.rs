@@ -7,7 +7,7 @@ use crate::arithmetic::integer::{Word, binary, compare, evaluate};
 use crate::arithmetic::{FloatOp, IntOp, LaneOp, Operation};
 use crate::code::{Gep, Map, MapOp, Reg, Repack, Step};
 use crate::lane::{Cause, Lane, Site, State, mask, sign_extend};
-use crate::memory::{Fill, Index, Kind, Life, Provenance};
+use crate::memory::{Index, Kind, Life, Provenance};
 use crate::shape::Scalar;
 use crate::stop::{Stop, require};
 
@@ -63,9 +63,7 @@ impl Machine<'_> {
                 (to, bits as u64 & (u64::MAX >> (64 - to_width)))
             }
             Step::Alloca { to, count: None, align_log2, has_markers: false, size } => {
-                let Ok(slot) =
-                    self.memory.allocate(Kind::Stack, size, 1 << align_log2, Fill::Undef)
-                else {
+                let Ok(slot) = self.memory.allocate(Kind::Stack, size, 1 << align_log2) else {
                     return false;
                 };
                 registers[to as usize] = self.memory.pointer_to(slot, 0);
@@ -135,7 +133,7 @@ impl Machine<'_> {
                     self.alu.demand(&registers[count as usize], "the count is poison or undef")
                 })?;
                 let size = size.saturating_mul(count.try_into().unwrap_or(u64::MAX));
-                let slot = self.memory.allocate(Kind::Stack, size, 1 << align_log2, Fill::Undef);
+                let slot = self.memory.allocate(Kind::Stack, size, 1 << align_log2);
                 // No real stack is that large, so the source would not have survived.
                 require(
                     slot.is_ok() || !self.alu.is_strict() || size < 1 << 20,

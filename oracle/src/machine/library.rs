@@ -110,7 +110,7 @@ pub(super) fn function(name: &str, ty: &FunctionType) -> Option<Builtin> {
         "memcmp" | "bcmp" => {
             ("i:ppi", Text(StringOp::CompareBytes { is_ordered: name == "memcmp" }))
         }
-        "memchr" => ("p:pii", Text(StringOp::FindByte)),
+        "memchr" | "memrchr" => ("p:pii", Text(StringOp::FindByte { last: name == "memrchr" })),
         "strlen" => ("i:p", Text(StringOp::Length)),
         "strnlen" => ("i:pi", Text(StringOp::Length)),
         "strcmp" => ("i:pp", Text(StringOp::Compare)),

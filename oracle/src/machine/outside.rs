@@ -163,6 +163,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn lane_of(&mut self, atom: &Atom, scalar: Scalar) -> Lane {
         self.size_own_object(atom);
         match atom {

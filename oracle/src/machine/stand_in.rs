@@ -29,7 +29,7 @@ pub(super) type Lanes = SmallVec<[Lane; 2]>;
 pub struct CallRecord {
     pub site: Site,
     pub callee: Lane,
-    pub arguments: Vec<Passed>,
+    pub arguments: SmallVec<[Passed; 1]>,
     pub windows: Vec<Window>,
     /// How much had been printed before it.
     pub output_len: usize,
@@ -150,12 +150,8 @@ impl Machine<'_> {
             Source::Argument(index) => args[index..].iter().take(scalars.len()).copied().collect(),
             Source::Fresh(size) if lanes[0].provenance.object != ObjectId::NONE => {
                 let align = 1 << (lanes[0].bits | 4096).trailing_zeros();
-                let object = self.memory.allocate(
-                    Kind::Heap,
-                    size,
-                    align,
-                    Fill::Input(number as u64, None),
-                )?;
+                let object = self.memory.allocate(Kind::Heap, size, align)?;
+                self.memory.object_mut(object).fill = Fill::Input(number as u64, None);
                 [self.memory.pointer_to(object, 0)].into_iter().collect()
             }
             Source::Input | Source::Fresh(_) => lanes,
@@ -163,7 +159,7 @@ impl Machine<'_> {
     }
 
     fn blank_record(&mut self, callee: Lane, interface: &Interface, args: &[Lane]) -> CallRecord {
-        let mut arguments = Vec::with_capacity(args.len());
+        let mut arguments = SmallVec::new();
         for (param, span) in interface.spans() {
             let is_anonymous =
                 param.byval.is_some() || !param.terms.captures_other.contains(Captures::ADDRESS);

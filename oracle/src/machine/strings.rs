@@ -17,7 +17,7 @@ pub(super) enum StringOp {
     Compare,
     CompareBytes { is_ordered: bool },
     Find { last: bool },
-    FindByte,
+    FindByte { last: bool },
     Copy { returns_end: bool },
     CopyPadded,
     Append,
@@ -60,7 +60,15 @@ impl Machine<'_> {
                     bytes.iter().position(|&byte| byte == wanted)
                 })
             }
-            StringOp::FindByte => {
+            StringOp::FindByte { last: true } => {
+                let (wanted, size) = (bound(1)? as u8, bound(2)?);
+                found(
+                    self.bytes_until(&args[0], size, None)?
+                        .iter()
+                        .rposition(|&byte| byte == wanted),
+                )
+            }
+            StringOp::FindByte { last: false } => {
                 let (wanted, size) = (bound(1)? as u8, bound(2)?);
                 self.require_whole(&args[..1], size)?;
                 let before = self.bytes_until(&args[0], size, Some(wanted))?.len();

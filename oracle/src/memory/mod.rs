@@ -148,14 +148,9 @@ impl Memory {
         Lane { provenance: Provenance { object, loan: 0 }, ..Lane::of(address) }
     }
 
+    /// A new object, whose bytes are undef. Only one on the heap may be given another fill.
     #[inline(always)]
-    pub fn allocate(
-        &mut self,
-        kind: Kind,
-        size: u64,
-        align: u64,
-        fill: Fill,
-    ) -> Result<ObjectId, Stop> {
+    pub fn allocate(&mut self, kind: Kind, size: u64, align: u64) -> Result<ObjectId, Stop> {
         let (free, end) = match (kind, self.stack.last()) {
             (Kind::Heap, _) => (self.heap_top, self.heap_space.end),
             (_, Some(&top)) => {
@@ -169,11 +164,10 @@ impl Memory {
         }
         self.made_objects += 1;
         let id = self.free_objects.pop().map_or_else(|| self.add_object(), Ok)?;
-        // A free object has no pages and has not leaked. Changing the rest in place is much faster.
+        // A free object is a stack slot with no pages, which has not leaked.
         let object = &mut self.objects[id.0 as usize];
         (object.kind, object.base, object.size, object.align) = (kind, base, size, align);
-        (object.life, object.exposed) = (Life::Alive, false);
-        (object.fill, object.serial) = (fill, self.made_objects);
+        (object.life, object.exposed, object.serial) = (Life::Alive, false, self.made_objects);
         match kind {
             Kind::Heap => self.heap_top = base + size + 1,
             _ => self.stack.push(id),

@@ -308,3 +308,14 @@ define void @tgt_range_beside_noundef() {
   %v = call noundef range(i8 0, 7) i8 @minus_one()
   ret void
 }
+
+; expect last_byte: agrees
+@letters = constant [4 x i8] c"abab"
+declare ptr @memrchr(ptr, i32, i64)
+define ptr @src_last_byte() {
+  %p = call ptr @memrchr(ptr @letters, i32 97, i64 4)
+  ret ptr %p
+}
+define ptr @tgt_last_byte() {
+  ret ptr getelementptr (i8, ptr @letters, i64 2)
+}
