@@ -64,7 +64,7 @@ impl Generator {
     fn add_case(&self, module: &mut Module, name: Name, choices: &mut Choices, target: &Target) {
         let profile = choices.weighted(&self.profiles);
         let cpu = choices.pick_any(target.cpus.iter());
-        let mix = Mix::draw(choices, profile);
+        let mix = Mix::draw(choices, profile, target.has_scalable_vectors());
         let id = reserve(module, name.clone(), Linkage::External);
         let mut builder = Builder::new(module, choices, mix, name, Body::default());
         if let Some(&cpu) = cpu {

@@ -44,6 +44,8 @@ pub(crate) enum Form {
     Class,
     /// A float and an `i32`.
     Scale,
+    /// Unary, and it gives a float and an `i32`.
+    Split,
 }
 
 const fn int(name: &'static str, form: Form, weight: u8) -> Intrinsic {
@@ -102,6 +104,7 @@ pub(crate) const INTRINSICS: &[Intrinsic] = &[
     float("llvm.canonicalize", Form::Unary, 1),
     float("llvm.is.fpclass", Form::Class, 6),
     float("llvm.ldexp", Form::Scale, 2),
+    float("llvm.frexp", Form::Split, 1),
 ];
 
 const INT_OPS: &[(BinaryOp, u8)] = &[
@@ -165,7 +168,12 @@ impl Operation {
             Operation::FNeg => 1,
             Operation::Binary(_) | Operation::ICmp(_) | Operation::FCmp(_) => 2,
             Operation::Intrinsic(intrinsic) => match intrinsic.form {
-                Form::Unary | Form::Bytes | Form::Edged | Form::Class | Form::Scale => 1,
+                Form::Unary
+                | Form::Bytes
+                | Form::Edged
+                | Form::Class
+                | Form::Scale
+                | Form::Split => 1,
                 Form::Binary | Form::Overflow | Form::ThreeWay => 2,
                 Form::Ternary => 3,
             },
@@ -245,6 +253,7 @@ impl Builder<'_, '_> {
                 (ty, Some(self.body.constant(Constant::bool(is_poison))))
             }
             Form::Overflow => (Type::tuple([ty, ty.with_scalar(Type::I1)]), None),
+            Form::Split => (Type::tuple([ty, ty.with_scalar(Type::I32)]), None),
             Form::ThreeWay => (ty.with_scalar(Type::Int(self.mix.width.max(2))), None),
             Form::Class => {
                 let classes = self.float_classes();

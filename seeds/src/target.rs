@@ -116,6 +116,14 @@ impl Target {
         }
     }
 
+    /// The other back ends' cost models are not meant to be asked about such vectors.
+    pub(crate) fn has_scalable_vectors(&self) -> bool {
+        matches!(
+            Architecture::of(&self.triple),
+            Some(Architecture::AArch64 | Architecture::RiscV64)
+        )
+    }
+
     pub(crate) fn draw(choices: &mut Choices, dialect: Dialect) -> Target {
         choices.weighted(ARCHITECTURES).target(dialect)
     }

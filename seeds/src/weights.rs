@@ -54,8 +54,15 @@ const FLOATS: Weights<Shape> = &[
     (Freeze, 1),
 ];
 const SOME_FLOATS: Weights<Shape> = &[(FloatArithmetic, 2), (FloatSelect, 1), (FloatIdiom, 1)];
-const LANES: Weights<Shape> =
-    &[(Shuffle, 16), (InsertLane, 10), (ExtractLane, 10), (Reduce, 4), (Reinterpret, 7)];
+const LANES: Weights<Shape> = &[
+    (Shuffle, 16),
+    (InsertLane, 10),
+    (ExtractLane, 10),
+    (Reduce, 4),
+    (Reinterpret, 7),
+    (Rearrange, 4),
+    (X86Intrinsic, 3),
+];
 const ACCESSES: Weights<Shape> = &[(Load, 16), (Store, 14), (ChosenPointer, 7), (Offset, 3)];
 const MEMORY: Weights<Shape> = &[
     (Load, 12),
@@ -162,10 +169,37 @@ const PROFILES: &[Profile] = &[
         floats: 20,
         peephole: true,
     },
+    // Peepholes that need a dominating test or a phi.
+    Profile {
+        passes: &[
+            ("instcombine", 10), ("instsimplify", 8), ("correlated-propagation", 12), ("sccp", 8),
+            ("constraint-elim", 12), ("simplifycfg", 6), ("jump-threading", 5), ("gvn-", 30),
+            ("early-cse", 3),
+        ],
+        general: 4,
+        theme: &[(Premise, 3), (Siblings, 2)],
+        shapes: &[INTEGERS, EXTRAS, &[(Premise, 6), (Siblings, 4)]],
+        statements: (1, 3),
+        vectors: 8,
+        floats: 20,
+        peephole: true,
+    },
+    // Tables and the C library.
+    Profile {
+        passes: &[
+            ("instcombine", 4), ("aggressive-instcombine", 8), ("expand-memcmp", 30),
+            ("instsimplify", 1), ("dse", 3), ("memcpyopt", 2), ("globalopt", 3), ("inferattrs", 9),
+        ],
+        general: 2,
+        theme: &[(LibraryCall, 3), (Lookup, 1), (HeapBlock, 1)],
+        shapes: &[&[(LibraryCall, 8), (Lookup, 3), (HeapBlock, 4), (If, 3), (Logic, 2)], MEMORY],
+        statements: (1, 4),
+        ..PLAIN
+    },
     // Address arithmetic.
     Profile {
         passes: &[
-            ("instcombine", 5), ("instsimplify", 14), ("separate-const-offset", 30), ("slsr", 20),
+            ("instcombine", 7), ("instsimplify", 18), ("separate-const-offset", 30), ("slsr", 20),
             ("nary-reassociate", 10), ("infer-alignment", 10), ("alignment-from", 10),
             ("constraint-elim", 3),
         ],
@@ -206,7 +240,7 @@ const PROFILES: &[Profile] = &[
         theme: &[(ChosenPointer, 2), (If, 2), (Switch, 1), (Tangle, 1), (Loop, 1)],
         shapes: &[
             ACCESSES, ACCESSES, MEMORY, BRANCHES,
-            &[(Arithmetic, 10), (Select, 2), (Cast, 2), (Loop, 5), (Cycle, 1)],
+            &[(Arithmetic, 10), (Select, 2), (Cast, 2), (Loop, 5), (Cycle, 1), (Siblings, 2)],
         ],
         statements: (8, 20),
         ..PLAIN
@@ -220,7 +254,10 @@ const PROFILES: &[Profile] = &[
         ],
         general: 5,
         theme: &[(Local, 2), (Transfer, 2), (Store, 2)],
-        shapes: &[MEMORY, MEMORY, ACCESSES, &[(If, 8), (Loop, 3), (Arithmetic, 6), (Cast, 2)]],
+        shapes: &[
+            MEMORY, MEMORY, ACCESSES, &[(If, 8), (Loop, 3), (Arithmetic, 6), (Cast, 2)],
+            &[(HeapBlock, 4), (LibraryCall, 2), (Lookup, 1)],
+        ],
         statements: (6, 16),
         vectors: 12,
         floats: 15,
@@ -239,6 +276,7 @@ const PROFILES: &[Profile] = &[
         shapes: &[
             LOOPS, INTEGERS,
             &[(Division, 3), (Compare, 4), (ExtraUse, 4), (Load, 2), (Store, 4), (Assume, 1)],
+            &[(Moving, 16)],
         ],
         statements: (2, 10),
         vectors: 0,
@@ -257,6 +295,7 @@ const PROFILES: &[Profile] = &[
             LOOPS, ACCESSES,
             &[(Invariant, 40), (If, 12), (Arithmetic, 12), (Select, 3), (ExternalCall, 4)],
             &[(IntIdiom, 3), (Transfer, 2), (Atomic, 1), (Local, 1), (FloatArithmetic, 1)],
+            &[(Moving, 8)],
         ],
         statements: (4, 14),
         ..PLAIN
@@ -444,13 +483,14 @@ pub(crate) struct Mix {
 }
 
 impl Mix {
-    pub fn draw(choices: &mut Choices, profile: &Profile) -> Mix {
+    pub fn draw(choices: &mut Choices, profile: &Profile, may_scale: bool) -> Mix {
         let width = choices.weighted(if profile.peephole { PEEPHOLE_WIDTHS } else { WIDTHS });
         let (half, double) = ((width / 2).max(1), width * 2);
         let float = choices.weighted(FLOAT_KINDS);
         let vector = choices.chance(profile.vectors).then(|| {
             let lanes = choices.weighted(LANE_COUNTS);
-            let scalable = lanes.is_power_of_two() && choices.chance(4);
+            let scalable =
+                lanes.is_power_of_two() && choices.chance(if may_scale { 20 } else { 0 });
             VectorType { element: Type::Int(width), lanes, scalable }
         });
         let cell = match width {
@@ -498,7 +538,7 @@ impl Mix {
 
     /// The mix for what mutations add to a function.
     pub fn for_additions(choices: &mut Choices) -> Mix {
-        Mix { vector: None, ..Mix::draw(choices, &ADDITIONS) }
+        Mix { vector: None, ..Mix::draw(choices, &ADDITIONS, false) }
     }
 }
 

@@ -163,6 +163,8 @@ impl Builder<'_, '_> {
                 (it.name.to_owned(), arity)
             }
             _ if callee.name().starts_with("llvm.") || callee.body().is_some() => return None,
+            // Such attributes name parameters, which have to stay scalars.
+            _ if callee.function()?.attrs.function.has("allocsize") => return None,
             _ if call.ty.variadic || !call.bundles.is_empty() => return None,
             _ => {
                 let numeric = params.iter().chain([&inst.ty]).filter(|&&ty| is_numeric(ty));

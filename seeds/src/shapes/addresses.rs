@@ -16,7 +16,8 @@ impl Builder<'_, '_> {
         let is_offset = self.body.as_constant(self.places[&base].root) == Some(&Constant::Null(0));
         match self.choices.below(10) {
             0..8 if is_offset => drop(self.address_bits(first)),
-            0..3 => {}
+            0 | 1 => {}
+            2 => drop(self.masked_pointer(first)),
             3..6 => drop(self.wild_gep(first)),
             use_ => {
                 let second = if self.choices.chance(35) { base } else { self.wild_gep(base) };
@@ -61,6 +62,17 @@ impl Builder<'_, '_> {
         let ty = self.choices.pick(&[usual, Type::I64, own]);
         let ty = index.filter(|_| self.choices.coin()).unwrap_or(ty);
         self.plain(Op::Cast(CastOp::PtrToInt), ty, &[pointer])
+    }
+
+    fn masked_pointer(&mut self, pointer: Value) -> Value {
+        let ty = self.index_type();
+        let mask = match self.choices.chance(70) {
+            true => self.body.int(ty, -1 << self.choices.below(6)),
+            false => self.value_or_constant(ty),
+        };
+        let call = self.call_to("llvm.ptrmask", Type::PTR, &[pointer, mask]);
+        let masked = self.emit(call);
+        self.placed(masked, self.places[&pointer].astray())
     }
 
     fn wild_gep(&mut self, base: Value) -> Value {

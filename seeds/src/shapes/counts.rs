@@ -3,6 +3,7 @@
 use misfold_ir::{BinaryOp, Flags, IntPredicate, Type, Value};
 use strum::VariantArray;
 
+use super::Place;
 use crate::builder::{Builder, Span, width_of};
 use crate::constants::wrap;
 
@@ -31,6 +32,8 @@ pub(crate) struct Count {
     pub limit: Value,
     /// The values of the counter within the loop, if they suit an index.
     pub span: Option<Span>,
+    /// Where the counter points, if it is a pointer that moves on by one cell.
+    pub cursor: Option<Place>,
     /// The most trips that it makes, on the inputs that are meant for it.
     pub trips: i64,
 }
@@ -44,6 +47,7 @@ impl Builder<'_, '_> {
             9 | 10 => self.downward(most, test),
             11..15 if self.loops.is_empty() => self.free(test),
             15 if self.loops.is_empty() => self.shifting(test),
+            16 => self.walking(most, test),
             _ => self.fixed(most.min(LONGEST_FIXED), test),
         }
     }
@@ -96,6 +100,7 @@ impl Builder<'_, '_> {
             goes_on,
             limit,
             span: Some((start, last + step)),
+            cursor: None,
             trips: last / step + 2,
         }
     }
@@ -112,7 +117,29 @@ impl Builder<'_, '_> {
             goes_on: self.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]),
             limit: self.body.int(ty, 0),
             span: Some((0, first)),
+            cursor: None,
             trips: first + 1,
+        }
+    }
+
+    /// A pointer, from the start of an array to an end that is at most `most` cells on.
+    pub fn walking(&mut self, most: i64, test: Test) -> Count {
+        let start = self.object(true, true);
+        let place = self.places[&start];
+        let size = self.size_of(place.cell);
+        let most = most.min(place.above / size - 1);
+        let length = self.bound(self.index_type(), 1, most);
+        Count {
+            start,
+            op: BinaryOp::Add,
+            step: 1,
+            flags: Flags::empty(),
+            test,
+            goes_on: self.choices.pick(&[IntPredicate::Ne, IntPredicate::Ult]),
+            limit: self.gep(place.cell, &[start, length], place.astray(), true),
+            span: None,
+            cursor: Some(place.advanced(0, most * size, size)),
+            trips: most + 1,
         }
     }
 
@@ -139,6 +166,7 @@ impl Builder<'_, '_> {
             goes_on,
             limit,
             span: None,
+            cursor: None,
             trips: 1 << width,
         }
     }
@@ -155,6 +183,7 @@ impl Builder<'_, '_> {
             goes_on: IntPredicate::Ne,
             limit: self.body.int(ty, 0),
             span: None,
+            cursor: None,
             trips: i64::from(width_of(ty)) + 1,
         }
     }
@@ -171,6 +200,7 @@ impl Builder<'_, '_> {
             goes_on: self.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]),
             limit: self.body.int(ty, trips.into()),
             span: Some((0, trips - 1)),
+            cursor: None,
             trips,
         }
     }
@@ -211,6 +241,7 @@ impl Builder<'_, '_> {
             goes_on,
             limit,
             span: None,
+            cursor: None,
             trips: most + 2,
         }
     }

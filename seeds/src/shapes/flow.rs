@@ -248,6 +248,10 @@ impl Builder<'_, '_> {
     /// Under a condition, leaves the loop or the function, or goes on to the next trip.
     pub fn early_exit(&mut self) {
         let condition = self.condition();
+        self.exit_if(condition);
+    }
+
+    pub fn exit_if(&mut self, condition: Value) {
         let (mut away, mut on) = (self.label(), self.label());
         let (how, depth) = (self.choices.below(10), self.loops.len());
         let frame = if self.choices.chance(15) { 0 } else { depth.saturating_sub(1) };

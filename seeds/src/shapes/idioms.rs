@@ -1,6 +1,6 @@
 //! Idioms: the expressions that programmers write and peephole optimizers know by sight.
 //!
-//! `int.idioms` and `float.idioms` list them. One is never emitted just as it stands. Its variables
+//! The `.idioms` files list them. One is never emitted just as it stands. Its variables
 //! are values of the function, it gets flags, and now and then an operation, a constant or an
 //! operand is changed, since the bugs are in the near misses that a fold accepts.
 
@@ -17,6 +17,17 @@ use crate::operation::{Intrinsic, Operation};
 
 static INT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("int.idioms")));
 static FLOAT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("float.idioms")));
+
+static PREMISES: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("premise.idioms")));
+static LOOP_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("loop.idioms")));
+
+/// Which idioms to draw from.
+#[derive(Clone, Copy)]
+pub(crate) enum Family {
+    Peephole,
+    Premise,
+    Loop,
+}
 
 /// A term's chosen word and its operands, with its type if it is a constant.
 type TermKey = (&'static str, &'static [Term], Type);
@@ -41,6 +52,12 @@ const CLASSES: &[(&str, &str)] = &[
 struct Term {
     word: &'static str,
     operands: Vec<Term>,
+}
+
+impl Term {
+    fn mentions(&self, word: &str) -> bool {
+        self.word == word || self.operands.iter().any(|operand| operand.mentions(word))
+    }
 }
 
 fn parse(text: &'static str) -> Vec<Term> {
@@ -84,20 +101,44 @@ impl Builder<'_, '_> {
             _ => self.shaped(Type::Int(self.mix.width.max(3))),
         };
         let idiom = &INT_IDIOMS[self.choices.below(INT_IDIOMS.len())];
-        self.instantiate(idiom, ty);
+        self.instantiate(idiom, ty, None);
     }
 
     pub fn float_idiom(&mut self) {
         let ty = self.shaped(Type::Int(self.mix.width.max(3)));
         let idiom = &FLOAT_IDIOMS[self.choices.below(FLOAT_IDIOMS.len())];
-        self.instantiate(idiom, ty);
+        self.instantiate(idiom, ty, None);
     }
 
-    fn instantiate(&mut self, idiom: &'static Term, int: Type) {
-        let float = int.with_scalar(Type::Float(self.mix.float));
+    /// An idiom whose first variable is `subject`: a float, or an integer of three bits or more.
+    pub fn idiom_about(&mut self, subject: Value, family: Family) -> Value {
+        let ty = self.ty(subject);
+        let (name, int) =
+            if ty.is_float() { ("f", Type::Int(self.mix.width.max(3))) } else { ("x", ty) };
+        let idioms = match family {
+            Family::Peephole if ty.is_float() => &FLOAT_IDIOMS,
+            Family::Peephole => &INT_IDIOMS,
+            Family::Premise => &PREMISES,
+            Family::Loop => &LOOP_IDIOMS,
+        };
+        let about = idioms.iter().filter(|idiom| idiom.mentions(name));
+        let idiom = self.choices.pick_any(about).expect("each family has some");
+        self.instantiate(idiom, int, Some((name, subject)))
+    }
+
+    fn instantiate(
+        &mut self,
+        idiom: &'static Term,
+        int: Type,
+        bound: Option<(&'static str, Value)>,
+    ) -> Value {
+        let bound_float = bound.map(|(_, value)| self.ty(value)).filter(|ty| ty.is_float());
+        let float = bound_float.unwrap_or(int.with_scalar(Type::Float(self.mix.float)));
         let noise = self.choices.pick(&[0, 3, 8, 15]);
-        let (values, numbers, positions) = Default::default();
-        Instance { builder: self, int, float, noise, values, numbers, positions }.value(idiom, int);
+        let values =
+            Vec::from_iter(bound.map(|(name, value)| ((name, &[][..], Type::Void), value)));
+        let (numbers, positions) = Default::default();
+        Instance { builder: self, int, float, noise, values, numbers, positions }.value(idiom, int)
     }
 }
 
@@ -313,7 +354,8 @@ impl Instance<'_, '_, '_> {
     /// The cast that `word` names, and where it takes `from`: one step along the idiom's types.
     fn cast(&mut self, word: &str, from: Type) -> Option<(CastOp, Type)> {
         let step = width_of(from).cmp(&width_of(self.int));
-        let float_bits = self.with_width(self.builder.mix.float.bits());
+        let float_bits =
+            self.with_width(self.builder.module.layout.bit_size(self.float.scalar()) as u32);
         Some(match word {
             "zext" | "sext" => {
                 (word.parse().ok()?, if step.is_lt() { self.int } else { self.wide() })

@@ -56,8 +56,11 @@ impl Builder<'_, '_> {
         let most = (ARGUMENT_ROOM.0 / self.size_of(self.mix.cell)).min(self.trips_left());
         let most = self.choices.pick(&[14, 16, 24, 40]).min(most);
         let test = if self.choices.chance(8) { Test::Last } else { Test::Next };
-        let is_downward = self.choices.chance(12);
-        let count = if is_downward { self.downward(most, test) } else { self.upward(most, test) };
+        let count = match self.choices.below(16) {
+            0..13 => self.upward(most, test),
+            13 => self.walking(most, test),
+            _ => self.downward(most, test),
+        };
         let recurrences = self.recurrences(&[0, 0, 1, 1, 2], &count);
         self.over_arrays(|this| this.emit_loop(count, recurrences, Self::array_body));
     }
@@ -149,12 +152,17 @@ impl Builder<'_, '_> {
         let counter = self.emit(Inst::phi(self.ty(count.start), [(count.start, preheader)]));
         self.spans.extend(count.span.map(|span| (counter, span)));
         let (phis, mut counters) = self.header_phis(&recurrences, preheader);
-        counters.push(counter);
+        self.places.extend(count.cursor.map(|place| (counter, place)));
+        let is_number = count.cursor.is_none();
+        counters.extend(is_number.then_some(counter));
 
-        let step = |this: &mut Self| this.binary_with(count.op, count.flags, counter, count.step);
+        let step = |this: &mut Self| match count.cursor {
+            Some(place) => this.update(Update::Advance(1, place), counter),
+            None => this.binary_with(count.op, count.flags, counter, count.step),
+        };
         let early_next =
             self.choices.chance(if count.test == Test::Top { 60 } else { 20 }).then(|| step(self));
-        counters.extend(early_next);
+        counters.extend(early_next.filter(|_| is_number));
         self.waiting.retain(|&value| value != counter && Some(value) != early_next);
         if count.test == Test::Top {
             let mut on = self.label();
@@ -255,9 +263,9 @@ impl Builder<'_, '_> {
     /// A statement over values from before the loop, often under a condition.
     pub fn invariant(&mut self) {
         let shape = self.choices.weighted(INVARIANTS);
-        let Some(outside) = self.loops.last().map(|frame| frame.invariants) else {
+        if self.loops.is_empty() {
             return self.shape(shape);
-        };
+        }
         let shape = if self.mix.walks_arrays() && shape == Shape::ExternalCall {
             Shape::Load
         } else {
@@ -269,15 +277,22 @@ impl Builder<'_, '_> {
             self.branch(condition, &mut arm, join);
             self.arrive(&arm);
         }
-        let outside = outside.min(self.scope.len());
-        let (hidden, loops) = (self.scope.split_off(outside), std::mem::take(&mut self.loops));
-        self.shape(shape);
-        self.scope.splice(outside..outside, hidden);
-        self.loops = loops;
+        self.over_invariants(|this| this.shape(shape));
         if let Some(mut join) = join {
             self.jump(&mut join);
             self.enter(join);
         }
+    }
+
+    /// Lets `emit` draw on values from before the innermost loop alone.
+    pub fn over_invariants<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let outside =
+            self.loops.last().map_or(usize::MAX, |frame| frame.invariants).min(self.scope.len());
+        let (hidden, loops) = (self.scope.split_off(outside), std::mem::take(&mut self.loops));
+        let result = emit(self);
+        self.scope.splice(outside..outside, hidden);
+        self.loops = loops;
+        result
     }
 
     /// Blocks in a ring, with a way in at two of them, so that none is the header.

@@ -187,16 +187,25 @@ impl Builder<'_, '_> {
             self.lifetime("start", slot);
         }
         self.initialise(slot);
+        self.use_local(slot);
+        if is_scoped {
+            self.lifetime("end", slot);
+            self.forget_pointers(outside);
+        }
+    }
+
+    pub fn use_local(&mut self, slot: Value) {
         self.some_statements(1, 3);
         if self.choices.coin() {
             let part = if self.choices.coin() { self.offset(slot) } else { slot };
             self.load(part);
         }
-        if is_scoped {
-            self.lifetime("end", slot);
-            let inside = self.scope.split_off(outside.min(self.scope.len()));
-            self.scope.extend(inside.into_iter().filter(|it| !self.places.contains_key(it)));
-        }
+    }
+
+    /// Takes the pointers that come after the first `outside` values out of the scope.
+    pub fn forget_pointers(&mut self, outside: usize) {
+        let inside = self.scope.split_off(outside.min(self.scope.len()));
+        self.scope.extend(inside.into_iter().filter(|it| !self.places.contains_key(it)));
     }
 
     pub fn uninitialised_local(&mut self, cells: i64) -> Value {
@@ -271,9 +280,10 @@ impl Builder<'_, '_> {
             return;
         }
         let (value, mask) = (self.value(ty), self.lane_mask(ty.with_scalar(Type::I1)));
-        let (pointer, load, store) = match self.choices.chance(30) {
-            true => (self.scattered(pointer, lanes), "llvm.masked.gather", "llvm.masked.scatter"),
-            false => (pointer, "llvm.masked.load", "llvm.masked.store"),
+        let (pointer, load, store) = match self.choices.below(10) {
+            7.. => (self.scattered(pointer, lanes), "llvm.masked.gather", "llvm.masked.scatter"),
+            6 => (pointer, "llvm.masked.expandload", "llvm.masked.compressstore"),
+            _ => (pointer, "llvm.masked.load", "llvm.masked.store"),
         };
         let call = match self.choices.coin() {
             true => self.call_to(load, ty, &[pointer, mask, value]),

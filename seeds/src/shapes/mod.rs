@@ -4,15 +4,18 @@
 mod addresses;
 mod bundles;
 mod calls;
+mod context;
 mod counts;
 mod flow;
 mod idioms;
+mod library;
 mod loops;
 mod memory;
 mod places;
 mod recurrences;
 mod scalars;
 mod vectors;
+mod x86;
 
 use flow::Label;
 pub(crate) use loops::LoopFrame;
@@ -46,6 +49,10 @@ pub(crate) enum Shape {
     Assume,
     ExtraUse,
     Aggregate,
+    /// A test of a value, and work on that value where the outcome is known.
+    Premise,
+    /// Like operations in the arms of a branch, joined by a phi.
+    Siblings,
 
     Shuffle,
     InsertLane,
@@ -53,6 +60,9 @@ pub(crate) enum Shape {
     Reduce,
     /// A `bitcast` between vectors and integers.
     Reinterpret,
+    /// An intrinsic that reverses a vector, or takes out or puts in a part.
+    Rearrange,
+    X86Intrinsic,
     /// A run of similar operations on scalars.
     Bundle,
 
@@ -71,6 +81,11 @@ pub(crate) enum Shape {
     Masked,
     /// Arithmetic on pointers that are not accessed.
     Address,
+    /// A load from a constant table.
+    Lookup,
+    /// `memcmp`, `strlen` and the like.
+    LibraryCall,
+    HeapBlock,
 
     If,
     Switch,
@@ -84,6 +99,8 @@ pub(crate) enum Shape {
     Nest,
     /// A computation that does not depend on the loop around it.
     Invariant,
+    /// A computation on the counter of the loop around it.
+    Moving,
     /// A loop with several entries.
     Cycle,
     /// A loop around a `switch` whose arms set the next state.
@@ -107,6 +124,10 @@ impl Shape {
                 | Cycle
                 | StateMachine
                 | Local
+                | HeapBlock
+                | Premise
+                | Siblings
+                | Moving
                 | InternalCall
         )
     }
@@ -161,12 +182,16 @@ impl Builder<'_, '_> {
             Shape::Assume => self.assume(),
             Shape::ExtraUse => self.extra_use(),
             Shape::Aggregate => self.aggregate(),
+            Shape::Premise => self.premise(),
+            Shape::Siblings => self.siblings(),
 
             Shape::Shuffle => self.on(Self::some_vector, Self::shuffle),
             Shape::InsertLane => self.on(Self::some_vector, Self::insert_lane),
             Shape::ExtractLane => self.on(Self::some_vector, Self::extract_lane),
             Shape::Reduce => self.on(Self::some_vector, Self::reduce),
             Shape::Reinterpret => self.on(Self::some_number, Self::reinterpret),
+            Shape::Rearrange => self.on(Self::some_vector, Self::rearrange),
+            Shape::X86Intrinsic => self.x86_intrinsic(),
             Shape::Bundle => self.bundle(),
 
             Shape::Load => self.on(Self::readable, Self::load),
@@ -179,6 +204,9 @@ impl Builder<'_, '_> {
             Shape::Atomic => self.on(Self::writable, Self::atomic),
             Shape::Masked => self.on(Self::writable, Self::masked),
             Shape::Address => self.address_arithmetic(),
+            Shape::Lookup => self.lookup(),
+            Shape::LibraryCall => self.library_call(),
+            Shape::HeapBlock => self.heap_block(),
 
             Shape::If => self.conditional(),
             Shape::Switch => self.switch(),
@@ -188,6 +216,7 @@ impl Builder<'_, '_> {
             Shape::ArrayLoop => self.array_loop(),
             Shape::Nest => self.nest(),
             Shape::Invariant => self.invariant(),
+            Shape::Moving => self.moving(),
             Shape::Cycle => self.cycle(),
             Shape::StateMachine => self.state_machine(),
 

@@ -164,14 +164,25 @@ impl Builder<'_, '_> {
             _ if large && !constant => Constant::zero(ty),
             _ => Constant::Aggregate(ty, (0..cells).map(|_| self.scalar_constant(cell)).collect()),
         });
-        let variable = Variable { ty, constant, initializer, attrs: Attrs::default() };
+        self.define(Variable { ty, constant, initializer, attrs: Attrs::default() }, cell)
+    }
+
+    pub fn table(&mut self, cell: Type, entries: Vec<Constant>) -> Value {
+        let ty = Type::array(cell, entries.len() as u64);
+        let initializer = Some(Constant::Aggregate(ty, entries.into()));
+        self.define(Variable { ty, constant: true, initializer, attrs: Attrs::default() }, cell)
+    }
+
+    fn define(&mut self, variable: Variable, cell: Type) -> Value {
+        let (size, above) = (self.size_of(cell), self.size_of(variable.ty));
+        let (is_defined, constant) = (variable.initializer.is_some(), variable.constant);
         let mut global = Global::new(self.global_name("g"), GlobalKind::Variable(variable));
         global.linkage = if is_defined { Linkage::Internal } else { Linkage::External };
         global.align = Some(size as u64);
         let id = self.module.add(global);
         let pointer = self.address_of(id);
         self.everywhere.push(pointer);
-        let place = Place::new(pointer, cells * size, size as u64, cell);
+        let place = Place::new(pointer, above, size as u64, cell);
         self.placed(pointer, Place { writable: !constant, ..place })
     }
 
@@ -271,6 +282,9 @@ impl Builder<'_, '_> {
         let last = (place.above / self.size_of(place.cell) - 1).min(127);
         let frame = if self.choices.chance(15) { 0 } else { self.loops.len() - 1 };
         let counter = self.loops[frame].counter;
+        if self.places.contains_key(&counter) && self.is_available(counter) {
+            return counter;
+        }
         let span = self.spans.get(&counter).filter(|_| self.is_available(counter));
         let Some(&(least, most)) = span.filter(|span| span.1 <= last) else {
             return self.offset(base);

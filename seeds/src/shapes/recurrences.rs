@@ -3,13 +3,15 @@
 use misfold_ir::{BinaryOp, Inst, Op, Type, Value};
 
 use super::Place;
-use crate::builder::Builder;
+use crate::builder::{Builder, width_of};
 use crate::operation::{Form, Operation};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Update {
     /// By a constant or by an invariant value: another induction variable, or a geometric one.
     Step(BinaryOp, Value),
+    /// By a step, after it has been cut to this type and extended again.
+    Recast(Type, Value),
     /// By a value of the trip: a sum, a maximum, and so on.
     Reduce,
     /// The same, on some trips only.
@@ -41,7 +43,7 @@ impl Builder<'_, '_> {
             _ => Type::Int(self.mix.width),
         };
         let start = if self.choices.coin() { self.constant(ty) } else { self.value(ty) };
-        let update = match self.choices.below(16) {
+        let update = match self.choices.below(18) {
             0..5 if ty.is_float() => Update::Step(FAdd, self.constant(ty)),
             0..5 => Update::Step(self.choices.pick(&[Add, Add, Add, Sub]), self.operand(start)),
             5 if ty.is_int() => {
@@ -56,9 +58,23 @@ impl Builder<'_, '_> {
             7 | 8 => Update::Replace,
             9 => Update::ReduceIf,
             10 | 11 => Update::ReplaceIf,
+            16 if width_of(ty) > self.mix.narrow => {
+                Update::Recast(Type::Int(self.mix.narrow), self.operand(start))
+            }
+            17 if ty.is_int() => return self.chosen_recurrence(ty),
             _ => Update::Reduce,
         };
         Recurrence { start, update }
+    }
+
+    /// One of two constant progressions.
+    fn chosen_recurrence(&mut self, ty: Type) -> Recurrence {
+        let condition = self.condition();
+        let [start, step] = [(); 2].map(|()| {
+            let operands = [condition, self.constant(ty), self.constant(ty)];
+            self.plain(Op::Select, ty, &operands)
+        });
+        Recurrence { start, update: Update::Step(BinaryOp::Add, step) }
     }
 
     fn pointer_recurrence(&mut self, trips: i64) -> Option<Recurrence> {
@@ -76,6 +92,11 @@ impl Builder<'_, '_> {
         let ty = self.ty(current);
         match update {
             Update::Step(op, by) => self.apply(Operation::Binary(op), &[current, by]),
+            Update::Recast(narrow, by) => {
+                let cut = self.resize(current, narrow);
+                let extended = self.resize(cut, ty);
+                self.apply(Operation::Binary(BinaryOp::Add), &[extended, by])
+            }
             Update::Reduce => self.accumulate(current),
             Update::Replace => self.value_of_trip(current),
             Update::ReduceIf | Update::ReplaceIf => {

@@ -231,13 +231,17 @@ impl Builder<'_, '_> {
         }
     }
 
+    pub fn assume_that(&mut self, condition: Value) {
+        let call = self.call_to("llvm.assume", Type::Void, &[condition]);
+        self.emit(call);
+        self.recall(condition);
+    }
+
     pub fn assume(&mut self) {
         let pointer = self.pick(|this, it| this.places.get(&it).is_some_and(|it| !it.private));
         let Some(pointer) = pointer.filter(|_| self.choices.chance(25)) else {
             let condition = self.condition();
-            let call = self.call_to("llvm.assume", Type::Void, &[condition]);
-            self.emit(call);
-            return self.recall(condition);
+            return self.assume_that(condition);
         };
         let (tag, amount) = match self.choices.below(3) {
             0 => ("nonnull", None),
@@ -271,8 +275,25 @@ impl Builder<'_, '_> {
             let condition = self.condition();
             packed = self.plain(Op::Select, ty, &[condition, packed, other]);
         }
+        if self.choices.chance(25) {
+            packed = self.repacked(packed);
+        }
         let index = self.choices.pick(&[0, 1]);
         self.field(packed, index);
+    }
+
+    /// A pair that is put together again from the fields of `pair`, perhaps by way of phis.
+    fn repacked(&mut self, pair: Value) -> Value {
+        let ty = self.ty(pair);
+        let mut packed = self.poison(ty);
+        for index in self.choices.pick(&[[0, 1], [1, 0]]) {
+            let field = match self.choices.chance(30) {
+                true => self.across_arms(|this| this.field(pair, index)),
+                false => self.field(pair, index),
+            };
+            packed = self.plain(Op::InsertValue([index].into()), ty, &[packed, field]);
+        }
+        packed
     }
 }
 

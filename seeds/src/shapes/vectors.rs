@@ -7,7 +7,7 @@ use crate::constants::Real;
 use crate::weights::LANE_COUNTS;
 
 const INT_REDUCTIONS: &[&str] = &["add", "and", "or", "xor", "mul", "smin", "smax", "umin", "umax"];
-const FLOAT_REDUCTIONS: &[&str] = &["fadd", "fmul", "fmin", "fmax"];
+const FLOAT_REDUCTIONS: &[&str] = &["fadd", "fmul", "fmin", "fmax", "fminimum", "fmaximum"];
 const MOST_LANES: u32 = 16;
 
 impl Builder<'_, '_> {
@@ -110,7 +110,8 @@ impl Builder<'_, '_> {
 
     pub fn reduce(&mut self, vector: Value) -> Value {
         let ty = self.ty(vector);
-        let kinds = if ty.scalar().is_float() { FLOAT_REDUCTIONS } else { INT_REDUCTIONS };
+        let floats = &FLOAT_REDUCTIONS[..if self.since(17) { 6 } else { 4 }];
+        let kinds = if ty.scalar().is_float() { floats } else { INT_REDUCTIONS };
         let kind = self.choices.pick(kinds);
         let start = match (kind, ty.scalar()) {
             ("fadd", Type::Float(float)) if self.choices.coin() => {
@@ -122,6 +123,25 @@ impl Builder<'_, '_> {
         let args: Vec<_> = start.into_iter().chain([vector]).collect();
         let call = self.call_to(&format!("llvm.vector.reduce.{kind}"), ty.scalar(), &args);
         self.emit_call(call)
+    }
+
+    /// Reverses a vector, takes a part out of it, or puts one in.
+    pub fn rearrange(&mut self, vector: Value) -> Value {
+        let ty = self.ty(vector);
+        let lanes = ty.member_count() as u32;
+        let length = self.choices.pick(&[1, lanes.div_ceil(2), lanes.div_ceil(2), lanes]);
+        let part = Type::vector(ty.scalar(), length);
+        let start = length * self.choices.below((lanes / length) as usize) as u32;
+        let start = self.body.int(Type::I64, start.into());
+        let call = match self.choices.below(4) {
+            0 => self.call_to("llvm.vector.extract", part, &[vector, start]),
+            1 => {
+                let inserted = self.value_or_constant(part);
+                self.call_to("llvm.vector.insert", ty, &[vector, inserted, start])
+            }
+            _ => self.call_to("llvm.vector.reverse", ty, &[vector]),
+        };
+        self.emit(call)
     }
 
     /// The same bits as a vector with other lanes, or as one integer.
@@ -144,6 +164,11 @@ impl Builder<'_, '_> {
     pub fn lane_mask(&mut self, ty: Type) -> Value {
         if self.choices.coin() {
             return self.value(ty);
+        }
+        if self.choices.chance(20) {
+            let bounds = [(); 2].map(|()| self.value_or_constant(Type::I32));
+            let call = self.call_to("llvm.get.active.lane.mask", ty, &bounds);
+            return self.emit(call);
         }
         let lanes = (0..ty.member_count()).map(|_| Constant::bool(self.choices.chance(65)));
         self.body.constant(Constant::Aggregate(ty, lanes.collect()))

@@ -1,0 +1,68 @@
+//! The x86 vector intrinsics that InstCombine folds, and whose known bits ValueTracking works out.
+
+use misfold_ir::{Type, Value};
+
+use crate::builder::Builder;
+
+const REGISTER_BITS: u32 = 128;
+
+/// What the second operand is.
+#[derive(Clone, Copy, PartialEq)]
+enum Second {
+    Vector,
+    /// A vector of shift amounts, or one whose low half is a single amount.
+    Amounts,
+    /// One amount, as an `i32`.
+    Amount,
+}
+
+/// Names after `llvm.x86.`, with the widths of the operands' lanes and of the result's.
+const INTRINSICS: &[(&[&str], Second, u32, u32)] = &[
+    (&["sse2.pslli.w", "sse2.psrli.w", "sse2.psrai.w"], Second::Amount, 16, 16),
+    (&["sse2.pslli.d", "sse2.psrli.d", "sse2.psrai.d"], Second::Amount, 32, 32),
+    (&["sse2.psll.w", "sse2.psrl.w", "sse2.psra.w"], Second::Amounts, 16, 16),
+    (&["sse2.psll.q", "sse2.psrl.q", "avx2.psllv.q", "avx2.psrlv.q"], Second::Amounts, 64, 64),
+    (&["avx2.psllv.d", "avx2.psrlv.d", "avx2.psrav.d"], Second::Amounts, 32, 32),
+    (&["sse2.packsswb.128", "sse2.packuswb.128"], Second::Vector, 16, 8),
+    (&["sse2.packssdw.128", "sse41.packusdw"], Second::Vector, 32, 16),
+    (&["sse2.pmadd.wd"], Second::Vector, 16, 32),
+    (&["ssse3.pmadd.ub.sw.128"], Second::Vector, 8, 16),
+    (&["sse2.pmulh.w", "sse2.pmulhu.w", "sse2.pavg.w"], Second::Vector, 16, 16),
+    (&["ssse3.phadd.d.128", "ssse3.phsub.d.128"], Second::Vector, 32, 32),
+    (&["ssse3.pshuf.b.128"], Second::Vector, 8, 8),
+];
+
+impl Builder<'_, '_> {
+    pub fn x86_intrinsic(&mut self) {
+        if !self.module.triple.as_ref().is_some_and(|triple| triple.contains("86")) {
+            let vector = self.some_vector();
+            self.shuffle(vector);
+            return;
+        }
+        let (names, second, from, to) = self.choices.pick(INTRINSICS);
+        let [from, to] = [from, to].map(|bits| Type::vector(Type::Int(bits), REGISTER_BITS / bits));
+        let first = self.register(from);
+        let second = match second {
+            Second::Amount if self.choices.coin() => self.bounded(Type::I32, 40),
+            Second::Amount => self.int_constant(Type::I32, Self::shift_amount),
+            Second::Amounts if self.choices.coin() => self.int_constant(from, Self::shift_amount),
+            Second::Amounts | Second::Vector => self.register(from),
+        };
+        let name = format!("llvm.x86.{}", self.choices.pick(names));
+        let call = self.call_to(&name, to, &[first, second]);
+        let result = self.emit(call);
+        match self.choices.below(6) {
+            0 => drop(self.compare(result)),
+            1 => drop(self.arithmetic(result)),
+            2 => drop(self.extract_lane(result)),
+            3 => drop(self.shuffle(result)),
+            _ => {}
+        }
+    }
+
+    /// A constant, a value, or a value of which some bits are known.
+    fn register(&mut self, ty: Type) -> Value {
+        let value = self.value_or_constant(ty);
+        if self.choices.chance(40) { self.arithmetic(value) } else { value }
+    }
+}
