@@ -1,4 +1,4 @@
-//! What each case is. Cases are numbered, and [`BATCH`] in a row share a module, a pipeline and a
+//! What each case is. Cases are numbered, and a batch of them in a row share a module, a pipeline and a
 //! target. All of that follows from the seed and the number, whichever job or shard runs it.
 
 use std::ops::Range;
@@ -8,10 +8,9 @@ use misfold_driver::{Flags, Spec};
 use misfold_ir::{Dialect, Module};
 use misfold_seeds::{Generator, Mutator, Target};
 
+use super::batches::Batches;
 use super::corpus::Seed;
 use super::schedule::{Schedule, Turn};
-
-pub const BATCH: u64 = 32;
 
 /// In every so many rounds, the second half of a batch is made of mutants of what the optimizer
 /// made of the first half. That is in the canonical form which later folds expect.
@@ -52,9 +51,15 @@ pub enum Source<'c> {
 }
 
 impl Cases {
+    pub fn batches(&self) -> Batches {
+        let unscheduled = self.corpus.iter().all(|seed| seed.pipeline.is_some());
+        let round = if unscheduled && !self.corpus.is_empty() { 1 } else { self.schedule.round() };
+        Batches::for_round(round * self.corpus.len().max(1) as u64)
+    }
+
     /// `range` lies within one batch.
     pub fn batch(&self, range: Range<u64>) -> Batch<'_> {
-        let number = range.start / BATCH;
+        let number = self.batches().number_of(range.start);
         let seeds = self.corpus.len().max(1) as u64;
         // A short campaign on a large corpus should not always see the same files.
         let origin = self.corpus.get(((number + self.seed % seeds) % seeds) as usize);
@@ -89,7 +94,8 @@ impl Batch<'_> {
     /// The cases of each module, in the order in which to run them.
     pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
         let Range { start, end } = self.range;
-        let middle = if self.feeds_back { self.number * BATCH + BATCH / 2 } else { end };
+        let whole = self.cases.batches().cases_of(self.number);
+        let middle = if self.feeds_back { whole.start.midpoint(whole.end) } else { end };
         let middle = middle.clamp(start, end);
         [start..middle, middle..end].into_iter().filter(|part| !part.is_empty())
     }
@@ -125,49 +131,4 @@ pub fn pinned_target(spec: &Spec) -> anyhow::Result<Option<Target>> {
         target.cpus = &[];
     }
     Ok(Some(target))
-}
-
-/// Hands out one shard's batches in order.
-#[derive(Clone, Copy, Debug)]
-pub struct Cursor {
-    /// Every case of the shard before this one has been handed out.
-    pub next: u64,
-    pub end: u64,
-    /// This shard's index, and how many there are.
-    pub shard: (u64, u64),
-}
-
-impl Iterator for Cursor {
-    type Item = Range<u64>;
-
-    fn next(&mut self) -> Option<Range<u64>> {
-        let ((index, count), batch) = (self.shard, self.next / BATCH);
-        let ours = batch + (index + count - batch % count) % count;
-        let start = self.next.max(ours * BATCH);
-        self.next = self.end.min((ours + 1) * BATCH);
-        Some(start..self.next).filter(|range| !range.is_empty())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shards_cover_each_case_once_wherever_they_start() {
-        for (next, end, count) in [(0, 1000, 1), (0, 1000, 3), (45, 333, 4), (7, 9, 5), (64, 64, 2)]
-        {
-            let mut cases = Vec::new();
-            for index in 0..count {
-                let mut cursor = Cursor { next, end, shard: (index, count) };
-                for range in &mut cursor {
-                    assert_eq!(range.start / BATCH, (range.end - 1) / BATCH);
-                    cases.extend(range);
-                }
-                assert_eq!(cursor.next, end);
-            }
-            cases.sort();
-            assert_eq!(cases, Vec::from_iter(next..end));
-        }
-    }
 }

@@ -71,7 +71,8 @@ impl Job<'_> {
 
     fn next_range(&self) -> Option<Range<u64>> {
         let is_over = self.running.is_halted() || self.running.is_past(self.running.campaign.time);
-        if is_over { None } else { self.running.state().cursor.next() }
+        let batches = self.running.campaign.cases.batches();
+        if is_over { None } else { self.running.state().cursor.advance(batches) }
     }
 
     /// Gives `None` if the work panicked.

@@ -4,6 +4,7 @@
 //! and judged, hands the failures to triage, and reduces a pending one when triage says that it is
 //! due. The calling thread watches the clock and the signals, and saves the progress.
 
+mod batches;
 mod cases;
 mod corpus;
 mod guide;
@@ -19,7 +20,8 @@ use std::time::{Duration, Instant};
 use misfold_driver::{Coverage, Spec};
 use misfold_triage::{Filed, Progress, Tally, Triage};
 
-pub use self::cases::{Cases, Cursor, pinned_target};
+pub use self::batches::Cursor;
+pub use self::cases::{Cases, pinned_target};
 pub use self::corpus::Corpus;
 pub use self::guide::Guide;
 pub use self::schedule::Schedule;
