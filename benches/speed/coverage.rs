@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::process::Command;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -14,6 +15,7 @@ use crate::{Bench, Goal, misfold, report, with_file};
 
 const MODULES: u64 = 10_000;
 const SEEDS: u32 = 5;
+const FEEDBACK_TIME: &str = "2m";
 
 #[derive(Deserialize)]
 struct Reach {
@@ -128,20 +130,30 @@ impl Bench {
         Ok(())
     }
 
-    /// Default campaigns of equal time, with feedback and without.
+    /// Default campaigns with feedback and without, side by side, so that both meet the same load.
     pub fn feedback(&self) -> Result<()> {
-        println!(
-            "feedback on LLVM {}, a minute on one core: blocks and distinct findings",
-            self.args.llvm
-        );
+        println!("feedback on LLVM {}, {FEEDBACK_TIME}, one job each", self.args.llvm);
+        println!("    seed  blocks on     off  findings on  off");
         for seed in 1..=SEEDS {
-            let [on, off] = ["--feedback=on", "--feedback=off"].map(|feedback| {
-                let args = [feedback, &format!("--seed={seed}"), "--time=60s", "--jobs=1"];
-                let Reach { blocks, findings } = reach(|| self.fuzz(&args))?;
-                let findings = findings.iter().filter(|finding| !finding.known).count();
-                anyhow::Ok(format!("{blocks:>7} {findings:>3}"))
+            let campaign = |feedback| {
+                let [seed, time] = [format!("--seed={seed}"), format!("--time={FEEDBACK_TIME}")];
+                reach(|| {
+                    self.fuzz_in(feedback, &["--feedback", feedback, &seed, &time, "--jobs=1"])
+                })
+            };
+            let (off, on) = thread::scope(|scope| {
+                let on = scope.spawn(|| campaign("on"));
+                (campaign("off"), on.join().expect("the campaign's thread does not panic"))
             });
-            println!("    seed {seed}: on {}, off {}", on?, off?);
+            let (on, off) = (on?, off?);
+            let found = |reach: &Reach| reach.findings.iter().filter(|it| !it.known).count();
+            println!(
+                "{seed:>8} {:>10} {:>7} {:>12} {:>4}",
+                on.blocks,
+                off.blocks,
+                found(&on),
+                found(&off)
+            );
         }
         Ok(())
     }

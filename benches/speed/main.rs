@@ -146,9 +146,13 @@ impl Bench {
         command
     }
 
-    /// A campaign in an empty folder, so that it starts from its first case.
     fn fuzz(&self, args: &[&str]) -> Command {
-        let out = self.scratch.path().join("out");
+        self.fuzz_in("out", args)
+    }
+
+    /// A campaign in an empty folder, so that it starts from its first case.
+    fn fuzz_in(&self, folder: &str, args: &[&str]) -> Command {
+        let out = self.scratch.path().join(folder);
         _ = fs::remove_dir_all(&out);
         let mut command = misfold(&["fuzz", "--json"]);
         command.arg(format!("--llvm={}", self.args.llvm)).arg("--out").arg(out).args(args);

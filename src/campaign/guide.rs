@@ -91,7 +91,8 @@ impl Guide {
     /// May give the batch to an arm, drawn in proportion to the new blocks that it finds a second.
     pub fn steer(&self, batch: &mut Batch, cases: &Cases) {
         let State { arms, random, .. } = &mut *self.state();
-        if !random.random_bool(STEERED) {
+        // No arm can be compared with the rest until each pipeline has had a turn.
+        if batch.number < cases.schedule.round() || !random.random_bool(STEERED) {
             return;
         }
         let rates: Vec<_> =

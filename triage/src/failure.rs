@@ -92,9 +92,8 @@ impl From<&Divergence> for Symptom {
             mismatch: divergence.mismatch.to_string(),
             expected: divergence.expected.clone(),
             actual: divergence.actual.clone(),
-            origin: origin.map(|origin| Origin {
-                instruction: origin.text.clone(),
-                cause: origin.cause.clone(),
+            origin: origin.map(|origin| {
+                Box::new(Origin { instruction: origin.text.clone(), cause: origin.cause.clone() })
             }),
             departure: divergence.departure.map(|departure| departure.name().to_owned()),
             cost: divergence.input.cost(),

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use misfold_driver::Spec;
 
 use crate::bucket::Key;
+use crate::minimize::SameFailure;
 use crate::shape::Ingredients;
 use crate::{Effort, Error, Failure, Finding, Kind, blame, confirm, minimize};
 
@@ -56,7 +57,7 @@ impl Known {
             return Ok(None);
         }
         // A departure's marks may be hidden by the passes after it.
-        let failure = blame::shorten(spec, failure, 1.0)?;
+        let failure = blame::shorten(&mut SameFailure::new(spec, &failure, 1.0), failure)?;
         if self.knows_at_sight(&failure) {
             return Ok(None);
         }

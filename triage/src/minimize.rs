@@ -109,7 +109,7 @@ pub(crate) struct SameFailure {
 }
 
 impl SameFailure {
-    fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
+    pub(crate) fn new(spec: &Spec, failure: &Failure, patience: f64) -> SameFailure {
         SameFailure::on(spec.start(), failure, patience)
     }
 

@@ -36,7 +36,7 @@ pub struct Miscompile {
     pub mismatch: String,
     pub expected: String,
     pub actual: String,
-    pub origin: Option<Origin>,
+    pub origin: Option<Box<Origin>>,
     /// Which of LLVM's accepted departures from LangRef this is, if it is one.
     pub departure: Option<String>,
     /// What the source's run cost, so that a variant which loops for ever is soon given up.
@@ -97,7 +97,7 @@ impl Symptom {
                 add("Input", &miscompile.input);
                 add("Expected", &miscompile.expected);
                 add("Actual", &miscompile.actual);
-                if let Some(Origin { instruction, cause }) = &miscompile.origin {
+                if let Some(Origin { instruction, cause }) = miscompile.origin.as_deref() {
                     add("At fault", &format!("{instruction} ; {cause}"));
                 }
                 miscompile.departure.iter().for_each(|departure| add("Departure", departure));

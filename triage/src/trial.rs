@@ -218,7 +218,18 @@ impl Bench<'_> {
             }
             Reply::Unreadable => give_up(source, entries, UNREADABLE, trial),
             Reply::Broken(symptom, output) => {
-                self.split(self.failure(source.clone(), symptom, output), entries, trial)?;
+                let whole = self.failure(source.clone(), symptom, output);
+                // Each part that crashes costs another start.
+                let plain = self
+                    .optimizer
+                    .spec()
+                    .without_coverage()
+                    .filter(|_| whole.kind() == Kind::Crash);
+                match plain {
+                    Some(plain) => Bench { optimizer: &mut plain.start(), ..*self }
+                        .split(whole, entries, trial)?,
+                    None => self.split(whole, entries, trial)?,
+                }
             }
         }
         Ok(None)

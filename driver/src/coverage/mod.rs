@@ -52,6 +52,11 @@ impl Spec {
         spec.start().take_new_blocks().map_err(|error| unavailable(&error))?;
         Ok((spec, coverage))
     }
+
+    /// The same optimizer with no breakpoints, if it has them. That starts several times faster.
+    pub fn without_coverage(&self) -> Option<Spec> {
+        self.coverage.is_some().then(|| Spec { coverage: None, ..self.clone() })
+    }
 }
 
 impl Coverage {

@@ -25,11 +25,21 @@ struct State {
     originals: Vec<u8>,
     in_passes: bool,
     /// The lists have room for every block, so that the handler never allocates.
-    hit_outside: Vec<u32>,
+    hit_outside: Vec<Site>,
     new: Vec<u32>,
     /// The blocks that were last armed once more, in order, and how many have been hit since.
     retracing: Vec<u32>,
     retraced: u32,
+    /// How many blocks had been reached when `hit_outside` was last rid of those.
+    pruned_at: usize,
+}
+
+/// All that it takes to arm a block or disarm it, since thousands are for each module.
+#[derive(Clone, Copy)]
+struct Site {
+    block: u32,
+    offset: u32,
+    original: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +68,18 @@ impl Traps {
         let originals = blocks.iter().map(|&at| unsafe { *base.add(at as usize) }).collect();
         let count = blocks.len();
         let (hit_outside, new) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (in_passes, retracing, retraced) = Default::default();
-        let state =
-            State { map, base, originals, in_passes, hit_outside, new, retracing, retraced };
+        let (in_passes, retracing, retraced, pruned_at) = Default::default();
+        let state = State {
+            map,
+            base,
+            originals,
+            in_passes,
+            hit_outside,
+            new,
+            retracing,
+            retraced,
+            pruned_at,
+        };
         let unreached = (0..count).filter(|&block| !state.map.is_reached(block));
         unreached.for_each(|block| state.set(block as u32, true));
         let state = NonNull::from(Box::leak(Box::new(state)));
@@ -106,10 +125,19 @@ impl Traps {
 }
 
 impl State {
+    fn site(&self, block: u32) -> Site {
+        let index = block as usize;
+        Site { block, offset: self.map.blocks()[index], original: self.originals[index] }
+    }
+
     fn set(&self, block: u32, armed: bool) {
-        let byte = if armed { BREAKPOINT } else { self.originals[block as usize] };
+        self.set_site(self.site(block), armed);
+    }
+
+    fn set_site(&self, site: Site, armed: bool) {
+        let byte = if armed { BREAKPOINT } else { site.original };
         // SAFETY: the block's page was made writable, and an instruction starts here.
-        unsafe { self.base.add(self.map.blocks()[block as usize] as usize).write_volatile(byte) };
+        unsafe { self.base.add(site.offset as usize).write_volatile(byte) };
     }
 
     fn hit(&mut self, address: usize) -> Option<()> {
@@ -117,7 +145,7 @@ impl State {
         let block = self.map.blocks().binary_search(&offset).ok()? as u32;
         self.set(block, false);
         if !self.in_passes {
-            self.hit_outside.push(block);
+            self.hit_outside.push(self.site(block));
         } else if self.map.reach(block as usize) {
             self.new.push(block);
         } else if self.retracing.binary_search(&block).is_ok() {
@@ -128,10 +156,11 @@ impl State {
 
     fn set_in_passes(&mut self, in_passes: bool) {
         self.in_passes = in_passes;
-        self.hit_outside.iter().for_each(|&block| self.set(block, false));
-        self.hit_outside.retain(|&block| !self.map.is_reached(block as usize));
-        if in_passes {
-            self.hit_outside.iter().for_each(|&block| self.set(block, true));
+        if in_passes && self.pruned_at != self.map.count() {
+            self.pruned_at = self.map.count();
+            self.hit_outside.retain(|site| !self.map.is_reached(site.block as usize));
+            self.hit_outside.sort_unstable_by_key(|site| site.offset);
         }
+        self.hit_outside.iter().for_each(|&site| self.set_site(site, in_passes));
     }
 }

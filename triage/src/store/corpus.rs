@@ -29,6 +29,7 @@ impl Store {
 
     fn keep(&self, text: &str) -> Result<PathBuf, Error> {
         let path = self.root().join(CORPUS).join(format!("{}.ll", digest(text)));
-        files::update(&path, text).map(|()| path)
+        // There are thousands, and one that is lost is found again.
+        files::write_unsynced(&path, text).map(|()| path)
     }
 }

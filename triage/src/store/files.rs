@@ -14,6 +14,19 @@ pub(super) const SCRATCH_PREFIX: &str = ".tmp";
 
 /// Writes a file, and its folder if need be, so that it is whole on disk or not there at all.
 pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
+    write_then(path, text, fs::File::sync_all)
+}
+
+/// Like [`write`], but much faster, and a power cut may leave the file empty.
+pub(super) fn write_unsynced(path: &Path, text: &str) -> Result<(), Error> {
+    write_then(path, text, |_| Ok(()))
+}
+
+fn write_then(
+    path: &Path,
+    text: &str,
+    finish: fn(&fs::File) -> io::Result<()>,
+) -> Result<(), Error> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let attempt = || -> io::Result<()> {
         fs::create_dir_all(folder)?;
@@ -21,7 +34,7 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
         let create = |path: &Path| fs::File::create_new(path);
         let mut file = tempfile::Builder::new().prefix(SCRATCH_PREFIX).make_in(folder, create)?;
         file.as_file_mut().write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
+        finish(file.as_file())?;
         file.persist(path)?;
         Ok(())
     };
