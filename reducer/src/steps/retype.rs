@@ -340,8 +340,8 @@ impl Retyper<'_> {
             Op::Alloca { element, .. } | Op::Gep { element, .. } => *element = self.ty(*element),
             Op::Cast(cast) => *cast = recast(*cast, from.scalar(), to.scalar()),
             Op::Shuffle(mask) => {
-                let (before, after) =
-                    (source.member_count() as u32, from.member_count().max(1) as u32);
+                // An earlier edit of the same candidate may have made the source a scalar already.
+                let [before, after] = [source, from].map(|ty| ty.member_count().max(1) as u32);
                 let kept = self.kept_lanes(old[id].ty).unwrap_or(0..mask.len());
                 *mask = mask[kept]
                     .iter()
