@@ -7,11 +7,11 @@ mod optimizing;
 mod properties;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, bail};
 use misfold_driver::Spec;
-use misfold_triage::{Error, Known, Store};
+use misfold_triage::{Finding, Known, Store};
 
 pub(crate) use self::cases::{Cases, LLVM_TARGET, OPTIMIZER_TARGETS};
 use self::optimizing::Optimizing;
@@ -50,22 +50,23 @@ impl Target {
             "generate" => Kind::Generate(Referee::new(&llvm_from_env()?)?),
             "reduce" => Kind::Reduce(Referee::new(&llvm_from_env()?)?),
             _ => {
-                let out = variable(OUT)?.map(PathBuf::from);
-                return Target::optimizing(name, spec_from_env(name)?, out.as_deref());
+                let (spec, passes) = (spec_from_env(name)?, variable(PASSES)?);
+                return Target::optimizing(name, spec, passes.as_deref(), &findings_from_env()?);
             }
         }))
     }
 
-    /// One of the optimizer targets, which passes over what is muted in the findings folder.
-    pub fn optimizing(name: &str, mut spec: Spec, out: Option<&Path>) -> anyhow::Result<Target> {
+    /// One of the optimizer targets, which passes over those of `findings` that are muted.
+    pub fn optimizing(
+        name: &str,
+        mut spec: Spec,
+        passes: Option<&str>,
+        findings: &[Finding],
+    ) -> anyhow::Result<Target> {
         // Workers are this executable, which may have a sanitizer's huge mappings.
         spec.limits.memory_mib = 0;
-        let findings = match Store::open(out.unwrap_or(Path::new("misfold-out"))) {
-            Err(Error::NoFolder(_)) if out.is_none() => Vec::new(),
-            store => store.context(OUT)?.snapshot()?.findings,
-        };
-        let cases = Cases::new(name, &spec, variable(PASSES)?.as_deref())?;
-        let target = Optimizing::new(spec, cases, Known::among(&findings)?)?;
+        let cases = Cases::new(name, &spec, passes)?;
+        let target = Optimizing::new(spec, cases, Known::among(findings)?)?;
         Ok(Target(Kind::Optimizing(Box::new(target))))
     }
 
@@ -121,6 +122,16 @@ pub(crate) fn spec_from_env(target: &str) -> anyhow::Result<Spec> {
     let faults = variable(FAULTS)?.unwrap_or_default();
     let faults = faults.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned);
     Spec::builtin(&faults.collect::<Vec<_>>()).context(FAULTS)
+}
+
+/// A folder that is named has to exist, and the default one need not.
+fn findings_from_env() -> anyhow::Result<Vec<Finding>> {
+    let named = variable(OUT)?;
+    let folder = Path::new(named.as_deref().unwrap_or("misfold-out"));
+    if named.is_none() && !Store::exists(folder) {
+        return Ok(Vec::new());
+    }
+    Ok(Store::open(folder).context(OUT)?.snapshot()?.findings)
 }
 
 fn llvm_from_env() -> anyhow::Result<Spec> {

@@ -69,13 +69,18 @@ impl Optimizing {
         Ok(matches!(outcome, driver::Outcome::Crash { .. } | driver::Outcome::Hang))
     }
 
+    /// The facts come last, where a terminal still shows them.
     fn report(&self, bug: &Failure) -> String {
-        let (spec, target) = (self.unguarded.spec(), &self.cases.target);
-        let (kind, pipeline, name) = (bug.kind(), &bug.pipeline, spec.name());
+        let Failure { source, pipeline, symptom, output } = bug;
+        let (name, target) = (self.unguarded.spec().name(), &self.cases.target);
+        let output = output.as_ref().map(|output| format!("; Optimized:\n{output}\n"));
         format!(
-            "misfold: {kind} in {pipeline}, with {name}\n{bug}\n\
+            "; Source:\n{source}\n{}\
+             misfold: {} in {pipeline}, with {name}\n{symptom}\n\
              To reduce it and keep it as a finding, run this in the same environment:\n  \
-             misfold triage import --target {target} PATH-OF-THE-INPUT"
+             misfold triage import --target {target} PATH-OF-THE-INPUT",
+            output.unwrap_or_default(),
+            bug.kind(),
         )
     }
 }
