@@ -7,7 +7,7 @@
 # MISFOLD, LIBFUZZER_BIN and AFL_BIN can name builds to use in place of new ones.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-root=$PWD most=${1:-2500}
+root=$PWD most=${1:-2000}
 shift || true
 seeds=("${@:-1}")
 unset "${!MISFOLD_@}"
