@@ -128,6 +128,12 @@ impl SameFailure {
         self.accepted(&failure.source, failure);
     }
 
+    fn find(&mut self, module: &Module) -> Result<Option<Failure>, Error> {
+        let (wanted, function) = (self.wanted.clone(), self.function);
+        let found = self.bench().find(module, function, |symptom| is_same(symptom, &wanted));
+        Ok(unless_refused(found)?.flatten())
+    }
+
     pub(crate) fn bench(&mut self) -> Bench<'_> {
         let patience = if self.wanted.kind() == Kind::Hang { self.patience } else { 1.0 };
         let SameFailure { optimizer, pipeline, options, .. } = self;
@@ -140,10 +146,15 @@ impl Predicate for SameFailure {
     type Error = Error;
 
     fn test(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {
-        let (wanted, function) = (self.wanted.clone(), self.function);
-        let mut bench = self.bench();
-        let found = bench.find(candidate, function, |symptom| is_same(symptom, &wanted));
-        Ok(unless_refused(found)?.flatten())
+        let Some(failure) = self.find(candidate)? else { return Ok(None) };
+        if candidate.triple.is_none() || !candidate.layout.text().is_empty() {
+            return Ok(Some(failure));
+        }
+        // Some optimizers infer the layout from the triple, and a test has to fail under those too.
+        let mut inferred = candidate.clone();
+        self.optimizer.retarget(&mut inferred)?;
+        let is_alike = inferred.layout.text().is_empty() || self.find(&inferred)?.is_some();
+        Ok(is_alike.then_some(failure))
     }
 
     fn accepted(&mut self, best: &Module, failure: &Failure) {

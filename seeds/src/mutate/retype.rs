@@ -153,6 +153,8 @@ impl Builder<'_, '_> {
     /// Points `inst` at a declaration of its new type. Gives how many arguments change with it.
     fn convert_call(&mut self, old: &Inst, inst: &mut Inst, change: Change) -> Option<usize> {
         let (callee, call) = (self.module.callee(&self.body, old)?.clone(), old.call()?);
+        let attrs = &callee.function()?.attrs.function;
+        let is_allocator = attrs.has("allocsize") || attrs.has("allockind");
         let mut params: Vec<_> = call.ty.params.iter().map(|&ty| change.apply(ty)).collect();
         let (name, changing) = match Operation::of(self.module, &self.body, old) {
             Some(operation @ Operation::Intrinsic(it))
@@ -163,8 +165,7 @@ impl Builder<'_, '_> {
                 (it.name.to_owned(), arity)
             }
             _ if callee.name().starts_with("llvm.") || callee.body().is_some() => return None,
-            // Such attributes name parameters, which have to stay scalars.
-            _ if callee.function()?.attrs.function.has("allocsize") => return None,
+            _ if is_allocator => return None,
             _ if call.ty.variadic || !call.bundles.is_empty() => return None,
             _ => {
                 let numeric = params.iter().chain([&inst.ty]).filter(|&&ty| is_numeric(ty));
@@ -176,7 +177,7 @@ impl Builder<'_, '_> {
         };
         let ty = FunctionType::new(inst.ty, params);
         let id = self.declare(&name, ty);
-        self.module[id].function_mut()?.attrs.function = callee.function()?.attrs.function.clone();
+        self.module[id].function_mut()?.attrs.function = attrs.clone();
         *inst.operands.last_mut()? = self.address_of(id);
         let new = inst.call_mut()?;
         new.ty = ty;

@@ -60,13 +60,24 @@ impl Builder<'_, '_> {
         if result != Type::Void {
             name = name + "." + &suffix(result);
         }
-        let is_new = self.module.find(&name).is_none();
-        let call = self.call_to(&name, result, &[arg]);
+        self.call_declared(&name, result, &[arg], || external.attrs())
+    }
+
+    /// A call of `name`, which is declared with these attributes if it is new.
+    pub fn call_declared(
+        &mut self,
+        name: &str,
+        result: Type,
+        args: &[Value],
+        attrs: impl FnOnce() -> AttrList,
+    ) -> Inst {
+        let is_new = self.module.find(name).is_none();
+        let call = self.call_to(name, result, args);
         let callee = call.callee().and_then(|callee| self.body.as_global(callee));
         if let Some(function) =
             callee.filter(|_| is_new).and_then(|id| self.module[id].function_mut())
         {
-            function.attrs = external.attrs();
+            function.attrs = attrs();
         }
         call
     }

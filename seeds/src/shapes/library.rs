@@ -1,6 +1,9 @@
 //! Constant tables, and the functions of the C library that optimizers know by name.
 
-use misfold_ir::{Constant, IntPredicate, Op, Type, Value};
+use misfold_ir::{
+    Attr, AttrList, Captures, Constant, IntPredicate, MemoryEffects, ModRef, Op, Type, Value,
+};
+use smol_str::format_smolstr;
 
 use super::Place;
 use crate::builder::Builder;
@@ -126,6 +129,37 @@ impl Builder<'_, '_> {
         self.library(if most.is_some() { "strnlen" } else { "strlen" }, self.index_type(), &args);
     }
 
+    /// Optimizers know these functions by their attributes, which are those that clang gives.
+    fn allocator(&mut self, name: &str, kind: &str, args: &[Value]) -> Value {
+        let (mut attrs, frees) = (AttrList::default(), kind == "free");
+        let argument = if frees { ModRef::all() } else { ModRef::empty() };
+        let mut function = vec![
+            Attr::Memory(MemoryEffects {
+                argument,
+                inaccessible: ModRef::all(),
+                ..MemoryEffects::NONE
+            }),
+            Attr::flag("nounwind"),
+            Attr::flag("willreturn"),
+            Attr::Other("allockind".into(), format_smolstr!("{kind:?}")),
+            Attr::String("alloc-family".into(), "malloc".into()),
+        ];
+        if frees {
+            let nothing = Captures::empty();
+            let param =
+                [Attr::flag("allocptr"), Attr::Captures { returned: nothing, other: nothing }];
+            *attrs.param_mut(0) = param.into_iter().collect();
+        } else {
+            let sizes = if args.len() == 1 { "0" } else { "0,1" };
+            function.push(Attr::Other("allocsize".into(), sizes.into()));
+            attrs.result.insert(Attr::flag("noalias"));
+        }
+        attrs.function = function.into_iter().collect();
+        let call =
+            self.call_declared(name, if frees { Type::Void } else { Type::PTR }, args, || attrs);
+        self.emit(call)
+    }
+
     /// A block of the heap, which is used as a local is, and then mostly freed.
     pub fn heap_block(&mut self) {
         let (cell, outside) = (self.mix.cell, self.scope.len());
@@ -134,8 +168,8 @@ impl Builder<'_, '_> {
             [cells, size, cells * size].map(|it| self.body.int(self.index_type(), it.into()));
         let is_zeroed = self.choices.chance(35);
         let block = match is_zeroed {
-            true => self.library("calloc", Type::PTR, &[count, each]),
-            false => self.library("malloc", Type::PTR, &[bytes]),
+            true => self.allocator("calloc", "alloc,zeroed", &[count, each]),
+            false => self.allocator("malloc", "alloc,uninitialized", &[bytes]),
         };
         self.scope.pop();
         self.placed(
@@ -149,7 +183,7 @@ impl Builder<'_, '_> {
         }
         self.use_local(block);
         if self.choices.chance(80) {
-            self.library("free", Type::Void, &[block]);
+            self.allocator("free", "free", &[block]);
             self.forget_pointers(outside);
         }
     }

@@ -53,7 +53,11 @@ impl Builder<'_, '_> {
     pub fn intrinsic_call(&mut self, first: Value) -> Value {
         let operation = self.intrinsic(self.ty(first), |_| true).expect("every number has some");
         let result = self.apply_to(operation, first);
-        if self.ty(result).is_aggregate() {
+        if self.ty(result).is_aggregate() && self.depth <= 1 && self.choices.chance(10) {
+            let packed = self.repacked(result);
+            let observation = self.observation(packed);
+            self.emit(observation);
+        } else if self.ty(result).is_aggregate() {
             for index in self.choices.pick(&[&[0, 1][..], &[1, 0], &[1], &[0]]) {
                 self.field(result, *index);
             }
@@ -275,9 +279,7 @@ impl Builder<'_, '_> {
             let condition = self.condition();
             packed = self.plain(Op::Select, ty, &[condition, packed, other]);
         }
-        if self.choices.chance(25) {
-            packed = self.repacked(packed);
-        }
+
         let index = self.choices.pick(&[0, 1]);
         self.field(packed, index);
     }
