@@ -113,7 +113,11 @@ impl Body {
 
     /// Gives back the room that only editing needs.
     pub fn shrink_to_fit(&mut self) {
-        self.insts.shrink_to_fit();
+        // Some allocators leave a block as it is unless it shrinks by half, so the bulk is moved.
+        let exact = PrimaryMap::with_capacity(self.insts.len());
+        for (_, inst) in std::mem::replace(&mut self.insts, exact) {
+            self.insts.push(inst);
+        }
         self.blocks.shrink_to_fit();
         self.constants.shrink_to_fit();
         self.constant_ids = FxHashMap::default();

@@ -53,6 +53,10 @@ impl Choices {
         }
     }
 
+    pub fn is_enumerating(&self) -> bool {
+        matches!(self.policy, Policy::Enumerate)
+    }
+
     /// The choices for the next run of an enumeration, unless it is complete.
     pub fn successor(mut self) -> Option<Choices> {
         let last = self.tape.iter().rposition(|&(taken, count)| taken + 1 < count)?;

@@ -219,6 +219,9 @@ impl Alu {
 
     fn with_free_zero(&mut self, flags: Flags, format: &Format, lane: Lane) -> Lane {
         if flags.contains(Flags::NSZ) && format.is(lane.bits, class::ZERO) {
+            // LangRef calls this sign insignificant, which may let each use see its own. One
+            // setting for all uses can then excuse a target, but not convict it.
+            self.doubt |= self.choices.is_enumerating();
             return self.choices.fix_sign(lane, format.sign, format.kind.bits());
         }
         lane

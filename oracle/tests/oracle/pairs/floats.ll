@@ -162,3 +162,16 @@ define float @tgt_fabs_clears_the_sign(float %x) {
   %r = call nsz float @llvm.fabs.f32(float %x)
   ret float %r
 }
+
+; expect nsz_sign_of_each_use: agrees
+define float @src_nsz_sign_of_each_use(float %a) {
+  %n = fneg nsz float %a
+  %back = fneg float %n
+  %least = call float @llvm.minimum.f32(float %n, float %back)
+  ret float %least
+}
+define float @tgt_nsz_sign_of_each_use(float %a) {
+  %n = fneg nsz float %a
+  %least = call float @llvm.minimum.f32(float %n, float %a)
+  ret float %least
+}
