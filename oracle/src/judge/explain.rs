@@ -64,7 +64,9 @@ impl Pair<'_> {
             | Difference::Output
             | Difference::Volatile => Mismatch::Calls,
         };
-        let mut input = Input { cost: Some(self.cost), ..self.input().clone() };
+        // The next run gets twice the cost, and an endless one takes all that it gets.
+        let cost = if self.ends[0] == Err(Stop::Endless) { self.cost / 2 } else { self.cost };
+        let mut input = Input { cost: Some(cost), ..self.input().clone() };
         input.answers.truncate(self.source.outside.calls.len());
         let function = self.source.module()[function].name().clone();
         Divergence {

@@ -271,11 +271,15 @@ impl Memory {
             }
             id = loan.parent;
         }
-        for index in 0..self.exclusive.len() {
-            let other = self.exclusive[index] as usize - 1;
-            let is_beside = |lent: &Loan| self.chain(loan).all(|loan| !std::ptr::eq(loan, lent));
-            if self.loans[other].start.object == at.object && is_beside(&self.loans[other]) {
-                self.loans[other].record(BESIDE, at, size, access)?;
+        // A loan is younger than its parent, so one walk back along the chain meets all that are on it.
+        let mut id = loan;
+        for &exclusive in self.exclusive.iter().rev() {
+            while id > exclusive {
+                id = self.loans[id as usize - 1].parent;
+            }
+            let other = &mut self.loans[exclusive as usize - 1];
+            if id != exclusive && other.start.object == at.object {
+                other.record(BESIDE, at, size, access)?;
             }
         }
         Ok(is_readable)
