@@ -108,3 +108,18 @@ fn a_witness_tells_what_ran() {
         Some(77)
     );
 }
+
+#[test]
+fn the_cost_of_an_endless_source_does_not_grow_when_its_input_is_tried_again() {
+    let source = module("define void @f() {\nbr label %on\non:\nbr label %on\n}");
+    let target = module("define void @f() {\nret void\n}");
+    let mut options = Options::new(Dialect::NEWEST, Effort::Reduce);
+    let costs = [(); 6].map(|()| {
+        let verdict =
+            Judge::new(&source, &target, &options).entry(source.find("f").unwrap()).verdict;
+        let Verdict::Diverges(found) = verdict else { panic!("{verdict:?}") };
+        options.first_inputs = vec![found.input.clone()];
+        found.input.cost().unwrap()
+    });
+    assert_eq!(costs[1], costs[5]);
+}
