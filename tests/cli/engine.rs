@@ -5,7 +5,7 @@ use std::path::Path;
 
 use misfold::engine::{Run, Target};
 use misfold_driver::Spec;
-use misfold_triage::Store;
+use misfold_triage::{Known, Store, first_failure};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -125,6 +125,15 @@ fn a_muted_finding_is_passed_over_and_another_bug_is_not() {
         let run = gvn_with(&[other], Some(&out)).run(&failing(other, 1)[0]);
         assert!(matches!(run, Run::Failed(_)), "{other} hides behind {muted}");
     }
+}
+
+#[test]
+fn an_accepted_departure_is_known_without_a_mute() {
+    let (spec, mut known) = (Spec::llvm("rustc").unwrap(), Known::among(&[]).unwrap());
+    let source = misfold_ir::parse(include_bytes!("check/departure.ll")).unwrap();
+    let failure = first_failure(&mut spec.start(), &source, "instcombine", Vec::new());
+    let failure = failure.unwrap().expect("instcombine drops the round trip");
+    assert!(known.sift(&spec, failure).unwrap().is_none());
 }
 
 #[test]

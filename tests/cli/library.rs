@@ -6,6 +6,8 @@ use misfold::{Campaign, Error, FailureKind, Generator, Optimizer, Verdict};
 
 use crate::support::Scratch;
 
+type Pass = fn(&str) -> String;
+
 const SHIFT: &str = "define i8 @f(i8 %x) {\n  %y = ashr i8 %x, 1\n  ret i8 %y\n}\n";
 
 fn wrong_shifts(ir: &str) -> String {
@@ -27,7 +29,7 @@ fn misspells(ir: &str) -> String {
 
 #[test]
 fn each_kind_of_bug_is_found_reduced_and_kept_as_a_test() {
-    let passes: [(fn(&str) -> String, _); 3] = [
+    let passes: [(Pass, _); 3] = [
         (wrong_shifts, FailureKind::Miscompile),
         (panics, FailureKind::Crash),
         (misspells, FailureKind::InvalidIr),
@@ -117,9 +119,8 @@ fn what_is_no_bug_is_not_called_one() {
 #[test]
 fn a_replay_that_shows_nothing_does_not_pass() {
     let scratch = Scratch::new();
-    let message = |pass: fn(&str) -> String| {
-        misfold::replay(pass, scratch.path("tests")).unwrap_err().to_string()
-    };
+    let message =
+        |pass: Pass| misfold::replay(pass, scratch.path("tests")).unwrap_err().to_string();
     assert!(message(drops_flags).contains("cannot read"));
     scratch.write("tests/notes.txt", "");
     assert!(message(drops_flags).contains("holds no .ll file"));
