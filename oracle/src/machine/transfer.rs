@@ -56,6 +56,10 @@ impl Machine<'_> {
         given: &Lane,
         access: ModRef,
     ) -> Result<Reach, Stop> {
+        if !self.is_alone {
+            // An access is checked against every call in progress, so deep recursion has to pay.
+            self.fuel -= self.memory.open_scopes() as i64 / 4;
+        }
         let is_at_zero = transfer.null_is_valid && given.provenance.object == ObjectId::NONE;
         let pointer = if is_at_zero {
             &Lane {

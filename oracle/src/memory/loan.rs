@@ -88,6 +88,10 @@ impl Memory {
         self.scopes.push(Scope { promises, first_loan: self.loans.len(), serial });
     }
 
+    pub fn open_scopes(&self) -> usize {
+        self.scopes.len()
+    }
+
     /// Puts a pointer under a loan of the innermost scope, if there is anything to enforce.
     pub fn lend(&mut self, pointer: &mut Lane, terms: &Rc<Terms>) -> Result<(), Stop> {
         let scope = self.scopes.len() - 1;

@@ -123,3 +123,27 @@ fn the_cost_of_an_endless_source_does_not_grow_when_its_input_is_tried_again() {
     });
     assert_eq!(costs[1], costs[5]);
 }
+
+#[test]
+fn accesses_deep_in_calls_with_attributes_take_more_fuel() {
+    let cost = |attribute| {
+        let function = |last| {
+            format!(
+                "define i8 @f(ptr %p) {{\ncall void @down(i32 200, ptr %p)\nret i8 {last}\n}}
+                 define void @down(i32 %n, ptr {attribute} %p) {{
+                   store i8 0, ptr %p
+                   %less = add i32 %n, -1
+                   %done = icmp eq i32 %n, 0
+                   br i1 %done, label %end, label %on
+                 on:
+                   call void @down(i32 %less, ptr %p)
+                   br label %end
+                 end:
+                   ret void
+                 }}"
+            )
+        };
+        divergence(&function(0), &function(1)).input.cost().unwrap()
+    };
+    assert!(cost("noalias") > 2 * cost(""));
+}
