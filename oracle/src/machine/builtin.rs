@@ -15,7 +15,7 @@ use crate::stop::{Stop, require};
 /// The bytes that one unit of fuel moves.
 const BYTES_PER_FUEL: u64 = 4;
 const CHOSEN_BYTES: u64 = 4;
-const MALLOC_ALIGN: u64 = 16;
+pub(super) const MALLOC_ALIGN: u64 = 16;
 /// What a shell reports for SIGABRT and for SIGILL.
 const ABORT_STATUS: i32 = 134;
 const TRAP_STATUS: i32 = 132;
@@ -46,6 +46,8 @@ pub(super) struct Allocation {
     pub count: Option<usize>,
     pub align: Option<usize>,
     pub is_zeroed: bool,
+    /// All that is promised if no argument says. A source cannot count on more.
+    pub least_align: u64,
 }
 
 impl Machine<'_> {
@@ -191,12 +193,14 @@ impl Machine<'_> {
 
     fn allocate(&mut self, allocation: Allocation, args: &[Lane]) -> Result<Lane, Stop> {
         self.use_hidden_state()?;
+        let is_source = self.alu.is_strict() && !self.is_alone;
+        let usual_align = allocation.least_align.max(if is_source { 1 } else { MALLOC_ALIGN });
         let mut argument = |index: Option<usize>, default| {
             index.map_or(Ok(default), |index| self.count(&args[index]))
         };
         let size =
             argument(Some(allocation.size), 0)?.saturating_mul(argument(allocation.count, 1)?);
-        let align = argument(allocation.align, MALLOC_ALIGN)?;
+        let align = argument(allocation.align, usual_align)?;
         self.outside.has_allocated = true;
         let fill = if allocation.is_zeroed { Fill::Zero } else { Fill::Undef };
         let is_possible = align.is_power_of_two() && !self.outside.allocation_fails;

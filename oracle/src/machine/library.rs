@@ -5,9 +5,10 @@
 
 use misfold_ir::{Attr, AttrList, Attrs, FunctionType, Global, Type};
 
-use super::builtin::{Allocation, Builtin};
+use super::builtin::{Allocation, Builtin, MALLOC_ALIGN};
 use super::printf::Output;
 use super::strings::StringOp;
+use crate::contract::Contract;
 use crate::words::Words;
 
 /// Each may also end in `f` or `l`.
@@ -89,7 +90,8 @@ fn fits(signature: &str, ty: &FunctionType) -> bool {
     signature.chars().eq([letter(&ty.result), ':'].into_iter().chain(ty.params.iter().map(letter)))
 }
 
-const MALLOC: Allocation = Allocation { size: 0, count: None, align: None, is_zeroed: false };
+const MALLOC: Allocation =
+    Allocation { size: 0, count: None, align: None, is_zeroed: false, least_align: MALLOC_ALIGN };
 
 pub(super) fn function(name: &str, ty: &FunctionType) -> Option<Builtin> {
     use Builtin::*;
@@ -181,6 +183,7 @@ pub(super) fn allocator(attrs: &AttrList, ty: &FunctionType) -> Option<Builtin> 
         count: sizes.next().flatten(),
         align,
         is_zeroed: has_kind("zeroed"),
+        least_align: Contract::of(attrs.result.iter()).align,
     };
     match has_kind("realloc") {
         true => takes_pointer.then_some(Builtin::Reallocate(allocation)),

@@ -146,6 +146,8 @@ impl Machine<'_> {
             if self.alu.is_strict() {
                 // It may be rewritten to compare whole words, so later bytes count too.
                 if pair.iter().any(|byte| byte.state.intersects(State::POISON | State::UNDEF)) {
+                    // C lets it read padding, but nothing says that it may not branch on poison.
+                    self.alu.doubt |= pair.iter().any(Lane::is_poison);
                     return Ok(self.alu.poison(Cause::Unreadable));
                 }
                 self.alu.doubt |= pair.iter().any(|byte| !byte.is_definite());

@@ -319,3 +319,30 @@ define ptr @src_last_byte() {
 define ptr @tgt_last_byte() {
   ret ptr getelementptr (i8, ptr @letters, i64 2)
 }
+
+; expect block_of_no_stated_alignment: inconclusive, the source is undefined
+declare ptr @some_block(i64) allockind("alloc,uninitialized") allocsize(0)
+define void @src_block_of_no_stated_alignment() {
+  %p = call ptr @some_block(i64 2)
+  store i16 0, ptr %p, align 2
+  ret void
+}
+define void @tgt_block_of_no_stated_alignment() {
+  %p = alloca i8, i64 2, align 1
+  store i16 0, ptr %p, align 2
+  ret void
+}
+
+; expect memcmp_as_a_branch: agrees
+define void @src_memcmp_as_a_branch(i8 %x) {
+  %p = alloca i8
+  store i8 %x, ptr %p
+  %order = call i32 @memcmp(ptr %p, ptr %p, i64 1)
+  ret void
+}
+define void @tgt_memcmp_as_a_branch(i8 %x) {
+  %same = icmp eq i8 %x, %x
+  br i1 %same, label %end, label %end
+end:
+  ret void
+}
