@@ -92,8 +92,8 @@ fn the_interpreter_and_lli_agree() {
 
 /// What a program prints, if it is defined and has only one right output.
 fn interpret(text: &str) -> Option<String> {
-    // The host has no scalable vectors, and its runtime may lack the conversions of `bfloat`.
-    if text.contains("vscale") || text.contains("bfloat") {
+    // The host has no scalable vectors, and may lack AVX2 and the conversions of `bfloat`.
+    if ["vscale", "avx2", "bfloat"].iter().any(|word| text.contains(word)) {
         return None;
     }
     let module = misfold_ir::parse(text.as_bytes()).unwrap();
@@ -121,7 +121,7 @@ fn program(module: &Module, cases: &[u64]) -> String {
                 text +=
                     &line.replace("external ", "").replace(", align", " zeroinitializer, align");
             }
-            Some(global) if line.starts_with("declare") && !global.name().starts_with("llvm.") => {
+            Some(global) if line.starts_with("declare") && is_invented(global.name()) => {
                 let ty = global.function().unwrap().ty;
                 text += &stand_in(module, global.name(), ty.result, ty.params[0]);
             }
@@ -135,6 +135,11 @@ fn program(module: &Module, cases: &[u64]) -> String {
         writeln!(main, "  call void @run{case}()\n  call i32 @putchar(i32 10)").unwrap();
     }
     format!("{text}define i32 @main() {{\n{main}  ret i32 0\n}}\n")
+}
+
+/// Whether a declared function is neither an intrinsic nor the C library's.
+fn is_invented(name: &str) -> bool {
+    name.contains('.') && !name.starts_with("llvm.")
 }
 
 /// A body for a declared function, which prints the argument.

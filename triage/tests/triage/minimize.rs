@@ -81,8 +81,8 @@ fn a_failure_that_a_fresh_optimizer_does_not_repeat_is_not_confirmed() {
 
 #[test]
 fn a_layout_stays_if_the_failure_would_go_with_the_one_that_the_triple_implies() {
-    let script = r#"has define || edit "1i target datalayout = \"e\""
-                    if has triple && ! has "\"e\""; then edit s/mul/sub/; fi"#;
+    let script = r#"has define || edit "1i target datalayout = \"e-p:32:32\""
+                    if has triple && ! has "\"e-"; then edit s/mul/sub/; fi"#;
     let program = format!("target datalayout = \"E\"\ntarget triple = \"arm\"\n{PROGRAM}");
     assert_eq!(minimized(script, &program, "gvn").source.layout.text(), "E");
 }
