@@ -1,7 +1,6 @@
 //! The built-in optimizer: right with no fault on, and found out with any.
 
 use std::path::Path;
-use std::process::Command;
 
 use misfold_driver::{Outcome, Spec};
 use misfold_passes::Fault;
@@ -114,22 +113,13 @@ fn a_campaign_finds_nothing_with_no_fault_on() {
 fn csmith_programs_keep_their_checksums() {
     let count = std::env::var("CSMITH_PROGRAMS").map_or(2, |count| count.parse().unwrap());
     let scratch = Scratch::new();
-    let tool = |line: &str| {
-        let words = shlex::split(line).unwrap();
-        Ran::from(
-            Command::new(&words[0])
-                .args(&words[1..])
-                .current_dir(scratch.path(""))
-                .output()
-                .unwrap(),
-        )
-    };
-    let checksum = |file: &str, seconds: u32| tool(&format!("timeout {seconds} lli-22 -O0 {file}"));
+    let checksum =
+        |file: &str, seconds: u32| scratch.shell(&format!("timeout {seconds} lli-22 -O0 {file}"));
     // Csmith does not promise that a program ends.
     let programs = (1..).filter_map(|seed| {
-        tool(&format!("csmith --seed {seed} -o program.c")).exits(0);
-        tool("clang-22 -w -I/usr/include/csmith -O1 -Xclang -disable-llvm-passes -S -emit-llvm program.c -o memory.ll").exits(0);
-        tool("opt-22 -S -passes=sroa memory.ll -o registers.ll").exits(0);
+        scratch.shell(&format!("csmith --seed {seed} -o program.c")).exits(0);
+        scratch.shell("clang-22 -w -I/usr/include/csmith -O1 -Xclang -disable-llvm-passes -S -emit-llvm program.c -o memory.ll").exits(0);
+        scratch.shell("opt-22 -S -passes=sroa memory.ll -o registers.ll").exits(0);
         Some((seed, checksum("registers.ll", 5))).filter(|(_, ran)| ran.code == Some(0))
     });
     for (seed, expected) in programs.take(count) {

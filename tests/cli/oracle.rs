@@ -1,12 +1,10 @@
 //! `misfold run` and `misfold compare`, and the oracle on programs that others wrote.
 
-use std::process::Command;
-
 use misfold_ir::Dialect;
 use misfold_oracle::{Effort, Judge, Options, Scope, Verdict, entry_points};
 use misfold_seeds::{Generator, Target};
 
-use crate::support::{Ran, Scratch};
+use crate::support::Scratch;
 
 const DIVIDE: &str = "define i8 @f(i8 %x, <2 x float> %v) {\n  %d = add nsw i8 %x, 1\n  %r = udiv i8 100, %d\n  ret i8 %r\n}\n";
 
@@ -89,19 +87,15 @@ fn a_function_refines_itself() {
 fn csmith_programs_print_the_checksum_that_they_do_when_compiled() {
     let count = std::env::var("CSMITH_PROGRAMS").map_or(6, |count| count.parse().unwrap());
     let scratch = Scratch::new();
-    let tool = |line: &str| {
-        Ran::from(
-            Command::new("sh").args(["-c", line]).current_dir(scratch.path("")).output().unwrap(),
-        )
-    };
     // Csmith does not promise that a program ends, and it takes misaligned pointers to packed fields.
     let programs = (1..).filter_map(|seed| {
-        tool(&format!("csmith --no-packed-struct --seed {seed} -o program.c && clang-22 -w -I/usr/include/csmith program.c -o program")).exits(0);
-        Some((seed, tool("timeout 1 ./program"))).filter(|(_, ran)| ran.code == Some(0))
+        scratch.shell(&format!("csmith --no-packed-struct --seed {seed} -o program.c && clang-22 -w -I/usr/include/csmith program.c -o program")).exits(0);
+        Some((seed, scratch.shell("timeout 1 ./program"))).filter(|(_, ran)| ran.code == Some(0))
     });
     for (seed, compiled) in programs.take(count) {
         let level = seed % 3;
-        tool(&format!("clang-22 -w -I/usr/include/csmith -O{level} -S -emit-llvm program.c"))
+        scratch
+            .shell(&format!("clang-22 -w -I/usr/include/csmith -O{level} -S -emit-llvm program.c"))
             .exits(0);
         let interpreted = scratch.run("run program.ll --fuel 20000000000");
         assert_eq!(

@@ -47,6 +47,11 @@ impl Scratch {
     pub fn run(&self, line: &str) -> Ran {
         self.command(line).output().unwrap().into()
     }
+
+    /// Runs other tools than misfold.
+    pub fn shell(&self, line: &str) -> Ran {
+        Command::new("sh").args(["-c", line]).current_dir(&self.0).output().unwrap().into()
+    }
 }
 
 impl From<Output> for Ran {

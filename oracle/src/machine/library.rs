@@ -3,7 +3,7 @@
 //! It may rewrite a call to any of them by what the function means, so no stand-in will do. Such a
 //! call is either modelled or unsupported.
 
-use misfold_ir::{Attr, AttrList, Attrs, FunctionType, Global, Type};
+use misfold_ir::{Attr, AttrList, Attrs, DataLayout, FunctionType, Global, Type};
 
 use super::builtin::{Allocation, Builtin, MALLOC_ALIGN};
 use super::printf::Output;
@@ -90,16 +90,18 @@ fn fits(signature: &str, ty: &FunctionType) -> bool {
     signature.chars().eq([letter(&ty.result), ':'].into_iter().chain(ty.params.iter().map(letter)))
 }
 
-const MALLOC: Allocation =
-    Allocation { size: 0, count: None, align: None, is_zeroed: false, least_align: MALLOC_ALIGN };
-
-pub(super) fn function(name: &str, ty: &FunctionType) -> Option<Builtin> {
+pub(super) fn function(name: &str, ty: &FunctionType, layout: &DataLayout) -> Option<Builtin> {
     use Builtin::*;
+    // An allocator that takes no `size_t` only shares the name, and promises no alignment.
+    let size_t = Type::Int(layout.pointer(0).index_bits);
+    let is_libc = ty.params.iter().all(|ty| ty.is_ptr() || *ty == size_t);
+    let least_align = if is_libc { MALLOC_ALIGN } else { 1 };
+    let malloc = Allocation { size: 0, count: None, align: None, is_zeroed: false, least_align };
     let (signature, builtin) = match name {
-        "malloc" | "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" => ("p:i", Allocate(MALLOC)),
-        "calloc" => ("p:ii", Allocate(Allocation { count: Some(1), is_zeroed: true, ..MALLOC })),
-        "aligned_alloc" => ("p:ii", Allocate(Allocation { size: 1, align: Some(0), ..MALLOC })),
-        "realloc" => ("p:pi", Reallocate(Allocation { size: 1, ..MALLOC })),
+        "malloc" | "_Znwm" | "_Znam" | "_Znwj" | "_Znaj" => ("p:i", Allocate(malloc)),
+        "calloc" => ("p:ii", Allocate(Allocation { count: Some(1), is_zeroed: true, ..malloc })),
+        "aligned_alloc" => ("p:ii", Allocate(Allocation { size: 1, align: Some(0), ..malloc })),
+        "realloc" => ("p:pi", Reallocate(Allocation { size: 1, ..malloc })),
         "free" | "_ZdlPv" | "_ZdaPv" => ("v:p", Free),
         "_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj" => ("v:pi", Free),
         "memcpy" | "memmove" => {

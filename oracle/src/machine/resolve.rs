@@ -170,7 +170,8 @@ impl<'m> Machine<'m> {
         let declared = original.map(|function| &function.attrs);
         let lists = || declared.into_iter().chain([&call.attrs]);
         let has = |keyword| lists().any(|list| list.function.has(keyword));
-        let builtin = is_library.then(|| library::function(global.name(), &call.ty)).flatten();
+        let layout = &self.module().layout;
+        let builtin = library::function(global.name(), &call.ty, layout).filter(|_| is_library);
         match builtin.or_else(|| lists().find_map(|list| library::allocator(list, &call.ty))) {
             Some(builtin) => Ok((Some(Callee::Builtin(builtin)), declared)),
             None if is_library

@@ -170,7 +170,6 @@ impl Machine<'_> {
                 value = [mask];
             } else if is_on {
                 let pointer = advanced(registers[masked.pointers.lane(lane)], offset);
-
                 let access = if masked.to.is_some() { ModRef::READ } else { ModRef::WRITE };
                 match (
                     self.memory.reach(&mut self.alu, &pointer, piece.size(), 1, access)?,

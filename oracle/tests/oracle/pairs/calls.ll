@@ -333,6 +333,19 @@ define void @tgt_block_of_no_stated_alignment() {
   ret void
 }
 
+; expect malloc_in_name_only: inconclusive, the source is undefined
+declare ptr @malloc(i8) allockind("alloc,uninitialized") allocsize(0)
+define void @src_malloc_in_name_only() {
+  %p = call ptr @malloc(i8 2)
+  store i16 0, ptr %p, align 2
+  ret void
+}
+define void @tgt_malloc_in_name_only() {
+  %p = alloca i8, i64 2, align 1
+  store i16 0, ptr %p, align 2
+  ret void
+}
+
 ; expect memcmp_as_a_branch: agrees
 define void @src_memcmp_as_a_branch(i8 %x) {
   %p = alloca i8
