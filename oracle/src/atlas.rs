@@ -74,7 +74,14 @@ impl<'m> Atlas<'m> {
                 name => label_of(name),
             };
             let next = ObjectId(FIRST_GLOBAL + self.entries.len() as u32);
-            let object = *self.by_label.entry(label.clone()).or_insert(next);
+            let mut object = *self.by_label.entry(label.clone()).or_insert(next);
+            // A pass may drop an unused declaration, and give its name to something of its own.
+            let namesake = self.global_of(Side::Source, object).filter(|_| side == Side::Target);
+            if module[id].linkage.is_local()
+                && namesake.is_some_and(|other| self.module(Side::Source)[other].is_declaration())
+            {
+                object = next;
+            }
             if object == next {
                 self.entries.push(Entry { label, ids: [None; 2], base: 0 });
             }

@@ -4,6 +4,7 @@
 //! its parameter's terms. Pointers derived from that one carry the loan, so every access can be
 //! checked against all the loans and scopes that it happens under.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use misfold_ir::{Captures, MemoryEffects, ModRef};
@@ -133,7 +134,7 @@ impl Memory {
         }
         for index in first_loan..self.loans.len() {
             if self.loans[index].scope.take().is_some() && self.loans[index].tracks_uses() {
-                self.settle(index)?;
+                self.settle(alu, index)?;
             }
         }
         while self.loans.pop_if(|loan| loan.scope.is_none() && !loan.leaked).is_some() {}
@@ -160,9 +161,17 @@ impl Memory {
     }
 
     /// Applies what `initializes` and `dead_on_return` do to memory on return.
-    fn settle(&mut self, index: usize) -> Result<(), Stop> {
+    fn settle(&mut self, alu: &Alu, index: usize) -> Result<(), Stop> {
         let loan = &self.loans[index];
         let (start, object) = (loan.start, self.object(loan.start.object));
+        let lies_inside = |range: &Range<i64>| {
+            let at = |relative| start.offset.checked_add_signed(relative);
+            at(range.start).is_some() && at(range.end).is_some_and(|end| end <= object.size)
+        };
+        require(
+            !alu.is_strict() || loan.terms.initializes.iter().all(lies_inside),
+            "it initializes bytes outside the object",
+        )?;
         let mut changes = Vec::new();
         if object.life == Life::Alive && !object.kind.is_constant() {
             let promised =

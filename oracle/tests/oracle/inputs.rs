@@ -78,6 +78,19 @@ fn a_function_is_unchanged_only_with_all_that_it_reaches() {
 
 /// Regression tests keep inputs in this form, so it must stay readable.
 #[test]
+fn a_new_local_is_not_the_declaration_whose_name_it_took() {
+    let function =
+        |global| format!("define void @f(i8 %x) {{\nstore i8 %x, ptr {global}\nret void\n}}");
+    let source = format!(
+        "@g = internal global [2 x i8] zeroinitializer\n@g.0 = external global i8\n{}",
+        function("@g")
+    );
+    let split = verdict(&source, &format!("@g.0 = internal global i8 0\n{}", function("@g.0")));
+    assert!(matches!(split, Verdict::Agrees { .. }), "{split:?}");
+    divergence(&source, &format!("@g.0 = external global i8\n{}", function("@g.0")));
+}
+
+#[test]
 fn the_text_of_an_input_reads_back() {
     let text = "%x = i8 -1; %0 = i200 1606938044258990275541962092341162602522202993782792835301; %p = ptr own0[16]; \
         %q = ptr @a\\2Db-4; %v = <float 0.1, half nan(0x7e01), double -0.0, ptr poison, fp128 bits(0x1)>; %e = <>; \

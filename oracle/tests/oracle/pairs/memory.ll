@@ -311,3 +311,17 @@ define i64 @tgt_forwarded_through_i256(ptr %p, i64 noundef %x) {
   %r = trunc i256 %w to i64
   ret i64 %r
 }
+
+; expect initializes_past_the_end: inconclusive, the source is undefined
+@one_byte = external global i8
+define internal void @initializes_four(ptr initializes((0, 4)) %p) {
+  store i8 0, ptr %p
+  ret void
+}
+define void @src_initializes_past_the_end() {
+  call void @initializes_four(ptr @one_byte)
+  ret void
+}
+define void @tgt_initializes_past_the_end() {
+  ret void
+}
