@@ -38,11 +38,13 @@ pub fn minimize(spec: &Spec, failure: Failure, effort: &Effort) -> Result<Option
     let Some(original) = first.test(&failure.source)? else { return Ok(None) };
     // Starting LLVM costs as much as a hundred tests, so one optimizer serves until the last test.
     let mut started = Some(first.optimizer);
+    let mut milestones = Vec::new();
     for patience in REDUCING_PATIENCE {
         let optimizers = started.take().into_iter().chain(iter::repeat_with(|| spec.start()));
         let predicate = |optimizer| SameFailure::on(optimizer, &original, patience);
         let predicates = optimizers.take(effort.jobs.max(1)).map(predicate).collect();
-        if let Some(confirmed) = confirm(spec, reduce(predicates, original.clone(), effort)?)? {
+        let best = reduce(predicates, original.clone(), effort, &mut milestones)?;
+        if let Some(confirmed) = confirm(spec, best)? {
             return Ok(Some(confirmed));
         }
         // Only a hang is worth another try, and only if it is one.
@@ -50,18 +52,31 @@ pub fn minimize(spec: &Spec, failure: Failure, effort: &Effort) -> Result<Option
             break;
         }
     }
-    confirm(spec, original)
+    // A failure that depends on the optimizer's heap can shrink until only a used one repeats it.
+    let candidates = milestones.into_iter().rev().chain([original]);
+    candidates.map(|failure| confirm(spec, failure)).find_map(Result::transpose).transpose()
 }
 
+/// `milestones` gets the failure each time that its size has halved.
 fn reduce(
     mut predicates: Vec<SameFailure>,
     failure: Failure,
     effort: &Effort,
+    milestones: &mut Vec<Failure>,
 ) -> Result<Failure, Error> {
+    let mut last_size = failure.source.instruction_count();
+    let mut on_progress = |smaller: &Failure| {
+        (effort.on_progress)(smaller);
+        let size = smaller.source.instruction_count();
+        if 2 * size < last_size {
+            last_size = size;
+            milestones.push(smaller.clone());
+        }
+    };
     let mut best = blame::shorten(&mut predicates[0], failure)?;
     loop {
-        (effort.on_progress)(&best);
-        best = shrink(&mut predicates, best, effort)?;
+        on_progress(&best);
+        best = shrink(&mut predicates, best, effort.stop, &mut on_progress)?;
         // A smaller module may need fewer passes, and fewer passes may allow a smaller module.
         let pipeline = best.pipeline.clone();
         best = blame::shorten(&mut predicates[0], best)?;
@@ -74,12 +89,13 @@ fn reduce(
 fn shrink(
     predicates: &mut [SameFailure],
     mut best: Failure,
-    effort: &Effort,
+    stop: &AtomicBool,
+    mut on_progress: impl FnMut(&Failure),
 ) -> Result<Failure, Error> {
     predicates.iter_mut().for_each(|predicate| predicate.aim_at(&best));
-    let options = reducer::Options { stop: Some(effort.stop), ..Default::default() };
+    let options = reducer::Options { stop: Some(stop), ..Default::default() };
     reducer::reduce(best.source.clone(), predicates, &options, |_, smaller, _| {
-        (effort.on_progress)(&smaller);
+        on_progress(&smaller);
         best = smaller;
     })?;
     Ok(best)

@@ -250,13 +250,33 @@ impl Bench<'_> {
                 Verdict::Agrees { inputs, exhaustive } => Outcome::Agrees { inputs, exhaustive },
                 Verdict::Inconclusive(reason) => Outcome::Inconclusive(reason.to_string()),
                 Verdict::Diverges(divergence) => {
-                    self.accuse(isolate(source, entry), target, &divergence)?
+                    let evidence = self.evidence(source, entry, &divergence)?;
+                    self.accuse(evidence, target, &divergence)?
                 }
             };
             trial.executions += judgement.executions;
             trial.functions.push((source[entry].name().clone(), outcome));
         }
         Ok(())
+    }
+
+    /// The function with what bears on it, or the whole module if that is not enough: some passes
+    /// merge or outline functions that have nothing to do with each other.
+    fn evidence(
+        &mut self,
+        source: &Module,
+        entry: GlobalId,
+        seen: &Divergence,
+    ) -> Result<Module, Error> {
+        let alone = isolate(source, entry);
+        let is_all = alone.definitions().count() == source.definitions().count();
+        if is_all || seen.departure.is_some() || driver::is_function_level(self.pipeline) {
+            return Ok(alone);
+        }
+        let options = Options { first_inputs: vec![seen.input.clone()], ..self.options.clone() };
+        let mut bench = Bench { optimizer: self.optimizer, options: &options, ..*self };
+        let is_enough = bench.find(&alone, alone.find(&seen.function), |_| true)?.is_some();
+        Ok(if is_enough { alone } else { source.clone() })
     }
 
     /// Makes a failure of a divergence, unless something that misfold does not model may excuse it.

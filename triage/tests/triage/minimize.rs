@@ -80,6 +80,21 @@ fn a_failure_that_a_fresh_optimizer_does_not_repeat_is_not_confirmed() {
 }
 
 #[test]
+fn a_reduction_that_goes_too_far_to_repeat_falls_back_to_an_earlier_step() {
+    let seen = tempfile::tempdir().unwrap();
+    let script = format!(
+        r#"is_new() {{ mkdir "{}/$(printf %s "$ir" | cksum)"; }}
+           has mul && {{ has xor || is_new; }} && kill -SEGV $$"#,
+        seen.path().display()
+    );
+    let filler: String = (0..20).map(|n| format!("store i8 {n}, ptr %p\n")).collect();
+    let program = format!("{PROGRAM}\ndefine void @g(ptr %p) {{\n{filler}ret void\n}}");
+    let crash = minimized(&script, &program, "gvn");
+    assert!(crash.source.instruction_count() <= 5, "{}", crash.source);
+    assert!(crash.source.to_string().contains("xor"));
+}
+
+#[test]
 fn a_layout_stays_if_the_failure_would_go_with_the_one_that_the_triple_implies() {
     let script = r#"has define || edit "1i target datalayout = \"e-p:32:32\""
                     if has triple && ! has "\"e-"; then edit s/mul/sub/; fi"#;

@@ -31,6 +31,17 @@ fn fates(script: &str, text: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_miscompile_keeps_the_other_functions_only_if_it_needs_them() {
+    for (script, functions) in [("", 1), ("has xor &&", 5)] {
+        let spec = optimizer(&format!(r#"{script} edit "s/= sub/= add/""#));
+        let trial = run(&spec, &batch(), "mergefunc").unwrap();
+        let failure = trial.failures().next().unwrap();
+        assert_eq!(failure.source.definitions().count(), functions);
+        assert!(confirm(&spec, failure.clone()).unwrap().is_some());
+    }
+}
+
+#[test]
 fn each_function_gets_its_own_verdict() {
     let script = r#"edit "s/= (add|sub) i8 %a, %b/= \1 i8 %b, %a/""#;
     assert_eq!(fates(script, &batch()), ["add: agrees", "sub: miscompile among 1"]);
