@@ -284,9 +284,10 @@ pub(crate) fn only_observes(name: &str) -> bool {
         || OBSERVERS.split_ascii_whitespace().any(|observer| observer == name)
 }
 
-/// Whether the name stands for a whole pipeline, and needs a level such as `<O2>`.
+/// Whether the name stands for a whole pipeline, and keeps its level if it has one, such as `<O2>`.
 pub(crate) fn is_alias(name: &str) -> bool {
     matches!(name, "default" | "lto" | "thinlto" | "function-simplification")
+        || name == "scc-oz-module-inliner"
         || name.ends_with("-pre-link")
 }
 
