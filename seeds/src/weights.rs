@@ -119,6 +119,9 @@ const PLAIN: Profile = Profile {
     peephole: false,
 };
 
+/// One kind of loop over arrays, and little else.
+const ARRAYS: Profile = Profile { general: 1, statements: (1, 4), vectors: 0, ..PLAIN };
+
 #[rustfmt::skip]
 const PROFILES: &[Profile] = &[
     // Integer peepholes.
@@ -134,6 +137,30 @@ const PROFILES: &[Profile] = &[
         shapes: &[INTEGERS, EXTRAS, &[(IntIdiom, 20)]],
         statements: (1, 5),
         vectors: 25,
+        peephole: true,
+        ..PLAIN
+    },
+    // Expressions that share work.
+    Profile {
+        passes: &[
+            ("nary-reassociate", 120), ("slsr", 80), ("div-rem-pairs", 120), ("reassociate", 10),
+            ("instcombine", 1), ("early-cse", 2),
+        ],
+        general: 1,
+        theme: &[(RelatedIdiom, 4), (Echo, 1), (TwinArms, 1)],
+        shapes: &[&[(RelatedIdiom, 12), (Division, 8), (Address, 10), (If, 3)], INTEGERS],
+        statements: (1, 3),
+        peephole: true,
+        ..PLAIN
+    },
+    // Work on a few bits.
+    Profile {
+        passes: &[("bdce", 60), ("float2int", 120), ("aggressive-instcombine", 10), ("instcombine", 3)],
+        general: 1,
+        theme: &[(NarrowIdiom, 1)],
+        shapes: &[&[(NarrowIdiom, 20), (ExtraUse, 2)], INTEGERS],
+        statements: (1, 3),
+        vectors: 15,
         peephole: true,
         ..PLAIN
     },
@@ -200,14 +227,47 @@ const PROFILES: &[Profile] = &[
     Profile {
         passes: &[
             ("instcombine", 7), ("instsimplify", 18), ("separate-const-offset", 30), ("slsr", 20),
-            ("nary-reassociate", 10), ("infer-alignment", 10), ("alignment-from", 10),
-            ("constraint-elim", 3),
+            ("nary-reassociate", 10), ("constraint-elim", 3),
         ],
         general: 2,
         theme: &[(Address, 1)],
         shapes: &[&[(Address, 40), (Offset, 8), (Load, 6), (Assume, 3)], INTEGERS],
         statements: (1, 5),
         peephole: true,
+        ..PLAIN
+    },
+    // Accesses that could promise more alignment.
+    Profile {
+        passes: &[("alignment-from", 30), ("infer-alignment", 30), ("load-store-vectorizer", 3)],
+        theme: &[(AlignedPointer, 1)],
+        shapes: &[ACCESSES, &[(Transfer, 6), (Local, 3), (ArrayLoop, 4), (Bundle, 2), (If, 3)]],
+        statements: (2, 6),
+        ..PLAIN
+    },
+    // Code that is written twice.
+    Profile {
+        passes: &[
+            ("gvn-", 60), ("simplifycfg", 12), ("mldst-motion", 40),
+            ("iroutliner", 30), ("newgvn", 4), ("early-cse", 5), ("gvn", 2), ("instcombine", 2),
+        ],
+        general: 3,
+        theme: &[(TwinArms, 3), (Echo, 1)],
+        shapes: &[
+            INTEGERS, ACCESSES, SOME_FLOATS,
+            &[(TwinArms, 6), (Echo, 4), (ExternalCall, 4), (Division, 3), (Transfer, 2), (If, 2)],
+            &[(Address, 2), (Atomic, 1), (Loop, 2)],
+        ],
+        statements: (2, 7),
+        floats: 15,
+        ..PLAIN
+    },
+    // Records that are compared field by field.
+    Profile {
+        passes: &[("mergeicmps", 30), ("simplifycfg", 1), ("jump-threading", 1)],
+        theme: &[(CompareRecords, 1)],
+        shapes: &[INTEGERS, ACCESSES],
+        statements: (1, 3),
+        vectors: 0,
         ..PLAIN
     },
     // Branches, and what they imply about values.
@@ -311,8 +371,8 @@ const PROFILES: &[Profile] = &[
     // Loops over arrays.
     Profile {
         passes: &[
-            ("loop-vectorize", 200), ("loop-idiom", 60), ("loop-load-elim", 90), ("loop-", 5),
-            ("loop-distribute", 90), ("loop-versioning", 60), ("loop-fusion", 60), ("dse", 2),
+            ("loop-vectorize", 200), ("loop-idiom", 20), ("loop-load-elim", 20), ("loop-", 5),
+            ("loop-distribute", 20), ("loop-versioning", 60), ("dse", 2),
         ],
         general: 5,
         theme: &[(ArrayLoop, 1)],
@@ -322,24 +382,32 @@ const PROFILES: &[Profile] = &[
         floats: 15,
         ..PLAIN
     },
+    Profile {
+        passes: &[("loop-load-elim", 200), ("loop-distribute", 200), ("loop-vectorize", 25), ("gvn", 1)],
+        theme: &[(DependentLoop, 1)],
+        ..ARRAYS
+    },
+    Profile { passes: &[("loop-idiom", 120), ("loop-vectorize", 5)], theme: &[(FillingLoop, 1)], ..ARRAYS },
+    Profile { passes: &[("loop-fusion", 240)], theme: &[(AdjacentLoops, 1)], ..ARRAYS },
     // Loop nests.
     Profile {
         passes: &[
-            ("loop-flatten", 200), ("loop-interchange", 200), ("loop-unroll-and-jam", 200),
+            ("loop-flatten", 200), ("loop-interchange", 20), ("loop-unroll-and-jam", 40),
             ("loop-vectorize", 10), ("loop-idiom", 10), ("lnicm", 10), ("indvars", 2),
         ],
-        general: 1,
         theme: &[(Nest, 1)],
-        statements: (1, 4),
-        vectors: 0,
-        ..PLAIN
+        ..ARRAYS
+    },
+    Profile {
+        passes: &[("loop-interchange", 240), ("loop-unroll-and-jam", 200), ("lnicm", 5)],
+        theme: &[(GridNest, 1)],
+        ..ARRAYS
     },
     // Runs of similar operations.
     Profile {
         passes: &[
             ("slp-vectorizer", 60), ("load-store-vectorizer", 30), ("vector-combine", 5),
-            ("aggressive-instcombine", 30), ("memcpyopt", 3), ("mergeicmps", 20),
-            ("reassociate", 5),
+            ("aggressive-instcombine", 30), ("memcpyopt", 3), ("reassociate", 5),
         ],
         general: 5,
         theme: &[(Bundle, 1)],
@@ -356,6 +424,7 @@ const PROFILES: &[Profile] = &[
             ("ipsccp", 30), ("function-attrs", 30), ("rpo-function-attrs", 30), ("attributor", 30),
             ("argpromotion", 30), ("deadargelim", 30), ("globalopt", 30), ("tailcallelim", 30),
             ("callsite-splitting", 30), ("called-value", 30), ("mergefunc", 30),
+            ("jump-table-to-switch", 30), ("function-specialization", 30),
         ],
         general: 4,
         theme: &[(InternalCall, 3), (Recursion, 1)],
@@ -476,6 +545,8 @@ pub(crate) struct Mix {
     pub care: u8,
     /// The rate of accesses at another type than the memory's own.
     pub punning: u8,
+    /// The rate of accesses that promise no alignment.
+    pub unaligned: u8,
     /// The rate of volatile and atomic loads and stores.
     pub ordered: u8,
     /// The rate of accesses in a loop that move with its counter.
@@ -525,6 +596,7 @@ impl Mix {
             poison_lanes: rate(choices, [0, 0, 20, 50], [0, 0, 0, 15]),
             care: rate(choices, [0, 10, 30, 60], [95, 90, 75, 50]),
             punning: choices.pick(&[0, 0, 10, 40]),
+            unaligned: choices.pick(&[8, 8, 8, 60]),
             ordered: choices.weighted(&[(0, 7), (20, 1)]),
             strided: choices.pick(&[10, 30, 60]),
             shapes: swarm(choices, profile.shapes),

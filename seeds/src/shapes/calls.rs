@@ -5,7 +5,7 @@ use misfold_ir::{
     MemoryEffects, ModRef, Op, TailKind, Type, Value,
 };
 
-use super::places::CALLEE_ROOM;
+use super::places::{CALLEE_ROOM, Place};
 use crate::builder::{Builder, is_numeric, suffix};
 use crate::function::reserve;
 use crate::operation::Operation;
@@ -134,11 +134,40 @@ impl Builder<'_, '_> {
         let callee = self.callee(|callee, _| {
             callee.statements(usize::MAX);
             callee.ret(true);
+            if callee.choices.chance(20) {
+                callee.parameter(Type::Int(callee.mix.width));
+            }
         });
-        for _ in 0..self.choices.pick(&[1, 1, 2]) {
-            self.call_with(callee, None);
+        let other = if self.choices.chance(25) { self.twin_of(callee) } else { callee };
+        for called in &[callee, other][..self.choices.pick(&[1, 2, 2])] {
+            let target = match callee != other && self.choices.chance(40) {
+                true => self.dispatch([callee, other]),
+                false => self.address_of(*called),
+            };
+            let result = self.call_with(callee, target, None);
+            if self.choices.chance(10) {
+                self.waiting.retain(|&value| value != result);
+            }
             self.some_statements(0, 1);
         }
+    }
+
+    /// The address of one of two functions, chosen by a condition or looked up in a table.
+    fn dispatch(&mut self, functions: [GlobalId; 2]) -> Value {
+        if self.choices.coin() {
+            let addresses = functions.map(|function| self.address_of(function));
+            return self.choose(addresses);
+        }
+        let entries = functions.map(|function| self.module.address_of(function));
+        let table = self.table(Type::PTR, entries.into());
+        // Other statements would read its pointers as numbers.
+        self.everywhere.retain(|&value| value != table);
+        let (zero, index) =
+            (self.body.int(self.index_type(), 0), self.bounded(self.index_type(), 1));
+        let place = self.places[&table].astray();
+        let entry = self.gep(Type::array(Type::PTR, 2), &[table, zero, index], place, true);
+        self.places.insert(entry, Place { private: true, ..place });
+        self.load_as(Type::PTR, entry)
     }
 
     /// A function that counts its first argument down, and calls itself last or nearly so.
@@ -148,7 +177,8 @@ impl Builder<'_, '_> {
         }
         let callee = self.callee(|callee, id| callee.recursive_body(id));
         let depth = self.bounded(Type::I32, DEEPEST_RECURSION);
-        self.call_with(callee, Some(depth));
+        let target = self.address_of(callee);
+        self.call_with(callee, target, Some(depth));
     }
 
     fn recursive_body(&mut self, own: GlobalId) {
@@ -183,7 +213,8 @@ impl Builder<'_, '_> {
         self.emit(Inst::new(Op::Ret, Type::Void, (result != Type::Void).then_some(value)));
     }
 
-    fn call_with(&mut self, callee: GlobalId, first: Option<Value>) {
+    /// Calls `target`, which is `callee` or takes the same arguments.
+    fn call_with(&mut self, callee: GlobalId, target: Value, first: Option<Value>) -> Value {
         let function = self.module[callee].function().expect("it is a function");
         let (ty, attrs) = (function.ty, passing(&function.attrs));
         let mut args = Vec::from_iter(first);
@@ -191,11 +222,13 @@ impl Builder<'_, '_> {
             args.push(match param.is_ptr() {
                 true => self.roomy_pointer(),
                 false if self.choices.chance(30) => self.constant(param),
+                false if self.choices.chance(8) => {
+                    self.across_arms(|it| it.value_or_constant(param))
+                }
                 false => self.value(param),
             });
         }
-        let callee = self.address_of(callee);
-        self.emit_call(Inst::new_call(Call { attrs, ..Call::new(ty) }, callee, args));
+        self.emit_call(Inst::new_call(Call { attrs, ..Call::new(ty) }, target, args))
     }
 
     /// A pointer that has the room which a generated callee expects.

@@ -20,6 +20,7 @@ pub(crate) enum Test {
     Last,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Count {
     pub start: Value,
     /// Each trip applies this operation, with `step` as its second operand.

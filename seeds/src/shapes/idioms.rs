@@ -20,6 +20,8 @@ static FLOAT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("
 
 static PREMISES: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("premise.idioms")));
 static LOOP_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("loop.idioms")));
+static RELATED: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("related.idioms")));
+static NARROW: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("narrow.idioms")));
 
 /// Which idioms to draw from.
 #[derive(Clone, Copy)]
@@ -27,6 +29,21 @@ pub(crate) enum Family {
     Peephole,
     Premise,
     Loop,
+    Related,
+    Narrow,
+}
+
+impl Family {
+    fn idioms(self, on_floats: bool) -> &'static [Term] {
+        match self {
+            Family::Peephole if on_floats => &FLOAT_IDIOMS,
+            Family::Peephole => &INT_IDIOMS,
+            Family::Premise => &PREMISES,
+            Family::Loop => &LOOP_IDIOMS,
+            Family::Related => &RELATED,
+            Family::Narrow => &NARROW,
+        }
+    }
 }
 
 /// A term's chosen word and its operands, with its type if it is a constant.
@@ -95,12 +112,13 @@ struct Instance<'b, 'a, 'bytes> {
 }
 
 impl Builder<'_, '_> {
-    pub fn int_idiom(&mut self) {
+    pub fn int_idiom(&mut self, family: Family) {
         let ty = match self.pick_typed(|ty| width_of(ty) > 2) {
             Some(value) if self.choices.coin() => self.ty(value),
             _ => self.shaped(Type::Int(self.mix.width.max(3))),
         };
-        let idiom = &INT_IDIOMS[self.choices.below(INT_IDIOMS.len())];
+        let idioms = family.idioms(false);
+        let idiom = &idioms[self.choices.below(idioms.len())];
         self.instantiate(idiom, ty, None);
     }
 
@@ -115,13 +133,7 @@ impl Builder<'_, '_> {
         let ty = self.ty(subject);
         let (name, int) =
             if ty.is_float() { ("f", Type::Int(self.mix.width.max(3))) } else { ("x", ty) };
-        let idioms = match family {
-            Family::Peephole if ty.is_float() => &FLOAT_IDIOMS,
-            Family::Peephole => &INT_IDIOMS,
-            Family::Premise => &PREMISES,
-            Family::Loop => &LOOP_IDIOMS,
-        };
-        let about = idioms.iter().filter(|idiom| idiom.mentions(name));
+        let about = family.idioms(ty.is_float()).iter().filter(|idiom| idiom.mentions(name));
         let idiom = self.choices.pick_any(about).expect("each family has some");
         self.instantiate(idiom, int, Some((name, subject)))
     }

@@ -4,12 +4,12 @@ use misfold_ir::{
     Attachment, BinaryOp, BlockId, Constant, Flags, Inst, IntPredicate, Op, Type, Value,
 };
 
+use super::arrays::Grid;
 use super::counts::{Count, Test};
-use super::places::ARGUMENT_ROOM;
 use super::recurrences::{Recurrence, Update};
 use super::{Label, Shape};
 use crate::builder::{Builder, is_numeric};
-use crate::weights::{ARRAY_BODY, INVARIANTS, Mix, swarm};
+use crate::weights::INVARIANTS;
 
 /// The trips that all the loops of a nest make together, roughly.
 const NEST_TRIPS: i64 = 160;
@@ -20,16 +20,29 @@ pub(crate) struct LoopFrame {
     pub counter: Value,
     /// The counter, and the other integers that change by a step.
     pub counters: Vec<Value>,
+    /// The phis of its recurrences.
+    pub carried: Vec<Value>,
+    /// What indexes its arrays instead of the counter, if they are arrays of arrays.
+    pub grid: Option<Grid>,
     pub exit: Label,
     /// Where `continue` goes: to a latch, or straight to the header.
     pub latch: Label,
     /// How much of the scope is from before the loop.
     invariants: usize,
     trips: i64,
+    /// What its body has been shaped for.
+    pub suits: Option<Transformation>,
+}
+
+/// What LLVM does to a loop only if its metadata asks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Transformation {
+    UnrollAndJam,
+    Distribute,
 }
 
 impl Builder<'_, '_> {
-    fn trips_left(&self) -> i64 {
+    pub fn trips_left(&self) -> i64 {
         self.loops.iter().fold(NEST_TRIPS, |left, frame| left / frame.trips).max(3)
     }
 
@@ -37,7 +50,9 @@ impl Builder<'_, '_> {
         let most = self.choices.pick(&[4, 4, 8, 14]).min(self.trips_left());
         let count = self.count(most);
         let recurrences = self.recurrences(&[0, 1, 1, 2, 2, 3], &count);
+        let invariant_exit = self.choices.chance(10).then(|| self.condition());
         self.emit_loop(count, recurrences, |this| {
+            invariant_exit.into_iter().for_each(|condition| this.exit_if(condition));
             this.some_statements(1, 6);
             if this.choices.chance(20) {
                 this.early_exit();
@@ -51,71 +66,8 @@ impl Builder<'_, '_> {
         self.emit_loop(count, vec![state], |this| this.some_statements(0, 1));
     }
 
-    /// A loop of one exit over arrays.
-    pub fn array_loop(&mut self) {
-        let most = (ARGUMENT_ROOM.0 / self.size_of(self.mix.cell)).min(self.trips_left());
-        let most = self.choices.pick(&[14, 16, 24, 40]).min(most);
-        let test = if self.choices.chance(8) { Test::Last } else { Test::Next };
-        let count = match self.choices.below(16) {
-            0..13 => self.upward(most, test),
-            13 => self.walking(most, test),
-            _ => self.downward(most, test),
-        };
-        let recurrences = self.recurrences(&[0, 0, 1, 1, 2], &count);
-        self.over_arrays(|this| this.emit_loop(count, recurrences, Self::array_body));
-    }
-
-    /// Two loops, one just inside the other, over the rows and columns of arrays.
-    pub fn nest(&mut self) {
-        let [rows, columns] = [(); 2].map(|()| self.choices.within(2..=4));
-        let (outer, inner) = (self.exactly(rows), self.exactly(columns));
-        let body = |this: &mut Self| {
-            let [.., row, column] = &this.loops[..] else { return };
-            let (major, minor, length, ty) = match this.choices.chance(70) {
-                true => (row.counter, column.counter, columns, this.index_type()),
-                false => (column.counter, row.counter, rows, this.index_type()),
-            };
-            let flags = this.choices.pick(&[Flags::NUW | Flags::NSW, Flags::empty()]);
-            let start = this.binary_with(BinaryOp::Mul, flags, major, length.into());
-            let index = this
-                .emit(Inst::new(Op::Binary(BinaryOp::Add), ty, [start, minor]).with_flags(flags));
-            this.spans.insert(index, (0, rows * columns - 1));
-            this.loops.iter_mut().rev().take(2).for_each(|frame| frame.counter = index);
-            this.scope.retain(|value| ![major, minor, start].contains(value));
-            this.array_body();
-        };
-        self.over_arrays(|this| {
-            this.emit_loop(outer, Vec::new(), |this| this.emit_loop(inner, Vec::new(), body));
-        });
-    }
-
-    /// Lets `emit` write loops that call nothing, and whose accesses all move with a counter.
-    fn over_arrays(&mut self, emit: impl FnOnce(&mut Self)) {
-        let (outer, waiting) = (self.mix.clone(), self.waiting.clone());
-        self.mix.shapes = swarm(self.choices, ARRAY_BODY);
-        (self.mix.strided, self.mix.punning, self.mix.ordered) = (100, 0, 0);
-        emit(self);
-        self.mix = Mix { statements: self.mix.statements, ..outer };
-        // What cannot be observed after the loop stays unused: a call within would spoil the loop.
-        let all = std::mem::take(&mut self.waiting).into_iter();
-        self.waiting = all.filter(|it| self.is_available(*it) || waiting.contains(it)).collect();
-    }
-
-    /// Fills or copies an array, or stores something that is computed from arrays.
-    fn array_body(&mut self) {
-        if self.choices.chance(85) {
-            self.statement(Some(Shape::Load));
-        }
-        self.mix.statements += 2;
-        let length = self.choices.pick(&[0, 1, 2, 3, 5]);
-        self.statements(length);
-        if self.choices.chance(85) {
-            self.statement(Some(Shape::Store));
-        }
-    }
-
     /// As many recurrences as one of `numbers` says.
-    fn recurrences(&mut self, numbers: &[usize], count: &Count) -> Vec<Recurrence> {
+    pub fn recurrences(&mut self, numbers: &[usize], count: &Count) -> Vec<Recurrence> {
         (0..self.choices.pick(numbers)).map(|_| self.recurrence(count.trips)).collect()
     }
 
@@ -172,10 +124,21 @@ impl Builder<'_, '_> {
         let is_direct = count.test == Test::Top && early_next.is_some();
         let latch =
             if is_direct { Label { block: header.block, edges: Vec::new() } } else { self.label() };
-        let trips = count.trips;
-        self.loops.push(LoopFrame { counter, counters, exit, latch, invariants, trips });
+        self.loops.iter_mut().for_each(|outer| outer.suits = Some(Transformation::UnrollAndJam));
+        self.loops.push(LoopFrame {
+            counter,
+            counters,
+            carried: phis.clone(),
+            grid: None,
+            exit,
+            latch,
+            invariants,
+            trips: count.trips,
+            suits: None,
+        });
         body(self);
-        let LoopFrame { mut exit, mut latch, .. } = self.loops.pop().expect("it was pushed above");
+        let LoopFrame { mut exit, mut latch, suits, .. } =
+            self.loops.pop().expect("it was pushed above");
         let shortcuts = if is_direct { std::mem::take(&mut latch.edges) } else { Vec::new() };
         if !latch.edges.is_empty() {
             self.jump(&mut latch);
@@ -190,7 +153,7 @@ impl Builder<'_, '_> {
             Test::Next => self.test_count(&count, next, &mut header, &mut exit),
             Test::Last => self.test_count(&count, counter, &mut header, &mut exit),
         }
-        self.hint_loop(&phis);
+        self.hint_loop(&phis, suits);
         for (&phi, &update) in phis.iter().zip(&updates).chain([(&counter, &next)]) {
             self.add_incoming(phi, update, self.block);
             let unchanged = if phi == counter { next } else { phi };
@@ -235,24 +198,31 @@ impl Builder<'_, '_> {
     }
 
     /// Asks for the loop that has just been closed to be vectorized or unrolled, whatever the cost.
-    fn hint_loop(&mut self, phis: &[Value]) {
+    fn hint_loop(&mut self, phis: &[Value], suits: Option<Transformation>) {
         let number = |this: &mut Self, options: &[i128]| {
             Constant::int(Type::I32, this.choices.pick(options))
         };
         let mut hints = Vec::new();
         // Asking for vectors also allows float operations to be reordered.
         let carries_floats = phis.iter().any(|&phi| self.ty(phi).scalar().is_float());
-        if !carries_floats && self.choices.chance(if self.mix.walks_arrays() { 70 } else { 10 }) {
+        let rate = if self.mix.walks_arrays() { 70 } else { 10 };
+        if suits == Some(Transformation::UnrollAndJam) && self.choices.chance(rate) {
+            hints.push(("unroll_and_jam.count", number(self, &[2, 2, 3, 4])));
+        } else if !carries_floats && self.choices.chance(rate) {
             hints.push(("vectorize.width", number(self, &[2, 4, 4, 8])));
             hints.push(("interleave.count", number(self, &[1, 1, 2])));
             if self.choices.chance(25) {
                 hints.push(("vectorize.predicate.enable", Constant::bool(true)));
             }
-            if self.choices.chance(25) {
-                hints.push(("distribute.enable", Constant::bool(true)));
-            }
         } else if self.choices.chance(15) {
             hints.push(("unroll.count", number(self, &[2, 3, 4])));
+        }
+        if self.choices.chance(if suits == Some(Transformation::Distribute) {
+            90
+        } else {
+            rate / 5
+        }) {
+            hints.push(("distribute.enable", Constant::bool(true)));
         }
         let hints: Option<Attachment> = (!hints.is_empty()).then(|| self.loop_hints(hints));
         if let Some(terminator) = self.body.terminator(self.block) {
@@ -288,10 +258,17 @@ impl Builder<'_, '_> {
     pub fn over_invariants<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let outside =
             self.loops.last().map_or(usize::MAX, |frame| frame.invariants).min(self.scope.len());
-        let (hidden, loops) = (self.scope.split_off(outside), std::mem::take(&mut self.loops));
-        let result = emit(self);
-        self.scope.splice(outside..outside, hidden);
+        let loops = std::mem::take(&mut self.loops);
+        let result = self.over_first(outside, emit);
         self.loops = loops;
+        result
+    }
+
+    /// Lets `emit` draw on the first `count` values of the scope alone.
+    pub fn over_first<T>(&mut self, count: usize, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let hidden = self.scope.split_off(count);
+        let result = emit(self);
+        self.scope.splice(count..count, hidden);
         result
     }
 

@@ -1,7 +1,8 @@
 //! Loads, stores and copies. Memory is always initialised, and pointers are never punned.
 
 use misfold_ir::{
-    Access, Attr, Constant, FloatKind, Inst, Op, Ordering, RmwOp, Type, Value, VectorType,
+    Access, Attr, Constant, FloatKind, Inst, IntPredicate, Op, Ordering, RmwOp, Type, Value,
+    VectorType,
 };
 
 use super::{Place, Shape};
@@ -29,7 +30,8 @@ impl Builder<'_, '_> {
 
     fn access(&mut self, place: Place, ty: Type, write: bool) -> Access {
         let natural = place.align.min((self.size_of(ty) as u64).next_power_of_two());
-        let mut access = Access::aligned(if self.choices.chance(12) { 1 } else { natural });
+        let mut access =
+            Access::aligned(if self.choices.chance(self.mix.unaligned) { 1 } else { natural });
         if self.choices.chance(self.mix.ordered) {
             let strong = if write { Ordering::Release } else { Ordering::Acquire };
             let orderings = [Ordering::Unordered, Ordering::Monotonic, strong, Ordering::SeqCst];
@@ -106,6 +108,43 @@ impl Builder<'_, '_> {
         } else {
             self.load(chosen);
         }
+    }
+
+    /// Whether two records are equal, found field by field and no further than the first difference.
+    pub fn compare_records(&mut self) {
+        let cell = Type::Int(8 * self.size_of(self.mix.cell) as u32);
+        let fields = self.choices.within(2..=4);
+        let records = [(); 2].map(|()| {
+            let record = self.pointer_parameter(cell, false);
+            let known = (fields + self.choices.pick(&[1, 1, 0, -1])) * self.size_of(cell);
+            let attrs = self.attrs.param_mut(self.body.args.len() - 1);
+            attrs.insert(Attr::Dereferenceable(known as u64));
+            record
+        });
+        let (mut join, mut incoming) = (self.label(), Vec::new());
+        let first = self.choices.within(0..=fields);
+        for turn in 1..=fields {
+            let field = (first + turn) % (fields + i64::from(self.choices.chance(10)));
+            let pair = records.map(|record| {
+                let pointer = self.neighbour(record, field);
+                self.load_as(cell, pointer)
+            });
+            let is_equal = self.flagged(Op::ICmp(IntPredicate::Eq), Type::I1, &pair);
+            if self.choices.chance(10) {
+                self.statement(Some(Shape::Store));
+            }
+            if turn == fields {
+                incoming.push((is_equal, self.block));
+                self.jump(&mut join);
+            } else {
+                let mut next = self.label();
+                incoming.push((self.body.int(Type::I1, 0), self.block));
+                self.branch(is_equal, &mut next, &mut join);
+                self.arrive(&next);
+            }
+        }
+        self.arrive(&join);
+        self.emit(Inst::phi(Type::I1, incoming));
     }
 
     /// Now and then, something that may get in the way of a fold.

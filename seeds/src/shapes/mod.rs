@@ -2,10 +2,12 @@
 //! [`Builder::shape`], and a weight in `weights.rs`.
 
 mod addresses;
+mod arrays;
 mod bundles;
 mod calls;
 mod context;
 mod counts;
+mod echoes;
 mod flow;
 mod idioms;
 mod library;
@@ -18,6 +20,7 @@ mod vectors;
 mod x86;
 
 use flow::Label;
+use idioms::Family;
 pub(crate) use loops::LoopFrame;
 pub(crate) use places::Place;
 
@@ -37,6 +40,10 @@ pub(crate) enum Shape {
     Cast,
     IntIntrinsic,
     IntIdiom,
+    /// Two expressions, one of which can be had from the other.
+    RelatedIdiom,
+    /// Work that needs fewer bits than its type has.
+    NarrowIdiom,
     FloatArithmetic,
     FloatCompare,
     FloatSelect,
@@ -46,7 +53,11 @@ pub(crate) enum Shape {
     Freeze,
     /// An earlier instruction again, with other flags.
     Repeat,
+    /// A few statements twice, with small differences: in a row, or in the arms of a branch.
+    Echo,
+    TwinArms,
     Assume,
+    AlignedPointer,
     ExtraUse,
     Aggregate,
     /// A test of a value, and work on that value where the outcome is known.
@@ -86,6 +97,7 @@ pub(crate) enum Shape {
     /// `memcmp`, `strlen` and the like.
     LibraryCall,
     HeapBlock,
+    CompareRecords,
 
     If,
     Switch,
@@ -95,8 +107,14 @@ pub(crate) enum Shape {
     EarlyExit,
     Loop,
     ArrayLoop,
-    /// Two loops over rows and columns.
+    /// An array loop that reads what another trip writes.
+    DependentLoop,
+    /// An array loop that does what `memset` or `memcpy` would.
+    FillingLoop,
+    AdjacentLoops,
+    /// Two loops over the rows and columns of flat arrays, or of arrays of arrays.
     Nest,
+    GridNest,
     /// A computation that does not depend on the loop around it.
     Invariant,
     /// A computation on the counter of the loop around it.
@@ -120,7 +138,13 @@ impl Shape {
                 | Tangle
                 | Loop
                 | ArrayLoop
+                | DependentLoop
+                | FillingLoop
+                | AdjacentLoops
                 | Nest
+                | GridNest
+                | Echo
+                | TwinArms
                 | Cycle
                 | StateMachine
                 | Local
@@ -170,7 +194,9 @@ impl Builder<'_, '_> {
             Shape::Logic => self.on(Self::some_condition, Self::logic),
             Shape::Cast => self.on(Self::some_int_or_condition, Self::int_cast),
             Shape::IntIntrinsic => self.on(Self::some_int, Self::intrinsic_call),
-            Shape::IntIdiom => self.int_idiom(),
+            Shape::IntIdiom => self.int_idiom(Family::Peephole),
+            Shape::RelatedIdiom => self.int_idiom(Family::Related),
+            Shape::NarrowIdiom => self.int_idiom(Family::Narrow),
             Shape::FloatArithmetic => self.on(Self::some_float, Self::arithmetic),
             Shape::FloatCompare => self.on(Self::some_float, Self::compare),
             Shape::FloatSelect => self.on(Self::some_float, Self::select),
@@ -179,7 +205,10 @@ impl Builder<'_, '_> {
             Shape::FloatIdiom => self.float_idiom(),
             Shape::Freeze => self.on(Self::some_number, Self::freeze),
             Shape::Repeat => self.repeat(),
+            Shape::Echo => self.echo(),
+            Shape::TwinArms => self.twin_arms(),
             Shape::Assume => self.assume(),
+            Shape::AlignedPointer => self.aligned_pointer(),
             Shape::ExtraUse => self.extra_use(),
             Shape::Aggregate => self.aggregate(),
             Shape::Premise => self.premise(),
@@ -207,14 +236,19 @@ impl Builder<'_, '_> {
             Shape::Lookup => self.lookup(),
             Shape::LibraryCall => self.library_call(),
             Shape::HeapBlock => self.heap_block(),
+            Shape::CompareRecords => self.compare_records(),
 
             Shape::If => self.conditional(),
             Shape::Switch => self.switch(),
             Shape::Tangle => self.tangle(),
             Shape::EarlyExit => self.early_exit(),
             Shape::Loop => self.counted_loop(),
-            Shape::ArrayLoop => self.array_loop(),
+            Shape::ArrayLoop => self.array_loop(Self::array_body),
+            Shape::DependentLoop => self.array_loop(Self::dependent_body),
+            Shape::FillingLoop => self.array_loop(Self::filling_body),
+            Shape::AdjacentLoops => self.adjacent_loops(),
             Shape::Nest => self.nest(),
+            Shape::GridNest => self.grid_nest(),
             Shape::Invariant => self.invariant(),
             Shape::Moving => self.moving(),
             Shape::Cycle => self.cycle(),

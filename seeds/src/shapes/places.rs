@@ -262,7 +262,7 @@ impl Builder<'_, '_> {
     }
 
     /// The cell at `index`, whose span is known and fits.
-    fn element(&mut self, base: Value, index: Value) -> Value {
+    pub fn element(&mut self, base: Value, index: Value) -> Value {
         let (place, (least, most)) = (self.places[&base], self.spans[&index]);
         let size = self.size_of(place.cell);
         let index =
@@ -278,6 +278,10 @@ impl Builder<'_, '_> {
 
     /// A cell that moves with the counter of a loop: `a[i]`, `a[i + 1]`, `a[2 * i]`, `a[n - i]`.
     fn strided(&mut self, base: Value) -> Value {
+        let grid = self.loops.last().and_then(|frame| frame.grid);
+        if let Some(cell) = grid.and_then(|grid| self.grid_cell(base, grid)) {
+            return cell;
+        }
         let place = self.places[&base];
         let last = (place.above / self.size_of(place.cell) - 1).min(127);
         let frame = if self.choices.chance(15) { 0 } else { self.loops.len() - 1 };

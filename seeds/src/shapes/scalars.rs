@@ -1,6 +1,6 @@
 //! Single operations on numbers, each of which works on vectors too.
 
-use misfold_ir::{BinaryOp, CastOp, Inst, InstId, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::builder::{Builder, is_numeric, width_of};
@@ -203,38 +203,6 @@ impl Builder<'_, '_> {
         self.plain(Op::Freeze, self.ty(value), &[value])
     }
 
-    /// Repeats an instruction from anywhere in the function, such as another arm of a branch.
-    pub fn repeat(&mut self) {
-        let can_repeat = |inst: &Inst| {
-            let is_free = match inst.op {
-                Op::Phi | Op::Alloca { .. } => false,
-                Op::Store(_) => true,
-                _ => inst.ty != Type::Void,
-            };
-            is_free && inst.operands.iter().all(|&operand| self.is_available(operand))
-        };
-        let recent = self.body.insts().rev().filter(|&id| can_repeat(&self.body[id]));
-        let recent: SmallVec<[InstId; 8]> = recent.take(8).collect();
-        let Some(original) = self.choices.pick_any(recent.into_iter()) else { return };
-        let mut copy = self.body[original].clone();
-        match copy.op {
-            Op::Load(_) => copy.attachments = self.load_attachments(copy.ty),
-            Op::Store(_) if self.choices.coin() && is_numeric(self.ty(copy.operands[0])) => {
-                copy.operands[0] = self.operand(copy.operands[0]);
-            }
-            Op::Gep { .. } => copy.flags &= self.flags(&copy.op, copy.ty),
-            Op::Binary(op) if op.is_commutative() && self.choices.coin() => copy.operands.reverse(),
-            _ => {}
-        }
-        if !matches!(copy.op, Op::Gep { .. }) {
-            copy.flags = self.flags(&copy.op, copy.ty);
-        }
-        let value = self.emit(copy);
-        if let Some(&place) = self.places.get(&original.into()) {
-            self.places.insert(value, place);
-        }
-    }
-
     pub fn assume_that(&mut self, condition: Value) {
         let call = self.call_to("llvm.assume", Type::Void, &[condition]);
         self.emit(call);
@@ -252,6 +220,19 @@ impl Builder<'_, '_> {
             1 => ("dereferenceable", Some(self.places[&pointer].above.min(8))),
             _ => ("align", Some(self.choices.pick(&[2, 4, 8, 16]))),
         };
+        self.assume_bundle(tag, pointer, amount);
+    }
+
+    /// A pointer that is assumed to be better aligned than its cells, and an access through it.
+    pub fn aligned_pointer(&mut self) {
+        let pointer = self.pointer_parameter(self.mix.cell, true);
+        let align = self.choices.pick(&[2, 4, 8, 16, 32]);
+        self.assume_bundle("align", pointer, Some(align));
+        let part = self.offset(pointer);
+        self.load(part);
+    }
+
+    fn assume_bundle(&mut self, tag: &str, pointer: Value, amount: Option<i64>) {
         let truth = self.body.int(Type::I1, 1);
         let mut call = self.call_to("llvm.assume", Type::Void, &[truth]);
         let amount = amount.map(|amount| self.body.int(Type::I64, amount.into()));
