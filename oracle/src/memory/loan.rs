@@ -54,20 +54,13 @@ impl Loan {
         self.terms.initializes.iter().any(|range| range.contains(&relative))
     }
 
-    /// Records an access, and says whether it read only bytes that may be read yet.
-    fn record(
-        &mut self,
-        way: usize,
-        at: Location,
-        size: u64,
-        access: ModRef,
-    ) -> Result<bool, Stop> {
-        let mut is_readable = true;
+    /// Records an access, and counts the bytes that it read before they were initialized.
+    fn record(&mut self, way: usize, at: Location, size: u64, access: ModRef) -> Result<u64, Stop> {
+        let (is_read_through, mut early) = (way == THROUGH && access == ModRef::READ, 0);
         for offset in at.offset..at.offset + size {
-            is_readable &= way == BESIDE
-                || access != ModRef::READ
-                || !self.must_initialize(offset)
-                || self.has_written(offset);
+            early += u64::from(
+                is_read_through && self.must_initialize(offset) && !self.has_written(offset),
+            );
             let is_claimed = way == BESIDE && offset.wrapping_sub(self.start.offset) < self.claimed;
             let uses = self.uses.entry(offset).or_insert([ModRef::empty(); 2]);
             uses[way] |= access;
@@ -78,7 +71,7 @@ impl Loan {
                 "a noalias pointer is aliased",
             )?;
         }
-        Ok(is_readable)
+        Ok(early)
     }
 }
 
@@ -280,7 +273,9 @@ impl Memory {
         let mut id = loan;
         while let Some(loan) = id.checked_sub(1).map(|index| &mut self.loans[index as usize]) {
             if loan.scope.is_some() && loan.tracks_uses() {
-                is_readable &= loan.record(THROUGH, at, size, access)?;
+                // Only the early bytes are poison, and a target may widen a load over some.
+                let early = loan.record(THROUGH, at, size, access)?;
+                is_readable &= early == 0 || early < size && !alu.is_strict();
             }
             id = loan.parent;
         }

@@ -325,3 +325,14 @@ define void @src_initializes_past_the_end() {
 define void @tgt_initializes_past_the_end() {
   ret void
 }
+
+; expect widened_over_bytes_to_initialize: agrees
+define i8 @src_widened_over_bytes_to_initialize(ptr dereferenceable(2) initializes((1, 2)) %p) {
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_widened_over_bytes_to_initialize(ptr dereferenceable(2) initializes((1, 2)) %p) {
+  %w = load <2 x i8>, ptr %p, align 1
+  %v = extractelement <2 x i8> %w, i32 0
+  ret i8 %v
+}
