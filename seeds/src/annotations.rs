@@ -91,23 +91,43 @@ impl Builder<'_, '_> {
 
     /// `!llvm.loop` metadata that holds these hints.
     pub fn loop_hints(&mut self, hints: Vec<(&str, Constant)>) -> Attachment {
-        let node = |distinct, values: Vec<Metadata>| {
-            let field = |value| Field { label: "".into(), value };
-            MetadataNode {
-                distinct,
-                kind: "".into(),
-                fields: values.into_iter().map(field).collect(),
+        let mut tagged = |(hint, value)| self.tagged_node(&format!("llvm.loop.{hint}"), [value]);
+        let mut fields: Vec<_> = hints.into_iter().map(&mut tagged).collect();
+        fields.insert(0, Metadata::Node(self.module.metadata.next_key()));
+        Attachment::Other("llvm.loop".into(), self.node(true, fields))
+    }
+
+    /// Weighs the branches and selects, which decides what is peeled, sunk, split off or speculated.
+    /// Gives the count of the function's calls.
+    pub fn profile(&mut self) -> Attachment {
+        for id in self.body.insts().collect::<Vec<_>>() {
+            let ways = match &self.body[id] {
+                inst if inst.op == Op::Select && self.ty(inst.operands[0]) == Type::I1 => 2,
+                inst => inst.blocks.len() * usize::from(matches!(inst.op, Op::Br | Op::Switch)),
+            };
+            if ways > 1 {
+                let weight = |_| Constant::int(Type::I32, self.choices.pick(&[1, 1, 2, 0, 2000]));
+                let weights: Vec<_> = (0..ways).map(weight).collect();
+                let node = self.tagged_node("branch_weights", weights);
+                self.body[id].attachments.push(Attachment::Other("prof".into(), node));
             }
-        };
-        let nodes = &mut self.module.metadata;
-        let mut fields = Vec::new();
-        for (hint, value) in hints {
-            let name = Metadata::String(format!("llvm.loop.{hint}").into());
-            let hint = node(false, vec![name, Metadata::Constant(value.into())]);
-            fields.push(Metadata::Node(nodes.push(hint)));
         }
-        fields.insert(0, Metadata::Node(nodes.next_key()));
-        Attachment::Other("llvm.loop".into(), Metadata::Node(nodes.push(node(true, fields))))
+        let count = self.tagged_node("function_entry_count", [Constant::int(Type::I64, 1000)]);
+        Attachment::Other("prof".into(), count)
+    }
+
+    fn tagged_node(&mut self, tag: &str, values: impl IntoIterator<Item = Constant>) -> Metadata {
+        let values = values.into_iter().map(|value| Metadata::Constant(value.into()));
+        self.node(false, [Metadata::String(tag.into())].into_iter().chain(values).collect())
+    }
+
+    fn node(&mut self, distinct: bool, values: Vec<Metadata>) -> Metadata {
+        let fields = values.into_iter().map(|value| Field { label: "".into(), value }).collect();
+        Metadata::Node(self.module.metadata.push(MetadataNode {
+            distinct,
+            kind: "".into(),
+            fields,
+        }))
     }
 }
 

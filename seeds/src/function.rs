@@ -92,6 +92,10 @@ impl Builder<'_, '_> {
         if self.mix.vector.is_some_and(|vector| vector.scalable) && self.choices.coin() {
             self.attrs.function.insert(Attr::VscaleRange(1, 4));
         }
+        if self.mix.has_profile {
+            let calls = self.profile();
+            self.module[id].attachments.push(calls);
+        }
         self.install(id);
     }
 

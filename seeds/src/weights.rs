@@ -76,8 +76,15 @@ const MEMORY: Weights<Shape> = &[
     (ExternalCall, 3),
     (Repeat, 5),
 ];
-const BRANCHES: Weights<Shape> =
-    &[(If, 16), (Switch, 7), (Tangle, 5), (EarlyExit, 4), (Assume, 3), (Repeat, 5)];
+const BRANCHES: Weights<Shape> = &[
+    (If, 16),
+    (Switch, 7),
+    (Tangle, 5),
+    (EarlyExit, 4),
+    (Assume, 3),
+    (Repeat, 5),
+    (UnreachableBlock, 1),
+];
 const LOOPS: Weights<Shape> = &[(Loop, 5), (If, 8), (Switch, 2), (EarlyExit, 7), (Cycle, 1)];
 const EXTRAS: Weights<Shape> = &[(Assume, 2), (ExtraUse, 3), (Aggregate, 1), (Address, 1)];
 
@@ -549,6 +556,10 @@ pub(crate) struct Mix {
     pub unaligned: u8,
     /// The rate of volatile and atomic loads and stores.
     pub ordered: u8,
+    /// The rate of calls that have a handler.
+    pub invokes: u8,
+    /// Whether its branches say how often they go each way.
+    pub has_profile: bool,
     /// The rate of accesses in a loop that move with its counter.
     pub strided: u8,
 }
@@ -598,6 +609,8 @@ impl Mix {
             punning: choices.pick(&[0, 0, 10, 40]),
             unaligned: choices.pick(&[8, 8, 8, 60]),
             ordered: choices.weighted(&[(0, 7), (20, 1)]),
+            invokes: choices.weighted(&[(0, 9), (60, 1)]),
+            has_profile: choices.chance(8),
             strided: choices.pick(&[10, 30, 60]),
             shapes: swarm(choices, profile.shapes),
         }
@@ -610,7 +623,7 @@ impl Mix {
 
     /// The mix for what mutations add to a function.
     pub fn for_additions(choices: &mut Choices) -> Mix {
-        Mix { vector: None, ..Mix::draw(choices, &ADDITIONS, false) }
+        Mix { vector: None, invokes: 0, ..Mix::draw(choices, &ADDITIONS, false) }
     }
 }
 

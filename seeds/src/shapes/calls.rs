@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
             *call.call_mut().expect("it is a call").attrs.param_mut(0) =
                 self.value_attrs(self.ty(arg));
         }
-        self.emit_call(call);
+        self.call_or_invoke(call);
     }
 
     /// Builds an internal function from the same mix, and whatever `fill` emits.
@@ -228,7 +228,7 @@ impl Builder<'_, '_> {
                 false => self.value(param),
             });
         }
-        self.emit_call(Inst::new_call(Call { attrs, ..Call::new(ty) }, target, args))
+        self.call_or_invoke(Inst::new_call(Call { attrs, ..Call::new(ty) }, target, args))
     }
 
     /// A pointer that has the room which a generated callee expects.

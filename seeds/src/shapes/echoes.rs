@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
     pub fn repeat(&mut self) {
         let can_repeat = |inst: &Inst| {
             let is_free = match inst.op {
-                Op::Phi | Op::Alloca { .. } => false,
+                Op::Phi | Op::Alloca { .. } | Op::Invoke(_) | Op::LandingPad { .. } => false,
                 Op::Store(_) => true,
                 _ => inst.ty != Type::Void,
             };

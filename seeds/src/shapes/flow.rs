@@ -138,7 +138,13 @@ impl Builder<'_, '_> {
             },
         };
         let test = self.compare(subject);
-        if self.choices.chance(22) { self.logic(test) } else { test }
+        let test = if self.choices.chance(22) { self.logic(test) } else { test };
+        if !self.mix.has_profile || !self.choices.chance(25) {
+            return test;
+        }
+        let likely = self.body.int(Type::I1, self.choices.pick(&[0, 1]));
+        let call = self.call_to("llvm.expect", Type::I1, &[test, likely]);
+        self.emit(call)
     }
 
     /// One of two values, by a `select` or by a branch and a `phi`.

@@ -1,7 +1,8 @@
 //! Constant tables, and the functions of the C library that optimizers know by name.
 
 use misfold_ir::{
-    Attr, AttrList, Captures, Constant, IntPredicate, MemoryEffects, ModRef, Op, Type, Value,
+    Attr, AttrList, Captures, CastOp, Constant, FloatKind, IntPredicate, MemoryEffects, ModRef, Op,
+    Type, Value,
 };
 use smol_str::format_smolstr;
 
@@ -72,10 +73,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn library_call(&mut self) {
-        match self.choices.below(10) {
+        match self.choices.below(15) {
             0..4 => self.compare_bytes(),
             4..7 => self.search_bytes(),
             7 | 8 => self.measure_text(),
+            9..12 => self.copy_text(),
+            12 | 13 => self.exact_math(),
             _ => {
                 let (name, value) = (self.choices.pick(&["abs", "ffs"]), self.value(Type::I32));
                 self.library(name, Type::I32, &[value]);
@@ -113,6 +116,61 @@ impl Builder<'_, '_> {
             if self.choices.chance(25) { start } else { self.body.constant(Constant::Null(0)) };
         let predicate = self.choices.pick(&[IntPredicate::Eq, IntPredicate::Ne]);
         self.plain(Op::ICmp(predicate), Type::I1, &[found, other]);
+    }
+
+    /// Copies a constant string, and perhaps looks at the copy.
+    fn copy_text(&mut self) {
+        let (to, (mut from, size)) = (self.writable(), self.text());
+        if self.places[&to].above < 2 * LONGEST_TEXT {
+            return;
+        }
+        let name = self.choices.pick(&["strcpy", "stpcpy", "strncpy", "mempcpy", "memmove"]);
+        let length = match name {
+            "strncpy" => Some(self.length(2 * LONGEST_TEXT)),
+            "mempcpy" | "memmove" => Some(self.length(size)),
+            _ => None,
+        };
+        if !name.starts_with("mem") && self.choices.chance(25) {
+            let (other, _) = self.text();
+            from = self.choose_pointer([from, other]);
+        }
+        let args: Vec<_> = [to, from].into_iter().chain(length).collect();
+        let end = self.library(name, Type::PTR, &args);
+        self.placed(end, self.places[&to].astray());
+        match self.choices.below(4) {
+            0 if length.is_none() => {
+                let (suffix, _) = self.text();
+                self.library("strcat", Type::PTR, &[to, suffix]);
+            }
+            1 if length.is_none() => drop(self.library("strlen", self.index_type(), &[to])),
+            2 => drop(self.load(to)),
+            _ => {}
+        }
+    }
+
+    /// A function of libm that has one right result and sets no `errno`.
+    fn exact_math(&mut self) {
+        let unary = ["fabs", "floor", "ceil", "trunc", "round", "rint", "nearbyint"];
+        let name = self.choices.pick(&[&unary[..], &["copysign", "fmin", "fmax"]].concat());
+        let (float, double) = (Type::Float(FloatKind::Float), Type::Float(FloatKind::Double));
+        let ty = self.choices.pick(&[double, float]);
+        // Work in `double` on what came from `float` can be narrowed.
+        let is_widened = ty == double && self.choices.coin();
+        let mut args = Vec::new();
+        for _ in 0..if unary.contains(&name) { 1 } else { 2 } {
+            let arg = self.value_or_constant(if is_widened { float } else { ty });
+            args.push(if is_widened {
+                self.plain(Op::Cast(CastOp::FpExt), ty, &[arg])
+            } else {
+                arg
+            });
+        }
+        let call =
+            self.call_to(&format!("{name}{}", if ty == float { "f" } else { "" }), ty, &args);
+        let result = self.emit_call(call);
+        if is_widened && self.choices.coin() {
+            self.plain(Op::Cast(CastOp::FpTrunc), float, &[result]);
+        }
     }
 
     fn measure_text(&mut self) {

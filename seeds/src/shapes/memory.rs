@@ -292,6 +292,12 @@ impl Builder<'_, '_> {
         let ordering =
             self.choices.pick(&[Ordering::Monotonic, Ordering::AcqRel, Ordering::SeqCst]);
         let access = Access { ordering: Some(ordering), ..Access::aligned(place.align) };
+        if self.choices.chance(15) {
+            let ordering =
+                self.choices.pick(&[Ordering::Acquire, Ordering::Release, Ordering::SeqCst]);
+            self.plain(Op::Fence(Access { ordering: Some(ordering), ..access }), Type::Void, &[]);
+            return;
+        }
         let value = self.value_or_constant(place.cell);
         if place.cell.is_int() && self.choices.chance(25) {
             let op = Op::CmpXchg { access, failure: Ordering::Monotonic, weak: false };

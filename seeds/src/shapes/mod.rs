@@ -16,6 +16,7 @@ mod memory;
 mod places;
 mod recurrences;
 mod scalars;
+mod side_paths;
 mod vectors;
 mod x86;
 
@@ -103,6 +104,7 @@ pub(crate) enum Shape {
     Switch,
     /// Blocks that branch forwards at random.
     Tangle,
+    UnreachableBlock,
     /// `break`, `continue` or `return`, under a condition.
     EarlyExit,
     Loop,
@@ -136,6 +138,7 @@ impl Shape {
             self,
             If | Switch
                 | Tangle
+                | UnreachableBlock
                 | Loop
                 | ArrayLoop
                 | DependentLoop
@@ -241,6 +244,7 @@ impl Builder<'_, '_> {
             Shape::If => self.conditional(),
             Shape::Switch => self.switch(),
             Shape::Tangle => self.tangle(),
+            Shape::UnreachableBlock => self.unreachable_block(),
             Shape::EarlyExit => self.early_exit(),
             Shape::Loop => self.counted_loop(),
             Shape::ArrayLoop => self.array_loop(Self::array_body),

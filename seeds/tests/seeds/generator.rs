@@ -61,7 +61,8 @@ fn any_bytes_give_a_valid_module() {
 #[test]
 fn every_idiom_is_well_formed() {
     for dialect in [Dialect::OLDEST, Dialect::NEWEST] {
-        misfold_ir::verify(&generated("reassociate,float2int", dialect, 0, 0..12_000)).unwrap();
+        misfold_ir::verify(&generated("instcombine,reassociate,float2int", dialect, 0, 0..16_000))
+            .unwrap();
     }
 }
 

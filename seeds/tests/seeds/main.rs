@@ -10,8 +10,17 @@ use misfold_driver::{Optimizer, Outcome, Spec};
 use misfold_ir::Module;
 
 /// Together they reach every profile. The first gets a bit of each.
-const PIPELINES: [&str; 8] =
-    ["default<O2>", "instcombine", "gvn", "licm", "indvars", "slp-vectorizer", "inline", "dse"];
+const PIPELINES: [&str; 9] = [
+    "default<O2>",
+    "instcombine",
+    "gvn",
+    "licm",
+    "indvars",
+    "slp-vectorizer",
+    "inline",
+    "dse",
+    "mergeicmps,infer-alignment",
+];
 const RELEASES: [&str; 4] = ["15", "16", "19", "22"];
 const BATCH: u64 = 50;
 
