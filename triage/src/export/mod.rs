@@ -5,7 +5,7 @@ mod checks;
 use std::path::{Path, PathBuf};
 
 use misfold_driver::{self as driver, Spec};
-use misfold_oracle::Effort;
+use misfold_oracle::{Effort, Reason};
 
 use crate::example::{commented, run_line, with_directives};
 use crate::markdown::{block, code};
@@ -53,6 +53,10 @@ fn reference(spec: &Spec, example: &Example) -> Result<Result<Reference, String>
     let name = spec.name().to_owned();
     match rerun(spec, example, Effort::Thorough)? {
         Rerun::Passes => {}
+        // A crash often shrinks to a function that is never defined, and any output refines that.
+        Rerun::Unjudged(why)
+            if example.symptom.kind() != Kind::Miscompile
+                && why == Reason::AlwaysUndefined.to_string() => {}
         Rerun::Fails => return Ok(Err(format!("{name} fails this test too"))),
         Rerun::Unjudged(why) => return Ok(Err(format!("{name} could not be judged: {why}"))),
     }
