@@ -295,7 +295,11 @@ impl Builder<'_, '_> {
         if self.choices.chance(15) {
             let ordering =
                 self.choices.pick(&[Ordering::Acquire, Ordering::Release, Ordering::SeqCst]);
-            self.plain(Op::Fence(Access { ordering: Some(ordering), ..access }), Type::Void, &[]);
+            self.plain(
+                Op::Fence(Access { ordering: Some(ordering), ..Access::aligned(1) }),
+                Type::Void,
+                &[],
+            );
             return;
         }
         let value = self.value_or_constant(place.cell);

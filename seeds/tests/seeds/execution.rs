@@ -188,7 +188,8 @@ fn caller(module: &Module, case: u64) -> String {
         }
     }
     for global in module.reachable([id]).into_iter().map(|id| &module[id]) {
-        if let Some(variable) = global.variable().filter(|variable| !variable.ty.is_ptr()) {
+        // A constant may be a table of addresses.
+        if let Some(variable) = global.variable().filter(|it| !it.constant && !it.ty.is_ptr()) {
             let size = module.layout.store_size(variable.ty);
             writeln!(dumps, "  call void @dump(ptr @{}, i64 {size})", global.name()).unwrap();
         }

@@ -9,7 +9,7 @@ const CASES: u64 = 1500;
 
 #[test]
 #[ignore = "needs a minute or two: a campaign for each planted fault"]
-fn each_fault_has_few_buckets_and_none_spans_two_transforms() {
+fn each_fault_has_few_buckets_and_shares_them_only_within_a_transform() {
     let scratch = Scratch::new();
     let mut counts = Vec::new();
     let mut transforms = BTreeMap::<String, BTreeSet<String>>::new();
@@ -30,5 +30,8 @@ fn each_fault_has_few_buckets_and_none_spans_two_transforms() {
     let merged = findings(&scratch, "merged").len();
     println!("buckets for each fault: median {median}, most {most}; merged: {merged}");
     assert!(median == 1 && most <= 3 && merged >= 22);
-    assert!(transforms.values().all(|transforms| transforms.len() == 1), "{transforms:?}");
+    // MemorySSA rewrites nothing itself, so its faults can look like those of the pass that asks it.
+    let shared: Vec<_> = transforms.values().filter(|transforms| transforms.len() > 1).collect();
+    let is_analysis = |both: &&BTreeSet<String>| both.iter().eq(["gvn", "memoryssa"]);
+    assert!(shared.len() <= 1 && shared.iter().all(is_analysis), "{transforms:?}");
 }
