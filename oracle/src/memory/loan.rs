@@ -54,24 +54,36 @@ impl Loan {
         self.terms.initializes.iter().any(|range| range.contains(&relative))
     }
 
-    /// Records an access, and counts the bytes that it read before they were initialized.
-    fn record(&mut self, way: usize, at: Location, size: u64, access: ModRef) -> Result<u64, Stop> {
-        let (is_read_through, mut early) = (way == THROUGH && access == ModRef::READ, 0);
+    /// Records an access, and says whether a read sees what is there.
+    fn record(
+        &mut self,
+        alu: &Alu,
+        way: usize,
+        at: Location,
+        size: u64,
+        access: ModRef,
+    ) -> Result<bool, Stop> {
+        let is_read = access == ModRef::READ;
+        // LLVM speculates loads whatever `noalias` says, so a target's can at worst be poison.
+        let may_be_speculated = is_read && !alu.is_strict();
+        let mut unseen = 0;
         for offset in at.offset..at.offset + size {
-            early += u64::from(
-                is_read_through && self.must_initialize(offset) && !self.has_written(offset),
-            );
+            let is_early =
+                way == THROUGH && self.must_initialize(offset) && !self.has_written(offset);
             let is_claimed = way == BESIDE && offset.wrapping_sub(self.start.offset) < self.claimed;
-            let uses = self.uses.entry(offset).or_insert([ModRef::empty(); 2]);
+            let mut uses = self.uses.get(&offset).copied().unwrap_or([ModRef::empty(); 2]);
             uses[way] |= access;
             let is_shared = !uses[THROUGH].is_empty() && !uses[BESIDE].is_empty();
             let is_written = (uses[THROUGH] | uses[BESIDE]).contains(ModRef::WRITE);
-            require(
-                !(self.terms.noalias && (is_claimed || is_shared && is_written)),
-                "a noalias pointer is aliased",
-            )?;
+            let is_aliased = self.terms.noalias && (is_claimed || is_shared && is_written);
+            if !may_be_speculated {
+                require(!is_aliased, "a noalias pointer is aliased")?;
+                self.uses.insert(offset, uses);
+            }
+            unseen += u64::from(is_read && (is_early || is_aliased));
         }
-        Ok(early)
+        // Only those bytes are poison, and a target may have widened a load over them.
+        Ok(unseen == 0 || may_be_speculated && unseen < size)
     }
 }
 
@@ -273,9 +285,7 @@ impl Memory {
         let mut id = loan;
         while let Some(loan) = id.checked_sub(1).map(|index| &mut self.loans[index as usize]) {
             if loan.scope.is_some() && loan.tracks_uses() {
-                // Only the early bytes are poison, and a target may widen a load over some.
-                let early = loan.record(THROUGH, at, size, access)?;
-                is_readable &= early == 0 || early < size && !alu.is_strict();
+                is_readable &= loan.record(alu, THROUGH, at, size, access)?;
             }
             id = loan.parent;
         }
@@ -287,7 +297,7 @@ impl Memory {
             }
             let other = &mut self.loans[exclusive as usize - 1];
             if id != exclusive && other.start.object == at.object {
-                other.record(BESIDE, at, size, access)?;
+                is_readable &= other.record(alu, BESIDE, at, size, access)?;
             }
         }
         Ok(is_readable)

@@ -336,3 +336,21 @@ define i8 @tgt_widened_over_bytes_to_initialize(ptr dereferenceable(2) initializ
   %v = extractelement <2 x i8> %w, i32 0
   ret i8 %v
 }
+
+; expect speculated_beside_noalias: agrees
+define i8 @src_speculated_beside_noalias(ptr noalias %p, ptr dereferenceable(1) %q, i1 noundef %c) {
+  store i8 0, ptr %p
+  br i1 %c, label %read, label %skip
+read:
+  %v = load i8, ptr %q
+  ret i8 %v
+skip:
+  ret i8 0
+}
+define i8 @tgt_speculated_beside_noalias(ptr noalias %p, ptr dereferenceable(1) %q, i1 noundef %c) {
+  %early = load i8, ptr %q
+  store i8 0, ptr %p
+  %v = load i8, ptr %q
+  %r = select i1 %c, i8 %v, i8 0
+  ret i8 %r
+}
