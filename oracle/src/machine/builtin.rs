@@ -147,15 +147,27 @@ impl Machine<'_> {
         if size == 0 {
             return Ok(None);
         }
-        // Bounds come before fuel, and fuel before the loans' byte-wise records.
-        self.memory.locate(&mut self.alu, pointer, size)?;
-        self.spend(size)?;
+        self.pay_for_block(pointer, size)?;
         Ok(self.memory.reach(&mut self.alu, pointer, size, 1, ModRef::WRITE)?.ok())
     }
 
+    /// Bounds come before fuel, and fuel before the loans' byte-wise records.
+    fn pay_for_block(&mut self, pointer: &Lane, size: u64) -> Result<(), Stop> {
+        self.memory.locate(&mut self.alu, pointer, size)?;
+        self.spend(size)
+    }
+
     pub(super) fn copy_bytes(&mut self, to: &Lane, from: &Lane, size: u64) -> Result<(), Stop> {
-        let Some(to) = self.writable(to, size)? else { return Ok(()) };
-        match self.memory.reach(&mut self.alu, from, size, 1, ModRef::READ)? {
+        if size == 0 {
+            return Ok(());
+        }
+        self.pay_for_block(to, size)?;
+        // The read comes first, or bytes that are copied onto themselves would count as initialized.
+        let from = self.memory.reach(&mut self.alu, from, size, 1, ModRef::READ)?;
+        let Ok(to) = self.memory.reach(&mut self.alu, to, size, 1, ModRef::WRITE)? else {
+            return Ok(());
+        };
+        match from {
             Ok(from) => {
                 // A copy has no type to suggest values, but it can carry poison.
                 let chosen =

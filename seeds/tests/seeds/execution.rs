@@ -73,7 +73,7 @@ fn the_interpreter_and_lli_agree() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, &text).unwrap();
         let native = Command::new("lli-22")
-            .args(["-O0", "--dlopen=libatomic.so.1"])
+            .args(["-O0", "-mcpu=x86-64-v2", "--dlopen=libatomic.so.1"])
             .arg(file.path())
             .output()
             .unwrap();

@@ -354,3 +354,13 @@ define i8 @tgt_speculated_beside_noalias(ptr noalias %p, ptr dereferenceable(1) 
   %r = select i1 %c, i8 %v, i8 0
   ret i8 %r
 }
+
+; expect copied_onto_itself_before_initialized: agrees
+define void @src_copied_onto_itself_before_initialized(ptr initializes((0, 2)) %p) {
+  call void @llvm.memmove.p0.p0.i8(ptr %p, ptr %p, i8 2, i1 false)
+  ret void
+}
+define void @tgt_copied_onto_itself_before_initialized(ptr initializes((0, 2)) %p) {
+  ret void
+}
+declare void @llvm.memmove.p0.p0.i8(ptr, ptr, i8, i1)
