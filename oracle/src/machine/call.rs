@@ -169,6 +169,13 @@ impl Machine<'_> {
         self.frames.last().map_or(0, |frame| frame.stack_depth)
     }
 
+    /// The depth of the stack at the innermost tail call that is in progress.
+    pub(super) fn tail_call_depth(&self) -> Option<usize> {
+        let is_tail =
+            |frame: &&Frame| frame.activation.as_ref().is_some_and(|it| it.resolved.is_tail);
+        self.frames.iter().rfind(is_tail).map(|frame| frame.stack_depth)
+    }
+
     fn hand_over(
         &mut self,
         resolved: &Rc<Resolved>,

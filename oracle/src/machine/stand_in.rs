@@ -213,8 +213,13 @@ impl Machine<'_> {
         record.result =
             returned_argument(interface).map(Source::Argument).or(fresh).unwrap_or(Source::Input);
 
+        // Nothing within a tail call may touch the stack of the function that made it.
+        let tail_depth = self.tail_call_depth();
         let is_off_limits = |known: &Lane| {
-            call.is_tail && self.memory.is_above(known.provenance.object, self.caller_stack_depth())
+            let (id, memory) = (known.provenance.object, &self.memory);
+            call.is_tail && memory.is_above(id, self.caller_stack_depth())
+                || memory.object(id).kind == Kind::Stack
+                    && tail_depth.is_some_and(|depth| !memory.is_above(id, depth))
         };
         let known =
             self.outside.known.iter().enumerate().filter(|(_, known)| !is_off_limits(known));

@@ -359,3 +359,27 @@ define void @tgt_memcmp_as_a_branch(i8 %x) {
 end:
   ret void
 }
+
+; expect slot_reused_after_a_tail_call: agrees
+declare void @keeps_pointer(ptr)
+define internal void @shows_a_slot() {
+  %slot = alloca i8
+  store i8 2, ptr %slot
+  call void @keeps_pointer(ptr %slot)
+  ret void
+}
+define void @src_slot_reused_after_a_tail_call() {
+  %slot = alloca i8
+  store i8 1, ptr %slot
+  call void @keeps_pointer(ptr %slot)
+  tail call void @shows_a_slot()
+  ret void
+}
+define void @tgt_slot_reused_after_a_tail_call() {
+  %slot = alloca i8
+  store i8 1, ptr %slot
+  call void @keeps_pointer(ptr %slot)
+  store i8 2, ptr %slot
+  call void @keeps_pointer(ptr %slot)
+  ret void
+}
