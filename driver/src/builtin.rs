@@ -22,10 +22,9 @@ impl Builtin {
     pub fn new(names: &[String], dialect: Dialect) -> Result<Builtin, Error> {
         let faults: Result<Faults, _> = names.iter().map(|name| name.parse::<Fault>()).collect();
         let faults = faults.map_err(|unknown| Error::Flag(unknown.to_string()))?;
-        let name = match faults.iter().map(|fault| fault.to_string()).collect::<Vec<_>>() {
-            names if names.is_empty() => "the built-in optimizer".into(),
-            names => format!("the built-in optimizer with {}", names.join(", ")),
-        };
+        let names = faults.iter().map(|fault| fault.to_string()).collect::<Vec<_>>().join(", ");
+        let with = if names.is_empty() { "" } else { " with " };
+        let name = format!("the built-in optimizer{with}{names}");
         Ok(Builtin { name, dialect, faults })
     }
 
@@ -128,7 +127,7 @@ impl Backend for Runner {
         Ok(None)
     }
 
-    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+    fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
         let passes = self.job("", alias)?.passes.passes();
         passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>().map(Some)
     }

@@ -199,12 +199,15 @@ const OBSERVERS: &str = "aa-eval annotation-remarks check-debugify count-visits 
     pa-eval recompute-globalsaa require transform-warning";
 
 /// Each old name, with the new one and the first release that has it.
-const RENAMED: [(&str, &str, u32); 4] = [
-    ("flattencfg", "flatten-cfg", 19),
-    ("loweratomic", "lower-atomic", 19),
-    ("lowerinvoke", "lower-invoke", 19),
-    ("lowerswitch", "lower-switch", 18),
+const RENAMED: [(&str, &str, Dialect); 4] = [
+    ("flattencfg", "flatten-cfg", Dialect(19)),
+    ("loweratomic", "lower-atomic", Dialect(19)),
+    ("lowerinvoke", "lower-invoke", Dialect(19)),
+    ("lowerswitch", "lower-switch", Dialect(18)),
 ];
+
+/// The first release whose `instcombine` checks that one iteration was enough.
+pub(crate) const VERIFIES_FIXPOINT: Dialect = Dialect(18);
 
 /// The passes of one optimizer.
 #[derive(Clone, Debug, Default)]
@@ -229,7 +232,7 @@ impl Optimizer {
         }
         let dialect = self.spec().dialect();
         let mut all = Vec::new();
-        for (spelling, role, _) in entries().filter(|entry| respelt(entry.0, dialect).is_none()) {
+        for (spelling, role, _) in entries().filter(|entry| renamed(entry.0, dialect).is_none()) {
             all.push((self.spec().pipeline(spelling)?, spelling, role));
         }
         let known = self.backend.select(all.iter().map(|entry| entry.0.clone()).collect())?;
@@ -296,9 +299,7 @@ pub(crate) fn needs_memory_ssa(name: &str) -> bool {
 }
 
 /// The name that the pass has in this release, if it is another.
-pub(crate) fn respelt(name: &str, dialect: Dialect) -> Option<&'static str> {
-    RENAMED.iter().find_map(|&(old, new, since)| match dialect.at_least(since) {
-        true => (name == old).then_some(new),
-        false => (name == new).then_some(old),
-    })
+pub(crate) fn renamed(name: &str, dialect: Dialect) -> Option<&'static str> {
+    let &(old, new, since) = RENAMED.iter().find(|row| name == row.0 || name == row.1)?;
+    Some(if dialect >= since { new } else { old }).filter(|&spelling| spelling != name)
 }

@@ -17,7 +17,7 @@ pub(crate) struct OptCommand {
     pub release: u32,
     release_was_given: bool,
     /// An LLVM of the same release, which says whether input and output are valid.
-    pub referee: Option<Arc<Library>>,
+    pub verifier: Option<Arc<Library>>,
 }
 
 impl OptCommand {
@@ -27,8 +27,8 @@ impl OptCommand {
             return Err(Error::cannot_run(name, "the command is empty"));
         }
         let release = given.map_or_else(|| ask_release(&words, &name), |dialect| Ok(dialect.0))?;
-        let referee = llvm::any_of_release(release).map(Arc::new);
-        Ok(OptCommand { words, name, release, release_was_given: given.is_some(), referee })
+        let verifier = llvm::any_of_release(release).map(Arc::new);
+        Ok(OptCommand { words, name, release, release_was_given: given.is_some(), verifier })
     }
 
     pub fn selector(&self) -> Vec<String> {
@@ -61,10 +61,8 @@ fn ask_release(words: &[String], name: &str) -> Result<u32, Error> {
     })?;
     let Some((release, version)) = llvm::version_in(&String::from_utf8_lossy(&output.stdout))
     else {
-        let why = match output.status.success() {
-            true => "names no LLVM release".into(),
-            false => format!("fails ({})", complaint(&output)),
-        };
+        let failure = format!("fails ({})", error_line(&output));
+        let why = if output.status.success() { "names no LLVM release" } else { &failure };
         let advice = "if the command is right, name its release with --dialect";
         return Err(Error::cannot_run(name, format!("`--version` {why}; {advice}")));
     };
@@ -72,7 +70,7 @@ fn ask_release(words: &[String], name: &str) -> Result<u32, Error> {
     Ok(release)
 }
 
-fn complaint(output: &Output) -> String {
+fn error_line(output: &Output) -> String {
     let line = crash::first_line(&String::from_utf8_lossy(&output.stderr));
     if line.is_empty() { output.status.to_string() } else { line }
 }
@@ -81,14 +79,14 @@ pub(crate) struct Runner {
     command: Arc<OptCommand>,
     flags: Flags,
     limits: Limits,
-    referee: Option<Client>,
+    verifier: Option<Client>,
 }
 
 impl Runner {
     pub fn new(command: Arc<OptCommand>, flags: Flags, limits: Limits) -> Runner {
-        let referee = command.referee.clone();
-        let referee = referee.map(|library| Client::new(library, Flags::default(), limits));
-        Runner { command, flags, limits, referee }
+        let verifier = command.verifier.clone();
+        let verifier = verifier.map(|library| Client::new(library, Flags::default(), limits));
+        Runner { command, flags, limits, verifier }
     }
 
     fn run(&self, ir: &str, passes: &str, time: Duration) -> Result<Option<Output>, Error> {
@@ -104,11 +102,11 @@ impl Runner {
         let output = self.run("", passes, self.limits.time)?;
         let refused =
             |output: &Output| !output.status.success() && crash::signal(output.status).is_none();
-        Ok(output.filter(refused).as_ref().map(complaint))
+        Ok(output.filter(refused).as_ref().map(error_line))
     }
 
-    fn fault_in(&mut self, ir: &str) -> Result<Option<String>, Error> {
-        self.referee.as_mut().map_or(Ok(None), |referee| referee.fault_in(ir))
+    fn verify(&mut self, ir: &str) -> Result<Option<String>, Error> {
+        self.verifier.as_mut().map_or(Ok(None), |verifier| verifier.verify(ir))
     }
 
     fn explain_failure(
@@ -118,14 +116,14 @@ impl Runner {
         output: &Output,
     ) -> Result<Outcome, Error> {
         let log = String::from_utf8_lossy(&output.stderr);
-        if let Some(fault) = self.fault_in(ir)? {
-            return Err(Error::Rejected(fault));
+        if let Some(why) = self.verify(ir)? {
+            return Err(Error::Rejected(why));
         }
         if crash::signal(output.status).is_none() {
             self.accepts(pipeline)?;
-            // With no referee, this is how `opt` tells of an input that it cannot read.
+            // With no verifier, this is how `opt` tells of an input that it cannot read.
             if log.contains("<stdin>:") && log.contains("error:") {
-                return Err(Error::Rejected(complaint(output)));
+                return Err(Error::Rejected(error_line(output)));
             }
         }
         crash::outcome(output.status, &log, pipeline)
@@ -151,7 +149,7 @@ impl Backend for Runner {
         if is_silent && pipeline.is_function_level() {
             return Err(Error::cannot_run(&self.command.name, "it prints no IR on stdout"));
         }
-        Ok(match self.fault_in(&text)? {
+        Ok(match self.verify(&text)? {
             Some(message) => Outcome::Invalid { message, output: Some(text) },
             None => Outcome::Optimized(text),
         })
@@ -166,8 +164,8 @@ impl Backend for Runner {
     }
 
     fn data_layout(&mut self, triple: &str) -> Result<Option<String>, Error> {
-        if let Some(referee) = &mut self.referee {
-            return referee.data_layout(triple);
+        if let Some(verifier) = &mut self.verifier {
+            return verifier.data_layout(triple);
         }
         let output =
             self.run(&format!("target triple = {triple:?}"), "verify", self.limits.time)?;
@@ -176,9 +174,9 @@ impl Backend for Runner {
         Ok(layout.map(|quoted| quoted.trim_matches('"').to_owned()))
     }
 
-    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
-        match (expand::ask(command(&self.command.words), alias), &mut self.referee) {
-            (None, Some(referee)) => referee.spell_out(alias),
+    fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+        match (expand::ask(command(&self.command.words), alias), &mut self.verifier) {
+            (None, Some(verifier)) => verifier.expand_alias(alias),
             (passes, _) => Ok(passes),
         }
     }
@@ -186,8 +184,8 @@ impl Backend for Runner {
     /// Starting the command once for each pass would take seconds, so it is asked for its list.
     fn select(&mut self, mut passes: Vec<Pipeline>) -> Result<Vec<Pipeline>, Error> {
         self.accepts(&"verify".parse()?)?;
-        if let Some(referee) = &mut self.referee {
-            passes = referee.select(passes)?;
+        if let Some(verifier) = &mut self.verifier {
+            passes = verifier.select(passes)?;
         }
         let mut ask = command(&self.command.words);
         ask.arg("--print-passes");

@@ -91,12 +91,12 @@ pub(crate) fn tidy(line: &str) -> String {
 }
 
 fn frames(log: &str) -> Vec<String> {
-    let is_one_of = |parts: &[&str], frame: &str| parts.iter().any(|part| frame.contains(part));
+    let matches_any = |parts: &[&str], frame: &str| parts.iter().any(|part| frame.contains(part));
     let mut frames: Vec<_> = log
         .lines()
         .filter_map(frame)
-        .filter(|frame| !is_one_of(&REPORTERS, frame))
-        .take_while(|frame| !is_one_of(&MANAGERS, frame))
+        .filter(|frame| !matches_any(&REPORTERS, frame))
+        .take_while(|frame| !matches_any(&MANAGERS, frame))
         .collect();
     frames.dedup();
     frames.truncate(MOST_FRAMES);

@@ -58,7 +58,7 @@ impl Backend for Runner {
         Ok(None)
     }
 
-    fn spell_out(&mut self, _alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+    fn expand_alias(&mut self, _alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
         Ok(None)
     }
 }

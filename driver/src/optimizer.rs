@@ -42,7 +42,7 @@ pub(crate) trait Backend: Send {
     fn data_layout(&mut self, triple: &str) -> Result<Option<String>, Error>;
 
     /// The passes that a name such as `default<O2>` stands for, where they are known.
-    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error>;
+    fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error>;
 
     /// Asks one of the protocol's questions about coverage, where that is measured.
     fn count_blocks(&mut self, _question: u8) -> Result<u32, Error> {
@@ -140,7 +140,7 @@ impl Optimizer {
     pub fn expand(&mut self, pipeline: &str) -> Result<Vec<String>, Error> {
         let mut passes = Vec::new();
         for pass in self.spec.pipeline(pipeline)?.passes() {
-            let spelt = if pass.is_alias() { self.backend.spell_out(&pass)? } else { None };
+            let spelt = if pass.is_alias() { self.backend.expand_alias(&pass)? } else { None };
             passes.extend(spelt.unwrap_or_else(|| vec![pass]).iter().map(Pipeline::to_string));
         }
         Ok(passes)

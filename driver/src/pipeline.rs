@@ -14,9 +14,6 @@ use crate::catalogue::{self, Level};
 
 const DEEPEST: usize = 32;
 
-/// The first release whose `instcombine` checks that one iteration was enough.
-const VERIFIES_FIXPOINT: u32 = 18;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pipeline(Vec<Element>);
 
@@ -54,7 +51,8 @@ impl Pipeline {
             let needed = adaptor.filter(|adaptor| {
                 adaptor.starts_with("loop") || catalogue::level(&pass.name).is_none()
             });
-            passes.push(Pipeline(vec![needed.into_iter().fold(pass.clone(), Element::inside)]));
+            let pass = needed.map_or(pass.clone(), |adaptor| pass.clone().inside(adaptor));
+            passes.push(Pipeline(vec![pass]));
         });
         passes
     }
@@ -132,7 +130,7 @@ impl Element {
     }
 
     fn adapt_to(&mut self, dialect: Dialect) {
-        if let Some(name) = catalogue::respelt(&self.name, dialect) {
+        if let Some(name) = catalogue::renamed(&self.name, dialect) {
             self.name = name.into();
         }
         if self.name == "loop" && needs_memory_ssa(&self.inner) {
@@ -141,7 +139,7 @@ impl Element {
         if self.name == "instcombine" {
             let given = self.parameters.trim_matches(['<', '>']).split(';');
             let mut kept: Vec<_> = given.filter(|parameter| !parameter.is_empty()).collect();
-            if !dialect.at_least(VERIFIES_FIXPOINT) {
+            if dialect < catalogue::VERIFIES_FIXPOINT {
                 kept.clear();
             } else if !self.parameters.contains("verify-fixpoint") {
                 kept.push("no-verify-fixpoint");
@@ -233,9 +231,9 @@ impl fmt::Display for Pipeline {
 }
 
 fn spell(elements: &[Element]) -> String {
-    let one = |Element { name, parameters, inner }: &Element| match inner.is_empty() {
-        true => format!("{name}{parameters}"),
-        false => format!("{name}{parameters}({})", spell(inner)),
+    let one = |Element { name, parameters, inner }: &Element| match inner[..] {
+        [] => format!("{name}{parameters}"),
+        _ => format!("{name}{parameters}({})", spell(inner)),
     };
     elements.iter().map(one).collect::<Vec<_>>().join(",")
 }

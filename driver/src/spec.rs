@@ -162,7 +162,7 @@ impl Spec {
             Kind::Llvm(_) => true,
             // A newer `opt` may write what no one here can read, and it verifies that itself.
             Kind::Command(command) => {
-                command.referee.is_some() || Dialect(command.release) > Dialect::NEWEST
+                command.verifier.is_some() || Dialect(command.release) > Dialect::NEWEST
             }
             Kind::Builtin(_) | Kind::Custom(_) => false,
         }

@@ -95,8 +95,10 @@ impl Traps {
     }
 
     /// Only what is hit while this is set counts.
-    pub fn set_in_passes(self, in_passes: bool) {
-        self.with(|state| state.set_in_passes(in_passes));
+    pub fn set_in_passes(in_passes: bool) {
+        if let Some(state) = NonNull::new(STATE.load(Ordering::SeqCst)) {
+            Traps(state).with(|state| state.set_in_passes(in_passes));
+        }
     }
 
     /// How many blocks this worker was the first to reach since the last call. They are armed once

@@ -44,7 +44,7 @@ impl Client {
     }
 
     /// What LLVM's parser or verifier has against the text, if anything.
-    pub fn fault_in(&mut self, ir: &str) -> Result<Option<String>, Error> {
+    pub fn verify(&mut self, ir: &str) -> Result<Option<String>, Error> {
         Ok(match self.request(protocol::VERIFY, "", ir, Duration::MAX)? {
             Reply::Answer(protocol::DONE, _) | Reply::TimedOut => None,
             Reply::Answer(_, message) => Some(crash::first_line(&message)),
@@ -57,7 +57,9 @@ impl Client {
         let mut worker = self.worker.take().map_or_else(|| self.start(), Ok)?;
         let messages = [(tag, arg.as_bytes()), (tag, ir.as_bytes())];
         let reply = worker.exchange(&messages, limit).map_err(|error| self.failed(error))?;
-        self.worker = matches!(reply, Reply::Answer(..)).then_some(worker);
+        if let Reply::Answer(..) = reply {
+            self.worker = Some(worker);
+        }
         Ok(reply)
     }
 
@@ -114,10 +116,8 @@ impl Client {
         };
         if log.contains("not a recognized processor") || log.contains("LLVM ERROR") {
             self.worker = None;
-            return Err(Error::Flag(format!(
-                "{} has no CPU `{cpu}` for {triple}",
-                self.library.name
-            )));
+            let library = &self.library.name;
+            return Err(Error::Flag(format!("{library} has no CPU `{cpu}` for {triple}")));
         }
         Ok(())
     }
@@ -140,8 +140,8 @@ impl Backend for Client {
             Reply::Answer(protocol::BAD_PIPELINE, why) => Err(Error::pipeline(pipeline, why)),
             Reply::Answer(_, why) => Err(Error::Rejected(why.trim_end().into())),
             Reply::TimedOut => Ok(Outcome::Hang),
-            Reply::Died(status, log) => match self.fault_in(ir)? {
-                Some(fault) => Err(Error::Rejected(fault)),
+            Reply::Died(status, log) => match self.verify(ir)? {
+                Some(why) => Err(Error::Rejected(why)),
                 None => {
                     self.require_known_cpu()?;
                     crash::outcome(status, &log, pipeline)
@@ -154,10 +154,8 @@ impl Backend for Client {
         if let Some(triple) = self.flags.triple.clone()
             && self.data_layout(&triple)?.is_none()
         {
-            return Err(Error::Flag(format!(
-                "{} has no back end for the triple `{triple}`",
-                self.library.name
-            )));
+            let name = &self.library.name;
+            return Err(Error::Flag(format!("{name} has no back end for the triple `{triple}`")));
         }
         self.require_known_cpu()?;
         let unfinished = format!("{pipeline},{NO_PASS}");
@@ -188,7 +186,7 @@ impl Backend for Client {
         })
     }
 
-    fn spell_out(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+    fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
         let asked = self.library.opt.as_ref().and_then(|opt| expand::ask(Command::new(opt), alias));
         let Some(passes) = asked.or_else(|| expand::stored(alias)) else { return Ok(None) };
         // Parameters come and go between releases, and `opt` prints some that it cannot read.
@@ -224,7 +222,7 @@ impl Worker {
             self.log.set_len(0)?;
             self.log.rewind()?;
         }
-        let mut replies = Patient { socket: &self.socket, deadline: Deadline::after(limit) };
+        let mut replies = TimedSocket { socket: &self.socket, deadline: Deadline::after(limit) };
         let sent = protocol::write(&mut &self.socket, request);
         match sent.and_then(|()| protocol::read(&mut replies)) {
             Ok((tag, text)) => Ok(Reply::Answer(tag, String::from_utf8_lossy(&text).into())),
@@ -252,12 +250,12 @@ impl Drop for Worker {
 const STOPPED: io::ErrorKind = io::ErrorKind::ConnectionAborted;
 
 /// A socket that waits until a deadline.
-struct Patient<'s> {
+struct TimedSocket<'s> {
     socket: &'s UnixStream,
     deadline: Deadline,
 }
 
-impl Read for Patient<'_> {
+impl Read for TimedSocket<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             match self.socket.read(buffer) {

@@ -86,10 +86,8 @@ fn first_number(text: &str) -> Option<u32> {
 
 pub(crate) fn require_supported(release: u32, what: &str) -> Result<(), Error> {
     if Dialect(release) < Dialect::OLDEST {
-        return Err(Error::NotFound(format!(
-            "{what}; misfold tests {} and newer",
-            Dialect::OLDEST
-        )));
+        let oldest = Dialect::OLDEST;
+        return Err(Error::NotFound(format!("{what}; misfold tests {oldest} and newer")));
     }
     Ok(())
 }

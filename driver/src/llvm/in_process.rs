@@ -49,7 +49,7 @@ impl Backend for InProcess {
         Ok(self.0.data_layout(triple.as_bytes()).map(text))
     }
 
-    fn spell_out(&mut self, _alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
+    fn expand_alias(&mut self, _alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {
         Ok(None)
     }
 }

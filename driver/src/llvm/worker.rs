@@ -96,9 +96,9 @@ fn answer(
     if request == protocol::VERIFY {
         return Ok((protocol::DONE, Vec::new()));
     }
-    traps.inspect(|traps| traps.set_in_passes(true));
+    Traps::set_in_passes(true);
     let result = llvm.run_passes(&module, argument);
-    traps.inspect(|traps| traps.set_in_passes(false));
+    Traps::set_in_passes(false);
     result.map_err(|why| (protocol::BAD_PIPELINE, why))?;
     module.verify().map_err(|why| (protocol::BAD_OUTPUT, [why, module.print()].join(&0)))?;
     Ok((protocol::DONE, module.print()))
