@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::attribute_table::attr_rule;
 use crate::print::old_memory_keywords;
 use crate::{
-    Attr, Attrs, Body, Constant, Dialect, Flags, Inst, InstId, Module, Op, Type, Value, release,
+    Attr, Attrs, Body, Constant, Dialect, Feature, Flags, Inst, InstId, Intrinsic, Module, Op,
+    Type, Value, release,
 };
 
 fn is_retired(constant: &Constant, dialect: Dialect) -> bool {
-    matches!(constant, Constant::Expr(expr) if dialect.0 > release::expression_until(&expr.op))
+    matches!(constant, Constant::Expr(expr) if !dialect.has(release::expression(&expr.op)))
         || constant.parts().iter().any(|part| is_retired(part, dialect))
 }
 
@@ -22,14 +22,13 @@ impl Module {
     pub fn weaken_to(&mut self, dialect: Dialect) -> Vec<String> {
         let mut weakener = Weakener { dialect, dropped: BTreeSet::new() };
         self.dialect = dialect;
-        if self.metadata.values().any(|node| !dialect.at_least(release::keyword_since(&node.kind)))
-        {
+        if self.metadata.values().any(|node| !dialect.has(release::keyword(&node.kind))) {
             self.strip_debug_info();
             weakener.dropped.insert("debug info".into());
         }
         for id in self.globals().to_vec() {
             let global = &mut self[id];
-            if !global.name().starts_with("llvm.") {
+            if !global.is_intrinsic() {
                 global.for_each_attribute_list(|list| {
                     list.sets_mut().for_each(|set| weakener.attributes(set))
                 });
@@ -63,18 +62,21 @@ impl Weakener {
     fn attributes(&mut self, attrs: &mut Attrs) {
         let dialect = self.dialect;
         attrs.retain(|attr| {
-            let since = match attr {
-                Attr::String(..) => 0,
-                Attr::Captures { returned, other } if !(*returned | *other).is_empty() => 21,
-                _ => attr_rule(attr.key()).map_or(0, |rule| rule.since),
+            let is_known = match attr {
+                Attr::String(..) => true,
+                Attr::Captures { returned, other } if !(*returned | *other).is_empty() => {
+                    dialect.has(Feature::CapturesAttribute)
+                }
+                _ => dialect.has_attribute(attr.key()),
             };
-            self.dropped
-                .extend((dialect.0 < since).then(|| format!("the attribute `{}`", attr.key())));
-            dialect.at_least(since)
+            if !is_known {
+                self.dropped.insert(format!("the attribute `{}`", attr.key()));
+            }
+            is_known
         });
         let effects = attrs.memory().within(dialect);
         let (_, allowed) = old_memory_keywords(effects);
-        if !dialect.at_least(16) && allowed != effects {
+        if !dialect.has(Feature::MemoryAttribute) && allowed != effects {
             attrs.insert(Attr::Memory(allowed));
             self.dropped.insert("part of the attribute `memory`".into());
         }
@@ -91,8 +93,9 @@ impl Weakener {
             let expr = std::sync::Arc::make_mut(expr);
             self.flags(&expr.op, expr.ty, &mut expr.flags);
             if let Op::Gep { in_range, .. } = &mut expr.op
-                && in_range
-                    .is_some_and(|text| text.starts_with("inrange") != self.dialect.at_least(19))
+                && in_range.is_some_and(|text| {
+                    text.starts_with("inrange") != self.dialect.has(Feature::InRangeBounds)
+                })
             {
                 *in_range = None;
                 self.dropped.insert("`inrange`".into());
@@ -104,18 +107,16 @@ impl Weakener {
     fn body(&mut self, module: &Module, body: &mut Body) {
         body.for_each_inst_mut(|_, inst| {
             self.flags(&inst.op, inst.ty, &mut inst.flags);
-            inst.debug.retain(|record| self.dialect.at_least(release::keyword_since(&record.kind)));
+            inst.debug.retain(|record| self.dialect.has(release::keyword(&record.kind)));
         });
         let is_marker = |&inst: &InstId| {
-            module
-                .callee(body, &body[inst])
-                .is_some_and(|it| it.name().starts_with("llvm.lifetime."))
+            module.intrinsic(body, &body[inst]).is_some_and(Intrinsic::is_lifetime_marker)
         };
         let markers: BTreeSet<_> = body.insts().filter(is_marker).collect();
         let is_whole =
             |&inst: &InstId| body[inst].args().iter().all(|&arg| body.can_have_lifetime(arg));
         // One marker changes what the others of its object mean, so all must go together.
-        if self.dialect.at_least(22) && !markers.iter().all(is_whole) {
+        if self.dialect.has(Feature::WholeLifetimes) && !markers.iter().all(is_whole) {
             body.retain(|inst, _| !markers.contains(&inst));
             self.dropped.insert("lifetime markers".into());
         }

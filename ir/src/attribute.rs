@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 
-use crate::{Dialect, Int, Name, Type};
+use crate::{Dialect, Feature, Int, Name, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attr {
@@ -120,11 +120,11 @@ impl MemoryEffects {
     /// The same in the terms of `dialect`, which may count `errno` as other memory and the
     /// target's as inaccessible.
     pub fn within(mut self, dialect: Dialect) -> Self {
-        if !dialect.at_least(21) {
+        if !dialect.has(Feature::ErrnoMemory) {
             self.other |= self.errno;
             self.errno = self.other;
         }
-        if !dialect.at_least(22) {
+        if !dialect.has(Feature::TargetMemory) {
             self.inaccessible |= (self.target[0] | self.target[1]) - self.other;
             self.target = [self.other; 2];
         }

@@ -1,6 +1,6 @@
 //! What LLVM knows of each attribute: where it may stand, on what types, and since which release.
 
-use crate::Type;
+use crate::{Releases, Type, release};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -13,7 +13,7 @@ pub(crate) enum Place {
 pub(crate) struct AttrRule {
     pub places: &'static [Place],
     pub fits: fn(Type) -> bool,
-    pub since: u32,
+    pub releases: Releases,
 }
 
 /// The classes that `nofpclass` names, larger groups first.
@@ -50,7 +50,7 @@ fn holds_floats(ty: Type) -> bool {
 #[rustfmt::skip]
 pub(crate) fn attr_rule(keyword: &str) -> Option<AttrRule> {
     use Place::*;
-    let rule = |places, fits, since| Some(AttrRule { places, fits, since });
+    let rule = |places, fits, since| Some(AttrRule { places, fits, releases: release::since(since) });
     let any: fn(Type) -> bool = |_| true;
     let function = |since| rule(&[Function], any, since);
     let pointer_parameter = |since| rule(&[Parameter], Type::is_ptr, since);

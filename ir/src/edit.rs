@@ -65,7 +65,9 @@ impl Body {
                 None => self.remove_incoming(block, successor),
             }
         }
-        self.terminator(block).into_iter().for_each(|old| self.remove(old));
+        if let Some(old) = self.terminator(block) {
+            self.remove(old);
+        }
         self.append(block, terminator);
     }
 

@@ -4,8 +4,8 @@ use internment::Intern;
 use smallvec::SmallVec;
 
 use crate::{
-    Attachment, AttrList, BinaryOp, BlockId, CastOp, DebugRecord, Dialect, Flags, FloatPredicate,
-    FunctionType, IntPredicate, Name, Ordering, RmwOp, TailKind, Type, Value,
+    Attachment, AttrList, BinaryOp, BlockId, CastOp, DebugRecord, Dialect, Feature, Flags,
+    FloatPredicate, FunctionType, IntPredicate, Name, Ordering, RmwOp, TailKind, Type, Value,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -218,19 +218,19 @@ impl Op {
 
     /// The flags that `dialect` accepts on this operation with a result of type `ty`.
     pub fn allowed_flags(&self, ty: Type, dialect: Dialect) -> Flags {
-        use BinaryOp::*;
-        let since = |release, flags| if dialect.at_least(release) { flags } else { Flags::empty() };
+        use {BinaryOp::*, Feature::*};
+        let with = |feature, flags| if dialect.has(feature) { flags } else { Flags::empty() };
         match self {
             Op::Binary(Add | Sub | Mul | Shl) => Flags::NUW | Flags::NSW,
             Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
-            Op::Binary(Or) => since(18, Flags::DISJOINT),
+            Op::Binary(Or) => with(DisjointOr, Flags::DISJOINT),
             Op::Binary(FAdd | FSub | FMul | FDiv | FRem) | Op::FNeg | Op::FCmp(_) => Flags::FAST,
-            Op::Cast(CastOp::ZExt) => since(18, Flags::NNEG),
-            Op::Cast(CastOp::UiToFp) => since(19, Flags::NNEG),
-            Op::Cast(CastOp::Trunc) => since(19, Flags::NUW | Flags::NSW),
-            Op::Cast(CastOp::FpTrunc | CastOp::FpExt) => since(20, Flags::FAST),
-            Op::ICmp(_) => since(20, Flags::SAMESIGN),
-            Op::Gep { .. } => Flags::INBOUNDS | since(19, Flags::NUSW | Flags::NUW),
+            Op::Cast(CastOp::ZExt) => with(NonNegativeZExt, Flags::NNEG),
+            Op::Cast(CastOp::UiToFp) => with(NonNegativeUiToFp, Flags::NNEG),
+            Op::Cast(CastOp::Trunc) => with(TruncNoWrap, Flags::NUW | Flags::NSW),
+            Op::Cast(CastOp::FpTrunc | CastOp::FpExt) => with(FastMathOnResizes, Flags::FAST),
+            Op::ICmp(_) => with(SameSign, Flags::SAMESIGN),
+            Op::Gep { .. } => Flags::INBOUNDS | with(GepNoWrap, Flags::NUSW | Flags::NUW),
             Op::Select | Op::Phi | Op::Call(_) => match ty {
                 Type::Array(array) => self.allowed_flags(array.element, dialect),
                 Type::Struct(record)
@@ -238,7 +238,7 @@ impl Op {
                         && record.fields.windows(2).all(|pair| pair[0] == pair[1]) =>
                 {
                     let is_float = record.fields.first().is_some_and(|ty| ty.scalar().is_float());
-                    if is_float { since(20, Flags::FAST) } else { Flags::empty() }
+                    if is_float { with(FastMathOnStructs, Flags::FAST) } else { Flags::empty() }
                 }
                 _ if ty.scalar().is_float() => Flags::FAST,
                 _ => Flags::empty(),

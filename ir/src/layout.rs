@@ -103,7 +103,9 @@ impl DataLayout {
                 (1..=bits).contains(&index_bits).then_some(())?;
                 let alignments = Alignments::from_bits(abi, more.first())?;
                 self.pointers.push((space, PointerLayout { bits, index_bits, alignments }));
-                self.non_integral.extend((letters != "p").then_some(space));
+                if letters != "p" {
+                    self.non_integral.push(space);
+                }
             }
             "i" | "f" | "v" | "a" => {
                 let [bits, abi, ref more @ ..] = numbers()?[..] else { return None };

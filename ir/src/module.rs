@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use strum::{Display, EnumString};
 
 use crate::{
-    Attachment, AttrList, Attrs, Body, Constant, DataLayout, Dialect, FunctionType, Inst, Metadata,
-    MetadataId, MetadataNode, Name, Type,
+    Attachment, AttrList, Attrs, Body, Constant, DataLayout, Dialect, FunctionType, Inst,
+    Intrinsic, Metadata, MetadataId, MetadataNode, Name, Type,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -154,6 +154,11 @@ impl Global {
         }
     }
 
+    /// Whether its name is one that LLVM keeps for intrinsics and its own lists.
+    pub fn is_intrinsic(&self) -> bool {
+        self.name.starts_with("llvm.")
+    }
+
     /// Change it with [`Module::rename`].
     pub fn name(&self) -> &Name {
         &self.name
@@ -284,7 +289,9 @@ impl Module {
             let kept = keep(id, global);
             if !kept {
                 self.by_name.remove(&std::mem::take(&mut global.name));
-                global.function_mut().into_iter().for_each(|function| function.body = None);
+                if let Some(function) = global.function_mut() {
+                    function.body = None;
+                }
             }
             kept
         });
@@ -304,13 +311,22 @@ impl Module {
         body.as_global(inst.callee()?).map(|id| &self[id])
     }
 
+    /// The known intrinsic that `inst`, an instruction of `body`, calls.
+    pub fn intrinsic(&self, body: &Body, inst: &Inst) -> Option<Intrinsic> {
+        Intrinsic::named(self.callee(body, inst)?.name())
+    }
+
     /// `roots` and every global that they mention, however indirectly, in the order found.
     pub fn reachable(&self, roots: impl IntoIterator<Item = GlobalId>) -> Vec<GlobalId> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut found: Vec<_> = roots.into_iter().filter(|&id| seen.insert(id)).collect();
         let mut next = 0;
         while let Some(&id) = found.get(next) {
-            self[id].visit_globals(&mut |other| found.extend(seen.insert(other).then_some(other)));
+            self[id].visit_globals(&mut |other| {
+                if seen.insert(other) {
+                    found.push(other);
+                }
+            });
             next += 1;
         }
         found

@@ -1,27 +1,136 @@
-//! Which releases have which operations. The parser infers a text's dialect from these facts, and
-//! the printer holds a module to them. Flags, attributes and intrinsics have tables of their own.
+//! What each release of LLVM has. The parser infers a text's dialect from these facts, the printer
+//! holds a module to them, and the oracle takes its rules from them. Attributes and intrinsics have
+//! their releases in their own rows. Nothing else compares release numbers.
 
-use crate::{BinaryOp, CastOp, Dialect, Flags, Op, RmwOp, Type};
+use std::fmt;
 
-/// The first release that has the operation.
-pub(crate) fn op_since(op: &Op) -> u32 {
-    match op {
-        Op::AtomicRmw(RmwOp::UIncWrap | RmwOp::UDecWrap, _) => 16,
-        Op::AtomicRmw(RmwOp::USubCond | RmwOp::USubSat, _) => 20,
-        Op::AtomicRmw(RmwOp::FMaximum | RmwOp::FMinimum, _) => 21,
-        Op::Cast(CastOp::PtrToAddr) => 22,
-        _ => Dialect::OLDEST.0,
+use crate::{BinaryOp, CastOp, Flags, Op, RmwOp, Type};
+
+/// The LLVM major version whose syntax and rules apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Dialect(pub u32);
+
+/// The releases that have something, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Releases {
+    pub since: u32,
+    pub until: u32,
+}
+
+pub(crate) const ALWAYS: Releases = since(Dialect::OLDEST.0);
+
+pub(crate) const fn since(release: u32) -> Releases {
+    Releases { since: release, until: u32::MAX }
+}
+
+pub(crate) const fn until(release: u32) -> Releases {
+    Releases { until: release, ..ALWAYS }
+}
+
+macro_rules! features {
+    ($($feature:ident $releases:expr, $meaning:literal;)*) => {
+        /// A spelling or a rule that only some releases have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Feature { $(#[doc = $meaning] $feature,)* }
+
+        impl From<Feature> for Releases {
+            fn from(feature: Feature) -> Releases {
+                match feature { $(Feature::$feature => $releases,)* }
+            }
+        }
+    };
+}
+
+features! {
+    TypedPointers until(15), "`i8*` and the like are read.";
+    MemoryAttribute since(16), "`memory(…)` stands for a function's `readonly` and its kin.";
+    BrokenMetadataIsPoison since(16), "A broken `!range` or `!nonnull` is poison, and not UB.";
+    RiscVNativeI32 since(16), "RV64's layout lists `i32` as native.";
+    PoisonShuffleHoles since(17), "A hole in a shuffle's mask gives poison, and not undef.";
+    ZeroOffsetIsInBounds since(17), "`inbounds` with zero indices holds on any base.";
+    SelectKeepsNanBits since(17), "No pass turns a selected NaN into a computed one.";
+    PowerPcFunctionAlignment since(17), "PowerPC's layout has `Fi64`.";
+    DisjointOr since(18), "`or disjoint`.";
+    NonNegativeZExt since(18), "`zext nneg`.";
+    SplatSyntax since(18), "`splat (…)` is read.";
+    PtrMaskOfIndexWidth since(18), "The mask of `llvm.ptrmask` is as wide as an index.";
+    InstCombineFixpointCheck since(18), "A bare `instcombine` is fatal if it needs two rounds.";
+    X86AlignedI128 since(18), "x86's layout has `i128:128`.";
+    DebugRecords since(19), "`#dbg_value` stands for a call of `llvm.dbg.value`.";
+    InRangeBounds since(19), "`inrange` has bounds, and no longer marks an index.";
+    GepNoWrap since(19), "`getelementptr nusw nuw`.";
+    TruncNoWrap since(19), "`trunc nuw nsw`.";
+    NonNegativeUiToFp since(19), "`uitofp nneg`.";
+    AArch64FunctionAlignment since(19), "AArch64's layout has `Fn32`.";
+    SplatsAreWritten since(20), "A vector of equal numbers is written as a splat.";
+    SameSign since(20), "`icmp samesign`.";
+    FastMathOnResizes since(20), "`fptrunc` and `fpext` take fast-math flags.";
+    FastMathOnStructs since(20), "A struct of floats can have fast-math flags.";
+    AArch64MixedPointers since(20), "AArch64's layout has the address spaces 270 to 272.";
+    PowerPcAlignedI128 since(20), "PowerPC's layout has `i128:128`.";
+    CapturesAttribute since(21), "`captures(…)` stands for `nocapture`.";
+    ErrnoMemory since(21), "`errnomem` is apart from other memory.";
+    TargetMemory since(22), "`target_mem0` and `target_mem1` are apart from inaccessible memory.";
+    WholeLifetimes since(22), "A lifetime marker has no size, and is only for an `alloca`.";
+    DeadLoadIsPoison since(22), "A load outside a slot's lifetime is poison, and not UB.";
+    MaskedAlignAttribute since(22), "`llvm.masked.*` has `align` in place of an operand.";
+    BundlesAssumeTrue since(22), "An assumption with bundles has no condition.";
+    PhiKeepsUndef since(22), "`phi(undef, x)` no longer becomes an `x` that may be poison.";
+}
+
+impl Dialect {
+    pub const OLDEST: Dialect = Dialect(15);
+    pub const NEWEST: Dialect = Dialect(22);
+
+    /// Whether it has a [`Feature`], or an [`Intrinsic`](crate::Intrinsic).
+    pub fn has(self, what: impl Into<Releases>) -> bool {
+        let releases = what.into();
+        (releases.since..=releases.until).contains(&self.0)
+    }
+
+    pub fn has_attribute(self, keyword: &str) -> bool {
+        self.has(attribute(keyword))
+    }
+
+    pub fn at_least(self, release: u32) -> bool {
+        self.0 >= release
     }
 }
 
-/// The first release that has these flags on the operation.
-pub(crate) fn flags_since(op: &Op, ty: Type, flags: Flags) -> Option<u32> {
-    let mut releases = Dialect::OLDEST.0..=Dialect::NEWEST.0;
-    releases.find(|&release| op.allowed_flags(ty, Dialect(release)).contains(flags))
+impl Default for Dialect {
+    fn default() -> Self {
+        Self::NEWEST
+    }
 }
 
-/// The last release in which the operation can be a constant expression.
-pub(crate) fn expression_until(op: &Op) -> u32 {
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+pub(crate) fn attribute(keyword: &str) -> Releases {
+    crate::attribute_table::attr_rule(keyword).map_or(ALWAYS, |rule| rule.releases)
+}
+
+pub(crate) fn operation(op: &Op) -> Releases {
+    match op {
+        Op::AtomicRmw(RmwOp::UIncWrap | RmwOp::UDecWrap, _) => since(16),
+        Op::AtomicRmw(RmwOp::USubCond | RmwOp::USubSat, _) => since(20),
+        Op::AtomicRmw(RmwOp::FMaximum | RmwOp::FMinimum, _) => since(21),
+        Op::Cast(CastOp::PtrToAddr) => since(22),
+        _ => ALWAYS,
+    }
+}
+
+/// `None` if no release has these flags on the operation.
+pub(crate) fn flags(op: &Op, ty: Type, flags: Flags) -> Option<Releases> {
+    let mut releases = Dialect::OLDEST.0..=Dialect::NEWEST.0;
+    releases.find(|&release| op.allowed_flags(ty, Dialect(release)).contains(flags)).map(since)
+}
+
+/// Those in which the operation can be a constant expression.
+pub(crate) fn expression(op: &Op) -> Releases {
     use {BinaryOp::*, CastOp::*};
     match op {
         Op::Binary(Add | Sub | Xor)
@@ -29,69 +138,62 @@ pub(crate) fn expression_until(op: &Op) -> u32 {
         | Op::Gep { .. }
         | Op::ExtractElement
         | Op::InsertElement
-        | Op::Shuffle(_) => u32::MAX,
-        Op::Binary(Mul) => 20,
-        Op::Binary(Shl) | Op::ICmp(_) | Op::FCmp(_) => 18,
-        Op::Binary(And | Or | LShr | AShr) | Op::Cast(_) => 17,
-        Op::Select => 16,
-        Op::FNeg => 15,
-        _ => 14,
+        | Op::Shuffle(_) => ALWAYS,
+        Op::Binary(Mul) => until(20),
+        Op::Binary(Shl) | Op::ICmp(_) | Op::FCmp(_) => until(18),
+        Op::Binary(And | Or | LShr | AShr) | Op::Cast(_) => until(17),
+        Op::Select => until(16),
+        Op::FNeg => until(15),
+        _ => until(14),
     }
 }
 
-/// The first release that has this field in a debug-info node. It bears on no behaviour, so the
-/// printer leaves it out for older ones.
-pub(crate) fn debug_field_since(kind: &str, label: &str) -> u32 {
+/// A field of a debug-info node bears on no behaviour, so the printer leaves it out for the others.
+pub(crate) fn debug_field(kind: &str, label: &str) -> Releases {
     match (kind, label) {
-        (_, "num_extra_inhabitants") | ("DICompositeType", "specification") => 20,
+        (_, "num_extra_inhabitants") | ("DICompositeType", "specification") => since(20),
         ("DILocation", "atomGroup" | "atomRank")
         | ("DISubprogram", "keyInstructions")
         | ("DICompositeType", "enumKind" | "bitStride")
-        | ("DILabel", "column" | "isArtificial" | "coroSuspendIdx") => 21,
-        ("DIBasicType", "dataSize") | ("DICompileUnit", "sourceLanguageVersion") => 22,
-        _ => Dialect::OLDEST.0,
+        | ("DILabel", "column" | "isArtificial" | "coroSuspendIdx") => since(21),
+        ("DIBasicType", "dataSize") | ("DICompileUnit", "sourceLanguageVersion") => since(22),
+        _ => ALWAYS,
     }
 }
 
-/// The first release that has a keyword which the model only keeps: a type, a constant, a clause,
-/// a kind of debug record or a kind of metadata node.
-pub(crate) fn keyword_since(keyword: &str) -> u32 {
+/// A keyword which the model only keeps: a type, a constant, a clause, a kind of debug record or a
+/// kind of metadata node.
+pub(crate) fn keyword(keyword: &str) -> Releases {
     match keyword {
-        "target" | "assign" | "DIAssignID" => 16,
-        "code_model" => 18,
-        "ptrauth" => 19,
-        "DISubrangeType" | "DIFixedPointType" => 21,
-        "declare_value" => 22,
-        _ => Dialect::OLDEST.0,
+        "target" | "assign" | "DIAssignID" => since(16),
+        "code_model" => since(18),
+        "ptrauth" => since(19),
+        "DISubrangeType" | "DIFixedPointType" => since(21),
+        "declare_value" => since(22),
+        _ => ALWAYS,
     }
 }
 
 /// What a text's syntax says of the release that wrote it.
 #[derive(Clone, Copy)]
-pub(crate) struct Evidence {
-    oldest: u32,
-    newest: u32,
-}
-
-impl Default for Evidence {
-    fn default() -> Self {
-        Evidence { oldest: Dialect::OLDEST.0, newest: Dialect::NEWEST.0 }
-    }
-}
+pub(crate) struct Evidence(Releases);
 
 impl Evidence {
-    /// The text has something that no older release reads.
-    pub fn since(&mut self, release: u32) {
-        self.oldest = self.oldest.max(release);
+    pub const NONE: Evidence = Evidence(until(Dialect::NEWEST.0));
+
+    /// The text has something that only these releases have.
+    pub fn has(&mut self, what: impl Into<Releases>) {
+        let (old, new) = (self.0, what.into());
+        self.0 = Releases { since: old.since.max(new.since), until: old.until.min(new.until) };
     }
 
-    /// The text has something that no newer release writes.
-    pub fn until(&mut self, release: u32) {
-        self.newest = self.newest.min(release);
+    /// The text has the spelling that these releases replaced.
+    pub fn predates(&mut self, what: impl Into<Releases>) {
+        self.has(until(what.into().since - 1));
     }
 
     /// New releases read most old spellings, so where the two conflict the new one decides.
     pub fn dialect(self) -> Dialect {
-        Dialect(self.newest.max(self.oldest))
+        Dialect(self.0.until.max(self.0.since))
     }
 }

@@ -79,7 +79,9 @@ impl Import<'_> {
     fn global(&mut self, original: &Global, target: &mut Module) -> Global {
         let mut global = original.clone();
         global.strip_debug_info(self.source);
-        global.body_mut().into_iter().for_each(|body| body.compact());
+        if let Some(body) = global.body_mut() {
+            body.compact();
+        }
         global.for_each_constant_mut(|constant| self.constant(constant, target));
         global.for_each_attachment_mut(|metadata| self.metadata(metadata, target));
         let is_missing = |(name, _): &&(_, _)| {

@@ -23,7 +23,9 @@ impl Global {
             self.body().into_iter().flat_map(|body| body.insts().map(move |id| (body, &body[id])));
         let mut attachments = vec![&self.attachments];
         for (body, inst) in insts {
-            attachments.extend((!inst.attachments.is_empty()).then_some(&inst.attachments));
+            if !inst.attachments.is_empty() {
+                attachments.push(&inst.attachments);
+            }
             inst.debug.iter().flat_map(|record| &record.operands).for_each(&mut *visit);
             for &operand in &inst.operands {
                 if let Some(Constant::Metadata(metadata)) = body.as_constant(operand) {
@@ -62,7 +64,9 @@ impl Global {
         edit(&mut function.attrs);
         if let Some(body) = &mut function.body {
             body.for_each_inst_mut(|_, inst| {
-                inst.call_mut().into_iter().for_each(|call| edit(&mut call.attrs))
+                if let Some(call) = inst.call_mut() {
+                    edit(&mut call.attrs);
+                }
             });
         }
     }

@@ -8,7 +8,8 @@ use super::globals::{is_convention, is_qualifier};
 use super::types::is_type_word;
 use super::{Kind, Parser, Result};
 use crate::attribute_table::{FLOAT_CLASSES, attr_rule};
-use crate::{Attr, Attrs, Captures, GlobalId, GlobalKind, InstId, MemoryEffects, ModRef, Type};
+use crate::{Attr, Attrs, Captures, Feature, GlobalId, GlobalKind, InstId, MemoryEffects, ModRef};
+use crate::{Type, release};
 
 pub(super) type Groups = SmallVec<[u32; 2]>;
 
@@ -142,7 +143,7 @@ impl<'a> Parser<'a> {
             return Ok(Attr::String(key, if self.eat(b'=') { self.string()? } else { "".into() }));
         }
         let keyword = self.take(Kind::Word, "an attribute")?.text;
-        self.evidence.since(attr_rule(keyword).map_or(0, |rule| rule.since));
+        self.evidence.has(release::attribute(keyword));
         Ok(match keyword {
             "align" => {
                 self.eat(b'=');
@@ -154,7 +155,7 @@ impl<'a> Parser<'a> {
             "dereferenceable" => Attr::Dereferenceable(self.argument()?),
             "dereferenceable_or_null" => Attr::DereferenceableOrNull(self.argument()?),
             "nocapture" => {
-                self.evidence.until(20);
+                self.evidence.predates(Feature::CapturesAttribute);
                 Attr::Captures { returned: Captures::empty(), other: Captures::empty() }
             }
             _ if !self.at(b'(') => Attr::flag(keyword),
@@ -226,7 +227,7 @@ impl<'a> Parser<'a> {
     }
 
     fn captures(&mut self) -> Result<Attr> {
-        self.evidence.since(21);
+        self.evidence.has(Feature::CapturesAttribute);
         let (mut other, mut returned) = (Captures::empty(), None);
         loop {
             if self.location() == Some("ret") {
@@ -260,20 +261,20 @@ impl<'a> Parser<'a> {
                 _ => return self.expected("`none`, `read`, `write` or `readwrite`"),
             };
             self.advance();
-            let (place, since) = match location {
+            let (place, feature) = match location {
                 None => {
                     effects = MemoryEffects::everywhere(access);
-                    (&mut effects.other, 16)
+                    (&mut effects.other, Feature::MemoryAttribute)
                 }
-                Some("argmem") => (&mut effects.argument, 16),
-                Some("inaccessiblemem") => (&mut effects.inaccessible, 16),
-                Some("errnomem") => (&mut effects.errno, 21),
-                Some("target_mem0") => (&mut effects.target[0], 22),
-                Some("target_mem1") => (&mut effects.target[1], 22),
+                Some("argmem") => (&mut effects.argument, Feature::MemoryAttribute),
+                Some("inaccessiblemem") => (&mut effects.inaccessible, Feature::MemoryAttribute),
+                Some("errnomem") => (&mut effects.errno, Feature::ErrnoMemory),
+                Some("target_mem0") => (&mut effects.target[0], Feature::TargetMemory),
+                Some("target_mem1") => (&mut effects.target[1], Feature::TargetMemory),
                 Some(_) => return self.fail_at(start, "this is no kind of memory"),
             };
             *place = access;
-            self.evidence.since(since);
+            self.evidence.has(feature);
             if !self.eat(b',') {
                 return Ok(effects);
             }
@@ -311,14 +312,14 @@ impl<'a> Parser<'a> {
 /// One set in the model's terms, and the alignment, which a function has apart from its attributes.
 fn merge<'s>(
     attrs: impl Iterator<Item = &'s Attr>,
-    evidence: &mut crate::release::Evidence,
+    evidence: &mut release::Evidence,
 ) -> (Attrs, Option<u64>) {
     let (mut kept, mut align, mut old_memory) = (Vec::new(), None, None);
     for attr in attrs {
         match (attr, old_memory_attribute(attr.key())) {
             (Attr::Flag(_), Some(effects)) => {
                 old_memory = Some(effects.intersect(old_memory.unwrap_or(MemoryEffects::ANY)));
-                evidence.until(15);
+                evidence.predates(Feature::MemoryAttribute);
             }
             (Attr::Align(bytes), _) => align = Some(*bytes),
             _ => kept.push(attr.clone()),

@@ -2,7 +2,8 @@
 
 use super::{Key, Kind, Parser, Result, Token};
 use crate::{
-    AttrList, Bundle, Call, Constant, DebugRecord, FunctionType, Inst, Metadata, Op, Type, Value,
+    AttrList, Bundle, Call, Constant, DebugRecord, Feature, FunctionType, Inst, Metadata, Op, Type,
+    Value,
 };
 
 enum Callee<'a> {
@@ -113,7 +114,7 @@ impl<'a> Parser<'a> {
     }
 
     fn debug_call(&mut self) -> Result<()> {
-        self.evidence.until(18);
+        self.evidence.predates(Feature::DebugRecords);
         let kind = self.advance().text["llvm.dbg.".len()..].into();
         let mut operands = Vec::new();
         self.expect(b'(')?;
@@ -136,7 +137,8 @@ impl<'a> Parser<'a> {
         let Some(kind) = self.token.text.strip_prefix("dbg_") else {
             return self.expected("an instruction");
         };
-        self.evidence.since(crate::release::keyword_since(kind).max(19));
+        self.evidence.has(Feature::DebugRecords);
+        self.evidence.has(crate::release::keyword(kind));
         self.advance();
         self.expect(b'(')?;
         let operands = self.list(b')', Self::metadata_operand)?;

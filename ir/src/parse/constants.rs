@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use super::{Kind, Parser, Result};
-use crate::{BinaryOp, CastOp, ConstExpr, Constant, Flags, Int, Op, Type};
+use crate::{BinaryOp, CastOp, ConstExpr, Constant, Feature, Flags, Int, Op, Type};
 use crate::{limits, release, spelling, typing};
 
 pub(super) fn is_constant_word(word: &str) -> bool {
@@ -166,7 +166,7 @@ impl Parser<'_> {
                 Constant::zero(ty)
             }
             ("splat", Type::Vector(vector)) => {
-                self.evidence.since(18);
+                self.evidence.has(Feature::SplatSyntax);
                 self.module.spells_out_splats = false;
                 self.advance();
                 self.expect(b'(')?;
@@ -186,7 +186,7 @@ impl Parser<'_> {
                 return Ok(Constant::Wrapped(ty, word.into(), [self.constant(ty)?].into()));
             }
             ("ptrauth", Type::Ptr(_)) => {
-                self.evidence.since(release::keyword_since(word));
+                self.evidence.has(release::keyword(word));
                 self.advance();
                 self.expect(b'(')?;
                 let operands = self.list(b')', Self::typed_constant)?;
@@ -237,7 +237,7 @@ impl Parser<'_> {
             self.expect(b'>')?;
         }
         if ty.is_vector() && index > 1 && crate::print::splat_lane(&members).is_some() {
-            self.evidence.until(19);
+            self.evidence.predates(Feature::SplatsAreWritten);
         }
         Ok(Constant::Aggregate(ty, members.into()))
     }
@@ -260,7 +260,7 @@ impl Parser<'_> {
                     return Ok(());
                 }
                 Op::Gep { in_range, .. } if parser.eat_word("inrange") => {
-                    parser.evidence.until(18);
+                    parser.evidence.predates(Feature::InRangeBounds);
                     *in_range = Some(crate::Name::from(operands.len().to_string()).into());
                 }
                 _ => {}
@@ -296,7 +296,7 @@ impl Parser<'_> {
             "getelementptr" => {
                 let mut in_range = None;
                 if self.eat_word("inrange") {
-                    self.evidence.since(19);
+                    self.evidence.has(Feature::InRangeBounds);
                     let bounds = self.parenthesized()?;
                     in_range = Some(crate::Name::from(format!("inrange({bounds})")).into());
                 }
@@ -321,7 +321,7 @@ impl Parser<'_> {
 
     /// Undoes what only an old syntax needed: a cast between typed pointers, or a splat spelt out.
     fn simplified(&mut self, mut expr: ConstExpr) -> Constant {
-        self.evidence.until(release::expression_until(&expr.op));
+        self.evidence.has(release::expression(&expr.op));
         match (&expr.op, &mut expr.operands[..]) {
             (Op::Cast(CastOp::BitCast), [value]) if value.ty() == expr.ty => value.clone(),
             (Op::Shuffle(mask), [Constant::Expr(insert), _])
@@ -331,7 +331,7 @@ impl Parser<'_> {
                     && insert.operands[2].is_zero()
                     && insert.operands[1].ty() == expr.ty.scalar() =>
             {
-                self.evidence.until(19);
+                self.evidence.predates(Feature::SplatsAreWritten);
                 Constant::splat(expr.ty, insert.operands[1].clone())
             }
             _ => Constant::Expr(Arc::new(expr)),
@@ -350,7 +350,7 @@ impl Parser<'_> {
             _ => None,
         };
         if mask.parts().iter().chain([mask]).any(|part| matches!(part, Constant::Undef(_))) {
-            self.evidence.until(16);
+            self.evidence.predates(Feature::PoisonShuffleHoles);
         }
         let count = mask.ty().member_count();
         let lanes = match mask {
@@ -385,14 +385,14 @@ impl Parser<'_> {
         flags: Flags,
         start: usize,
     ) -> Result<()> {
-        self.evidence.since(release::op_since(op));
+        self.evidence.has(release::operation(op));
         if !flags.is_empty() {
-            let Some(release) = release::flags_since(op, ty, flags) else {
+            let Some(releases) = release::flags(op, ty, flags) else {
                 let wrong = flags - op.allowed_flags(ty, crate::Dialect::NEWEST);
                 return self
                     .fail_at(start, format_args!("this `{}` cannot be `{wrong}`", op.mnemonic()));
             };
-            self.evidence.since(release);
+            self.evidence.has(releases);
         }
         Ok(())
     }

@@ -135,9 +135,9 @@ impl<'a> Parser<'a> {
     /// Reads one of the clauses that end a global, and says whether there was one.
     fn clause(&mut self, global: &mut Global, name: &Name) -> Result<bool> {
         let (word, start) = (self.word(), self.token.start);
-        self.evidence.since(if word == "code_model" { release::keyword_since(word) } else { 0 });
         match word {
             "section" | "partition" | "code_model" | "gc" => {
+                self.evidence.has(release::keyword(word));
                 self.advance();
                 global.clauses.push(format!("{word} \"{}\"", self.string()?).into());
             }

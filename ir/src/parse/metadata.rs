@@ -45,7 +45,7 @@ impl Parser<'_> {
         let distinct = self.eat_word("distinct");
         let (kind, close) = if self.token.kind == Kind::Metadata {
             let kind = self.advance().text;
-            self.evidence.since(release::keyword_since(kind));
+            self.evidence.has(release::keyword(kind));
             self.expect(b'(').map(|()| (kind, b')'))?
         } else if self.eat(b'!') {
             self.expect(b'{').map(|()| ("", b'}'))?
@@ -62,7 +62,7 @@ impl Parser<'_> {
             return Ok(Field { label: Name::default(), value: self.metadata_operand()? });
         }
         let label = if self.token.kind == Kind::Label { self.advance().text } else { "" };
-        self.evidence.since(release::debug_field_since(kind, label));
+        self.evidence.has(release::debug_field(kind, label));
         let value = match self.token.kind {
             Kind::String => Metadata::Text(smol_str::format_smolstr!("\"{}\"", self.string()?)),
             Kind::Punctuation(b'{') if kind == "GenericDINode" => {

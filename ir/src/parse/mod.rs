@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
             previous: (0, 0),
             depth: 0,
             implied_elements: 0,
-            evidence: Evidence::default(),
+            evidence: Evidence::NONE,
             module: Module::default(),
             types: types::Table::new(text),
             globals: globals::Table::new(text),
@@ -284,7 +284,9 @@ impl<'a> Parser<'a> {
                 return self.expected("`)`");
             }
             open = open + usize::from(self.at(b'(')) - usize::from(self.at(b')'));
-            text.extend((!text.is_empty() && self.previous.0 < self.token.start).then_some(' '));
+            if !text.is_empty() && self.previous.0 < self.token.start {
+                text.push(' ');
+            }
             let start = self.advance().start;
             text.push_str(self.text_since(start));
         }

@@ -5,7 +5,7 @@ use internment::Intern;
 use rustc_hash::FxHashMap;
 
 use super::{Key, Kind, Lexer, Parser, Result, Token};
-use crate::{ArrayType, FloatKind, FunctionType, Name, StructType, Type, VectorType};
+use crate::{ArrayType, Feature, FloatKind, FunctionType, Name, StructType, Type, VectorType};
 use crate::{limits, release, spelling};
 
 #[derive(Clone, Copy)]
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
     }
 
     fn typed_pointer(&mut self, space: u32) -> Result<Type> {
-        self.evidence.until(15);
+        self.evidence.has(Feature::TypedPointers);
         self.expect(b'*').map(|()| Type::Ptr(space))
     }
 
@@ -196,7 +196,7 @@ impl<'a> Parser<'a> {
     }
 
     fn target_type(&mut self) -> Result<Type> {
-        self.evidence.since(release::keyword_since("target"));
+        self.evidence.has(release::keyword("target"));
         self.expect(b'(')?;
         let postponed = self.types.postponed.take();
         let parts = self.list(b')', |parser| match parser.token.kind {
@@ -204,7 +204,9 @@ impl<'a> Parser<'a> {
             Kind::Integer => Ok(parser.number::<u32>()?.to_string()),
             _ => {
                 let ty = parser.ty()?;
-                parser.module.kept_types.extend(ty.is_aggregate().then_some(ty));
+                if ty.is_aggregate() {
+                    parser.module.kept_types.push(ty);
+                }
                 Ok(ty.to_string())
             }
         })?;

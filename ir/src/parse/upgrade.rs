@@ -1,9 +1,9 @@
 //! Intrinsics as older releases had them, brought to the newest names and signatures.
 
 use super::Parser;
-use crate::intrinsic::{self, RetiredOperand, SIZED};
+use crate::intrinsic::{self, Intrinsic, RetiredOperand, SIZED};
 use crate::{Attr, AttrList, Body, Call, CastOp, Function, FunctionType, Inst, Intern};
-use crate::{Name, Op, Type, Value};
+use crate::{Feature, Name, Op, Type, Value};
 
 /// How an old list of parameters differs from today's.
 enum Change {
@@ -16,14 +16,15 @@ enum Change {
 }
 
 fn change(name: &str, ty: &FunctionType) -> Option<Change> {
-    Some(match (intrinsic::base_name(name)?, ty.params.len()) {
-        ("lifetime.start" | "lifetime.end", 2) if !name.ends_with(SIZED) => Change::DropSize,
-        ("masked.load" | "masked.gather", 4) => Change::DropAlignment(1, &[0]),
-        ("masked.store" | "masked.scatter", 4) => Change::DropAlignment(2, &[1]),
-        ("memcpy" | "memmove", 5) => Change::DropAlignment(3, &[0, 1]),
-        ("memset", 5) => Change::DropAlignment(3, &[0]),
-        ("ctlz" | "cttz", 1) => Change::AddFlags(1),
-        ("objectsize", count @ (2 | 3)) => Change::AddFlags(4 - count),
+    use Intrinsic::*;
+    Some(match (Intrinsic::named(name)?, ty.params.len()) {
+        (LifetimeStart | LifetimeEnd, 2) if !name.ends_with(SIZED) => Change::DropSize,
+        (MaskedLoad | MaskedGather, 4) => Change::DropAlignment(1, &[0]),
+        (MaskedStore | MaskedScatter, 4) => Change::DropAlignment(2, &[1]),
+        (Memcpy | Memmove, 5) => Change::DropAlignment(3, &[0, 1]),
+        (Memset, 5) => Change::DropAlignment(3, &[0]),
+        (Ctlz | Cttz, 1) => Change::AddFlags(1),
+        (ObjectSize, count @ (2 | 3)) => Change::AddFlags(4 - count),
         _ => return None,
     })
 }
@@ -70,13 +71,8 @@ impl Parser<'_> {
         ty: &mut FunctionType,
         attrs: &mut AttrList,
     ) -> Name {
-        match change(name, ty) {
-            Some(change) => {
-                self.evidence.until(21);
-                change.apply(ty, attrs);
-            }
-            None if RetiredOperand::of(name).is_some() => self.evidence.since(22),
-            None => {}
+        if let Some(change) = self.noted_change(name, ty) {
+            change.apply(ty, attrs);
         }
         self.current_name(name, ty)
     }
@@ -84,20 +80,16 @@ impl Parser<'_> {
     /// `inst` has the arguments as its only operands so far. Gives the name of the callee.
     pub(super) fn upgrade_call(&mut self, name: &str, call: &mut Call, inst: &mut Inst) -> Name {
         let mut name = Name::new(name);
-        match change(&name, &call.ty).filter(|_| inst.operands.len() == call.ty.params.len()) {
-            Some(change) => {
-                self.evidence.until(21);
-                if self.upgrade_arguments(&change, &mut call.attrs, inst) {
-                    let mut ty = (*call.ty).clone();
-                    change.apply(&mut ty, &mut call.attrs);
-                    call.ty = self.types.function(ty);
-                } else {
-                    name = format!("llvm.{}.p0{SIZED}", intrinsic::base_name(&name).unwrap_or(""))
-                        .into();
-                }
+        let is_complete = inst.operands.len() == call.ty.params.len();
+        if let Some(change) = self.noted_change(&name, &call.ty).filter(|_| is_complete) {
+            if self.upgrade_arguments(&change, &mut call.attrs, inst) {
+                let mut ty = (*call.ty).clone();
+                change.apply(&mut ty, &mut call.attrs);
+                call.ty = self.types.function(ty);
+            } else {
+                name =
+                    format!("llvm.{}.p0{SIZED}", intrinsic::base_name(&name).unwrap_or("")).into();
             }
-            None if RetiredOperand::of(&name).is_some() => self.evidence.since(22),
-            None => {}
         }
         let spelt = (name, call.ty);
         if let Some(current) = self.globals.intrinsic_names.get(&spelt) {
@@ -138,15 +130,30 @@ impl Parser<'_> {
         true
     }
 
+    /// Takes the form that the text has as evidence of its dialect.
+    fn noted_change(&mut self, name: &str, ty: &FunctionType) -> Option<Change> {
+        let change = change(name, ty);
+        match (&change, RetiredOperand::of(name).map(RetiredOperand::successor)) {
+            (Some(_), new) => self.evidence.predates(new.unwrap_or(Feature::MaskedAlignAttribute)),
+            (None, Some(new)) => self.evidence.has(new),
+            (None, None) => {}
+        }
+        change
+    }
+
     fn current_name(&mut self, spelt: &str, ty: &FunctionType) -> Name {
-        let (name, until) = intrinsic::promoted_name(spelt).unwrap_or((spelt.into(), u32::MAX));
-        self.evidence.until(until);
-        self.evidence.since(intrinsic::since(&name).unwrap_or(0));
-        let base = intrinsic::base_name(&name).unwrap_or_default();
-        match intrinsic::overloaded_since(base) {
-            Some(release) if name.ends_with(base) => self.evidence.until(release - 1),
-            Some(release) => self.evidence.since(release),
-            None => {}
+        let mut name = Name::new(spelt);
+        if let Some((promoted, releases)) = intrinsic::promoted_name(spelt) {
+            self.evidence.predates(releases);
+            name = promoted;
+        }
+        if let Some(known) = Intrinsic::named(&name) {
+            self.evidence.has(known);
+            match known.overloaded() {
+                Some(new) if name.ends_with(known.base_name()) => self.evidence.predates(new),
+                Some(new) => self.evidence.has(new),
+                None => {}
+            }
         }
         intrinsic::mangled_name(&name, ty).unwrap_or_else(|| intrinsic::without_pointees(&name))
     }

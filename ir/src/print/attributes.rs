@@ -5,8 +5,8 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::{GlobalNames, Writer};
-use crate::attribute_table::{FLOAT_CLASSES, attr_rule};
-use crate::{Attr, Attrs, Captures, Dialect, MemoryEffects, ModRef, Module};
+use crate::attribute_table::FLOAT_CLASSES;
+use crate::{Attr, Attrs, Captures, Dialect, Feature, MemoryEffects, ModRef, Module, release};
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -71,7 +71,7 @@ impl Writer<'_> {
 
     pub(super) fn group_reference(&mut self, attrs: &Attrs) {
         let is_idle = |attr: &Attr| matches!(attr, Attr::Memory(it) if it.within(self.dialect) == MemoryEffects::ANY);
-        if !self.dialect.at_least(16) && attrs.iter().any(is_idle) {
+        if !self.dialect.has(Feature::MemoryAttribute) && attrs.iter().any(is_idle) {
             // LLVM 15 says this by saying nothing.
             return self
                 .group_reference(&attrs.iter().filter(|attr| !is_idle(attr)).cloned().collect());
@@ -107,15 +107,12 @@ impl Writer<'_> {
         });
     }
 
-    /// Whether the dialect can write an attribute at all, if perhaps not its arguments.
-    pub(super) fn knows(&self, attr: &Attr) -> bool {
-        attr_rule(attr.key()).is_none_or(|rule| self.dialect.at_least(rule.since))
-    }
-
     fn attribute(&mut self, attr: &Attr) {
         if self.dialect < Dialect::NEWEST && !matches!(attr, Attr::String(..)) {
-            let since = attr_rule(attr.key()).map_or(0, |rule| rule.since);
-            self.require(since, format_args!("the attribute `{}`", attr.key()));
+            self.require(
+                release::attribute(attr.key()),
+                format_args!("the attribute `{}`", attr.key()),
+            );
         }
         match attr {
             Attr::Flag(keyword) => self.push(keyword),
@@ -126,11 +123,14 @@ impl Writer<'_> {
             Attr::String(key, value) if value.is_empty() => self.push_all(["\"", key, "\""]),
             Attr::String(key, value) => self.push_all(["\"", key, "\"=\"", value, "\""]),
             Attr::Captures { returned, other }
-                if !self.dialect.at_least(21) && (*returned | *other).is_empty() =>
+                if !self.dialect.has(Feature::CapturesAttribute)
+                    && (*returned | *other).is_empty() =>
             {
                 self.push("nocapture");
             }
-            Attr::Memory(effects) if !self.dialect.at_least(16) => self.old_memory(*effects),
+            Attr::Memory(effects) if !self.dialect.has(Feature::MemoryAttribute) => {
+                self.old_memory(*effects)
+            }
             _ => {
                 self.push_all([attr.key(), "("]);
                 self.attribute_arguments(attr);
@@ -165,7 +165,10 @@ impl Writer<'_> {
                 let special =
                     (returned != other).then(|| format!("ret: {}", capture_words(*returned)));
                 let words = general.into_iter().chain(special).collect::<Vec<_>>().join(", ");
-                self.require(21, format_args!("the attribute `captures({words})`"));
+                self.require(
+                    Feature::CapturesAttribute,
+                    format_args!("the attribute `captures({words})`"),
+                );
                 self.push(&words);
             }
             Attr::Initializes(ranges) => {
@@ -201,7 +204,10 @@ impl Writer<'_> {
         if allowed == effects {
             self.push(keywords.join(" ").trim());
         } else {
-            self.require(16, format_args!("the attribute `{}`", Attr::Memory(effects)));
+            self.require(
+                Feature::MemoryAttribute,
+                format_args!("the attribute `{}`", Attr::Memory(effects)),
+            );
             self.display(Attr::Memory(effects));
         }
     }

@@ -2,13 +2,15 @@
 
 use super::Writer;
 use crate::intrinsic::{RetiredOperand, SIZED};
-use crate::{Attr, Call, GlobalId, Inst, Op, TailKind, Type};
+use crate::{Attr, Call, Feature, GlobalId, Inst, Op, TailKind, Type};
 
 impl<'m> Writer<'m> {
     pub(super) fn call(&mut self, inst: &'m Inst, call: &Call) {
         let body = self.scope().body;
         let Some(callee) = inst.callee() else { return };
-        call.tail.into_iter().for_each(|tail| self.push_all([tail.into(), " "]));
+        if let Some(tail) = call.tail {
+            self.push_all([tail.into(), " "]);
+        }
         self.operation(&inst.op, inst.ty, inst.flags);
         self.convention(&call.convention);
         self.attributes(&call.attrs.result);
@@ -61,7 +63,9 @@ impl<'m> Writer<'m> {
     fn arguments(&mut self, inst: &'m Inst, call: &Call, callee: Option<GlobalId>) {
         let body = self.scope().body;
         let retired = callee.and_then(|callee| self.retired_operand(callee));
-        callee.into_iter().for_each(|callee| self.check_lifetime_marker(inst, callee));
+        if let Some(callee) = callee {
+            self.check_lifetime_marker(inst, callee);
+        }
         self.push("(");
         self.list(inst.args().iter().enumerate(), |writer, (index, &arg)| {
             if retired == Some(RetiredOperand::Size) {
@@ -71,10 +75,9 @@ impl<'m> Writer<'m> {
             let mut attrs = call.attrs.param(index).clone();
             let mut alignment = None;
             if retired == Some(RetiredOperand::AlignmentOf(index)) {
-                alignment = Some(if let Some(&Attr::Align(bytes)) = attrs.get("align") {
-                    bytes
-                } else {
-                    1
+                alignment = Some(match attrs.get("align") {
+                    Some(&Attr::Align(bytes)) => bytes,
+                    _ => 1,
                 });
                 attrs.retain(|attr| !matches!(attr, Attr::Align(_)));
             }
@@ -82,7 +85,9 @@ impl<'m> Writer<'m> {
             writer.attributes(&attrs);
             writer.push(" ");
             writer.value(arg);
-            alignment.into_iter().for_each(|bytes| writer.display(format_args!(", i32 {bytes}")));
+            if let Some(bytes) = alignment {
+                writer.display(format_args!(", i32 {bytes}"));
+            }
         });
         let caller = self.module[self.scope().function].function();
         let forwards = call.tail == Some(TailKind::MustTail)
@@ -92,7 +97,7 @@ impl<'m> Writer<'m> {
 
     fn check_lifetime_marker(&mut self, inst: &Inst, callee: GlobalId) {
         let name = self.module[callee].name();
-        if !self.dialect.at_least(22) || !name.starts_with("llvm.lifetime.") {
+        if !self.dialect.has(Feature::WholeLifetimes) || !name.starts_with("llvm.lifetime.") {
             return;
         }
         if name.ends_with(SIZED) {

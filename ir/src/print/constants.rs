@@ -1,7 +1,7 @@
 //! Constants.
 
 use super::Writer;
-use crate::{ConstExpr, Constant, Op, Type, release, spelling};
+use crate::{ConstExpr, Constant, Feature, Op, Type, release, spelling};
 
 /// The number in every lane of a vector, if LLVM would write that vector as a splat.
 pub(crate) fn splat_lane(lanes: &[Constant]) -> Option<&Constant> {
@@ -44,10 +44,7 @@ impl Writer<'_> {
             Constant::Expr(expr) => self.expression(expr),
             Constant::BlockAddress { function, block, .. } => self.block_address(*function, *block),
             Constant::Wrapped(_, keyword, operands) => {
-                self.require(
-                    release::keyword_since(keyword),
-                    format_args!("a `{keyword}` constant"),
-                );
+                self.require(release::keyword(keyword), format_args!("a `{keyword}` constant"));
                 self.push_all([keyword, " "]);
                 match &operands[..] {
                     [global] => self.constant(global),
@@ -76,7 +73,7 @@ impl Writer<'_> {
     }
 
     fn writes_splats(&self) -> bool {
-        self.dialect.at_least(20)
+        self.dialect.has(Feature::SplatsAreWritten)
             && !(self.module.spells_out_splats && self.dialect == self.module.dialect)
     }
 
@@ -91,7 +88,7 @@ impl Writer<'_> {
     }
 
     fn expression(&mut self, expr: &ConstExpr) {
-        if self.dialect.0 > release::expression_until(&expr.op) {
+        if !self.dialect.has(release::expression(&expr.op)) {
             self.met_retired_expression = true;
             self.reject(format_args!("`{}` as a constant expression", expr.op.mnemonic()));
         }
@@ -104,10 +101,12 @@ impl Writer<'_> {
         let marked_operand = in_range.and_then(|text| text.parse::<usize>().ok());
         match (in_range, marked_operand) {
             (Some(text), None) => {
-                self.require(19, format_args!("`{text}`"));
+                self.require(Feature::InRangeBounds, format_args!("`{text}`"));
                 self.push_all([" ", text]);
             }
-            (_, Some(_)) if self.dialect.at_least(19) => self.reject("`inrange` on an index"),
+            (_, Some(_)) if self.dialect.has(Feature::InRangeBounds) => {
+                self.reject("`inrange` on an index")
+            }
             _ => {}
         }
         self.push(" (");
@@ -121,7 +120,7 @@ impl Writer<'_> {
 
     pub(super) fn shuffle_mask(&mut self, mask: &[Option<u32>], ty: Type) {
         // Up to LLVM 16 a hole gives an undefined lane, however it is spelt.
-        let hole = if self.dialect.at_least(17) { "poison" } else { "undef" };
+        let hole = if self.dialect.has(Feature::PoisonShuffleHoles) { "poison" } else { "undef" };
         self.ty(ty.with_scalar(Type::I32));
         if mask.iter().all(|&lane| lane == Some(0)) {
             return self.push(" zeroinitializer");

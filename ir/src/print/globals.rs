@@ -6,8 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::names::{Label, Scope};
 use super::{Position, Writer};
-use crate::intrinsic::{self, SIZED};
-use crate::{Body, Function, Global, GlobalId, GlobalKind, Linkage, Name, release};
+use crate::intrinsic::SIZED;
+use crate::{
+    Body, Feature, Function, Global, GlobalId, GlobalKind, Intrinsic, Linkage, Name, release,
+};
 
 type Comments<'c> = dyn FnMut(Position) -> Option<String> + 'c;
 
@@ -41,9 +43,11 @@ impl<'m> Writer<'m> {
         for &id in functions {
             // Two intrinsics of the model may be one in the dialect.
             let old = self.names.old_intrinsics.get(&id);
-            let is_retired = self.dialect.at_least(19)
+            let is_retired = self.dialect.has(Feature::DebugRecords)
                 && module[id].name().starts_with("llvm.dbg.")
-                || self.dialect.at_least(22) && old.is_some() && module[id].name().ends_with(SIZED);
+                || self.dialect.has(Feature::WholeLifetimes)
+                    && old.is_some()
+                    && module[id].name().ends_with(SIZED);
             if !is_retired && old.is_none_or(|old| old_names.insert(&old.name)) {
                 self.scope = Scope::new(module, id).map(Cow::Owned);
                 self.section(|writer| writer.function(id, &mut |_| None));
@@ -72,7 +76,7 @@ impl<'m> Writer<'m> {
             global.clauses.iter().partition(|clause| clause.starts_with("gc "));
         for clause in others {
             let keyword = clause.split(' ').next().unwrap_or_default();
-            self.require(release::keyword_since(keyword), format_args!("`{keyword}`"));
+            self.require(release::keyword(keyword), format_args!("`{keyword}`"));
             self.push_all([separator, clause]);
         }
         if let Some(comdat) = &global.comdat {
@@ -131,7 +135,9 @@ impl<'m> Writer<'m> {
         }
         self.clauses(global, ", ");
         self.attachments(&global.attachments, ", ");
-        global.variable().into_iter().for_each(|variable| self.group_reference(&variable.attrs));
+        if let Some(variable) = global.variable() {
+            self.group_reference(&variable.attrs);
+        }
         self.push("\n");
     }
 
@@ -169,11 +175,12 @@ impl<'m> Writer<'m> {
         let global = &self.module[id];
         let mut attrs = Cow::Borrowed(&function.attrs);
         let mut ty = Cow::Borrowed(&*function.ty);
-        if global.name().starts_with("llvm.") {
-            let since = intrinsic::since(global.name()).unwrap_or(0);
-            self.require(since, format_args!("the intrinsic `{}`", global.name()));
+        if let Some(intrinsic) = Intrinsic::named(global.name()) {
+            self.require(intrinsic, format_args!("the intrinsic `{}`", global.name()));
+        }
+        if global.is_intrinsic() {
             // LLVM gives an intrinsic its own attributes, whatever the text says.
-            attrs.to_mut().retain(|attr| self.knows(attr));
+            attrs.to_mut().retain(|attr| self.dialect.has_attribute(attr.key()));
         }
         if let Some(operand) =
             self.retired_operand(id).filter(|operand| operand.index() <= ty.params.len())
@@ -208,9 +215,9 @@ impl<'m> Writer<'m> {
 
     fn body(&mut self, body: &'m Body, comments: &mut Comments) {
         let mut comment = |writer: &mut Self, position| {
-            comments(position)
-                .into_iter()
-                .for_each(|text| writer.push_all([text.trim_end(), "\n"]));
+            if let Some(text) = comments(position) {
+                writer.push_all([text.trim_end(), "\n"]);
+            }
         };
         self.push(" {\n");
         for (index, &block) in body.order.iter().enumerate() {

@@ -42,18 +42,18 @@ impl<'m> Writer<'m> {
     /// The mnemonic, the flags and the predicate.
     pub(super) fn operation(&mut self, op: &Op, ty: Type, flags: Flags) {
         let mnemonic = op.mnemonic();
-        match (op, release::op_since(op)) {
-            (Op::AtomicRmw(update, _), since) => {
-                self.require(since, format_args!("`{mnemonic} {update}`"))
+        match (op, release::operation(op)) {
+            (Op::AtomicRmw(update, _), releases) => {
+                self.require(releases, format_args!("`{mnemonic} {update}`"))
             }
-            (_, since) => self.require(since, format_args!("`{mnemonic}`")),
+            (_, releases) => self.require(releases, format_args!("`{mnemonic}`")),
         }
         self.push(mnemonic);
         if !flags.is_empty() {
             let lacking = flags - op.allowed_flags(ty, self.dialect);
             if !lacking.is_empty() {
-                let since = release::flags_since(op, ty, lacking).unwrap_or(0);
-                self.require(since, format_args!("the flag `{lacking}` on `{mnemonic}`"));
+                let releases = release::flags(op, ty, lacking).unwrap_or(release::ALWAYS);
+                self.require(releases, format_args!("the flag `{lacking}` on `{mnemonic}`"));
             }
             flags.words().for_each(|word| self.push_all([" ", word]));
         }
@@ -109,7 +109,9 @@ impl<'m> Writer<'m> {
 
     fn alloca(&mut self, inst: &Inst) {
         let Op::Alloca { element, align, suffix } = inst.op else { return };
-        suffix.into_iter().for_each(|suffix| self.push_all([" ", &suffix]));
+        if let Some(suffix) = suffix {
+            self.push_all([" ", &suffix]);
+        }
         self.type_and_operands(element, &inst.operands);
         self.push(", align ");
         self.number(align);
@@ -132,10 +134,9 @@ impl<'m> Writer<'m> {
             _ => self.operands(&inst.operands),
         }
         if let Some(ordering) = access.ordering {
-            access
-                .sync_scope
-                .into_iter()
-                .for_each(|scope| self.push_all([" syncscope(\"", &scope, "\")"]));
+            if let Some(scope) = access.sync_scope {
+                self.push_all([" syncscope(\"", &scope, "\")"]);
+            }
             self.push_all([" ", ordering.into()]);
         }
         if let Op::CmpXchg { failure, .. } = inst.op {
@@ -214,7 +215,8 @@ impl<'m> Writer<'m> {
                 return self.push("]");
             }
         };
-        self.push(if unwind.is_some() { " unwind " } else { " unwind to caller" });
-        unwind.into_iter().for_each(|&block| self.target(block));
+        let Some(&block) = unwind else { return self.push(" unwind to caller") };
+        self.push(" unwind ");
+        self.target(block);
     }
 }

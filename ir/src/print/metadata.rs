@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Writer;
 use super::names::Label;
 use crate::{
-    Attachment, Constant, DebugRecord, Metadata, MetadataId, MetadataNode, Value, release,
+    Attachment, Constant, DebugRecord, Feature, Metadata, MetadataId, MetadataNode, Value, release,
 };
 
 enum Node<'m> {
@@ -102,13 +102,11 @@ impl<'m> Writer<'m> {
 
     fn node(&mut self, node: &MetadataNode) {
         let kind = node.kind.as_str();
-        self.require(release::keyword_since(kind), format_args!("`!{kind}`"));
+        self.require(release::keyword(kind), format_args!("`!{kind}`"));
         self.push_if(node.distinct, "distinct ");
         self.push_all(["!", kind, if kind.is_empty() { "{" } else { "(" }]);
         let dialect = self.dialect;
-        let known = |field: &&crate::Field| {
-            dialect.at_least(release::debug_field_since(kind, &field.label))
-        };
+        let known = |field: &&crate::Field| dialect.has(release::debug_field(kind, &field.label));
         self.list(node.fields.iter().filter(known), |writer, field| {
             writer.push(&field.label);
             writer.push_if(!field.label.is_empty(), ": ");
@@ -157,8 +155,8 @@ impl<'m> Writer<'m> {
         else {
             return;
         };
-        self.require(release::keyword_since(kind), format_args!("`#dbg_{kind}`"));
-        if self.dialect.at_least(19) {
+        self.require(release::keyword(kind), format_args!("`#dbg_{kind}`"));
+        if self.dialect.has(Feature::DebugRecords) {
             // These were never valid, and LLVM drops them too.
             if *location != Metadata::Null && kind != "addr" {
                 self.push_all(["    #dbg_", kind, "("]);

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::attributes::old_memory_keywords;
 pub(crate) use self::constants::splat_lane;
 use self::names::{GlobalNames, Scope};
-use crate::{BlockId, Constant, Dialect, GlobalId, InstId, Module, Value};
+use crate::{BlockId, Constant, Dialect, GlobalId, InstId, Module, Releases, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("LLVM {dialect} cannot express {construct}{}", on_line(*line))]
@@ -198,7 +198,9 @@ impl<'m> Writer<'m> {
         ];
         let asm = module.asm.iter().map(|line| ("module asm ", Some(line.as_str())));
         for (keyword, text) in entries.into_iter().chain(asm) {
-            text.into_iter().for_each(|text| self.push_all([keyword, "\"", text, "\"\n"]));
+            if let Some(text) = text {
+                self.push_all([keyword, "\"", text, "\"\n"]);
+            }
         }
     }
 
@@ -223,9 +225,10 @@ impl<'m> Writer<'m> {
         });
     }
 
-    fn require(&mut self, release: u32, construct: impl Display) {
-        if !self.dialect.at_least(release) {
-            self.reject(format_args!("{construct}, which is new in LLVM {release}"));
+    fn require(&mut self, what: impl Into<Releases>, construct: impl Display) {
+        let releases = what.into();
+        if !self.dialect.has(releases) {
+            self.reject(format_args!("{construct}, which is new in LLVM {}", releases.since));
         }
     }
 

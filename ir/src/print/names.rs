@@ -48,8 +48,8 @@ impl GlobalNames {
             let name = module[id].name();
             labels[id] =
                 if name.is_empty() { numbers.next().unwrap_or_default() } else { Label::Name };
-            let operand = RetiredOperand::of(name).filter(|_| !dialect.at_least(22));
-            let old_name = intrinsic::name_in(name, dialect.0);
+            let operand = RetiredOperand::of(name).filter(|old| !dialect.has(old.successor()));
+            let old_name = intrinsic::name_in(name, dialect);
             if operand.is_some() || old_name.is_some() {
                 let name = old_name.unwrap_or_else(|| name.clone());
                 old_intrinsics.insert(id, OldIntrinsic { name, operand });

@@ -55,7 +55,7 @@ impl Writer<'_> {
                 self.end_parameters(function.variadic);
             }
             Type::Other(text) if text.starts_with("target") => {
-                self.require(release::keyword_since("target"), format_args!("the type `{text}`"));
+                self.require(release::keyword("target"), format_args!("the type `{text}`"));
                 self.push(&text);
             }
             _ => self.display(ty),

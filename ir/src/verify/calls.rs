@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::flow::BodyVerifier;
 use super::{Check, Verifier, ensure};
 use crate::{
-    Attr, Attrs, Call, CastOp, Constant, Function, GlobalId, Inst, InstId, Op, TailKind, Type,
-    Value, intrinsic,
+    Attr, Attrs, Call, CastOp, Constant, Feature, Function, Global, GlobalId, Inst, InstId,
+    Intrinsic, Op, TailKind, Type, Value, intrinsic,
 };
 
 /// The attributes that decide how an argument is passed.
@@ -19,28 +19,33 @@ fn passing(attrs: &Attrs) -> impl Iterator<Item = &Attr> {
 }
 
 #[derive(Clone)]
-pub(super) struct Intrinsic<'m> {
+pub(super) struct Declared {
     /// `None` if its signature is not known.
-    base: Option<&'m str>,
+    intrinsic: Option<Intrinsic>,
     literals: SmallVec<[usize; 4]>,
 }
 
-impl<'m> Verifier<'m> {
+impl Verifier<'_> {
     /// As in LLVM, a declaration is held to its signature only if it is called.
-    fn intrinsic(&self, id: GlobalId, declared: &Function) -> Check<Intrinsic<'m>> {
+    fn intrinsic(&self, id: GlobalId, declared: &Function) -> Check<Declared> {
         if let Some(checked) = self.intrinsics.borrow().get(&id) {
             return Ok(checked.clone());
         }
         let name = self.module[id].name();
-        let base = intrinsic::base_name(name).filter(|_| intrinsic::is_known(name));
-        let fits = base.is_none() || intrinsic::overloads(name, &declared.ty).is_some();
+        let intrinsic = intrinsic::signature(name).and(Intrinsic::named(name));
+        let fits = intrinsic.is_none() || intrinsic::overloads(name, &declared.ty).is_some();
         ensure!(fits, "@{name} cannot have the type `{}`", Type::Function(declared.ty));
         let mut literals = intrinsic::literal_arguments(name);
         literals.extend(
             (0..declared.ty.params.len())
                 .filter(|&index| declared.attrs.param(index).has("immarg")),
         );
-        Ok(self.intrinsics.borrow_mut().entry(id).or_insert(Intrinsic { base, literals }).clone())
+        Ok(self
+            .intrinsics
+            .borrow_mut()
+            .entry(id)
+            .or_insert(Declared { intrinsic, literals })
+            .clone())
     }
 }
 
@@ -61,7 +66,7 @@ impl BodyVerifier<'_, '_> {
         self.verifier.attribute_list(&call.attrs, inst.ty, &types)?;
         let global = self.verifier.module.callee(body, inst);
         let declared = global.and_then(|global| global.function());
-        let is_intrinsic = global.is_some_and(|global| global.name().starts_with("llvm."));
+        let is_intrinsic = global.is_some_and(Global::is_intrinsic);
         if call.attrs.function.has("speculatable") {
             let is_declared_so = declared.is_some_and(|it| it.attrs.function.has("speculatable"));
             ensure!(is_declared_so || is_intrinsic, "only a function can be `speculatable`");
@@ -125,20 +130,22 @@ impl BodyVerifier<'_, '_> {
             "the intrinsic has the type `{}`",
             Type::Function(declared.ty)
         );
-        let Intrinsic { base, literals } = self.verifier.intrinsic(id, declared)?;
+        let Declared { intrinsic, literals } = self.verifier.intrinsic(id, declared)?;
         for index in literals {
             let constant = self.body.as_constant(inst.args()[index]);
             let is_literal = matches!(constant, Some(Constant::Int(_) | Constant::Float(..)));
             ensure!(is_literal, "argument {} must be a literal", index + 1);
         }
-        base.map_or(Ok(()), |base| self.known_intrinsic(base, inst, call))
+        intrinsic.map_or(Ok(()), |known| self.known_intrinsic(known, inst, call))
     }
 
     /// What the signature alone does not say.
-    fn known_intrinsic(&self, base: &str, inst: &Inst, call: &Call) -> Check {
+    fn known_intrinsic(&self, intrinsic: Intrinsic, inst: &Inst, call: &Call) -> Check {
+        use Intrinsic::*;
+        let dialect = self.verifier.module.dialect;
         let (body, args) = (self.body, inst.args());
         ensure!(
-            matches!(inst.op, Op::Call(_)) || base == "donothing",
+            matches!(inst.op, Op::Call(_)) || intrinsic == DoNothing,
             "this intrinsic cannot be invoked"
         );
         let literal = |index: usize| {
@@ -147,57 +154,53 @@ impl BodyVerifier<'_, '_> {
         let (result, first) = (inst.ty, call.ty.params.first().copied().unwrap_or(Type::Void));
         let same_shape = |ty: Type| ty.with_scalar(Type::I1) == result.with_scalar(Type::I1);
         let bits = |ty: Type| u64::from(ty.scalar().int_width().unwrap_or(0));
-        let is_valid = match base {
-            "assume" => return self.assumption(inst),
-            "bswap" => bits(result) % 16 == 0,
-            "scmp" | "ucmp" => bits(result) >= 2 && same_shape(first),
-            "fptosi.sat" | "fptoui.sat" | "lrint" | "llrint" | "lround" | "llround" => {
-                same_shape(first)
-            }
-            "ldexp" => same_shape(call.ty.params[1]),
-            "powi" => !call.ty.params[1].is_vector(),
-            "ptrmask" => match result.scalar() {
+        let is_valid = match intrinsic {
+            Assume => return self.assumption(inst),
+            Bswap => bits(result) % 16 == 0,
+            SCmp | UCmp => bits(result) >= 2 && same_shape(first),
+            FpToSiSat | FpToUiSat | Lrint | Llrint | Lround | Llround => same_shape(first),
+            Ldexp => same_shape(call.ty.params[1]),
+            Powi => !call.ty.params[1].is_vector(),
+            PtrMask => match result.scalar() {
                 Type::Ptr(space) => {
                     let index = Type::Int(self.verifier.module.layout.pointer(space).index_bits);
                     let mask = call.ty.params[1];
                     mask == result.with_scalar(index)
-                        || same_shape(mask) && !self.verifier.module.dialect.at_least(18)
+                        || same_shape(mask) && !dialect.has(Feature::PtrMaskOfIndexWidth)
                 }
                 _ => false,
             },
-            "is.fpclass" => literal(1) < 0x400,
-            "prefetch" => literal(1) < 2 && literal(2) < 4 && literal(3) < 2,
-            "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat" => literal(2) < bits(result),
-            "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat" => literal(2) <= bits(result),
-            "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline" => {
-                call.ty.params[2].is_int()
-            }
-            "vscale" | "objectsize" => result.is_int(),
-            "stepvector" => bits(result) >= 8,
-            "get.active.lane.mask" => bits(result) == 1 && first.is_int(),
-            "masked.gather" => first.scalar().is_ptr() && same_shape(first),
-            "masked.scatter" => {
+            IsFpClass => literal(1) < 0x400,
+            Prefetch => literal(1) < 2 && literal(2) < 4 && literal(3) < 2,
+            SMulFix | SMulFixSat | SDivFix | SDivFixSat => literal(2) < bits(result),
+            UMulFix | UMulFixSat | UDivFix | UDivFixSat => literal(2) <= bits(result),
+            Memcpy | Memmove | Memset | MemcpyInline | MemsetInline => call.ty.params[2].is_int(),
+            VScale | ObjectSize => result.is_int(),
+            StepVector => bits(result) >= 8,
+            GetActiveLaneMask => bits(result) == 1 && first.is_int(),
+            MaskedGather => first.scalar().is_ptr() && same_shape(first),
+            MaskedScatter => {
                 call.ty.params[1] == first.with_scalar(call.ty.params[1].scalar())
                     && call.ty.params[1].scalar().is_ptr()
             }
-            "vector.extract" => is_subvector(result, first, literal(1)),
-            "vector.insert" => is_subvector(call.ty.params[1], result, literal(2)),
-            "vector.splice" => {
+            VectorExtract => is_subvector(result, first, literal(1)),
+            VectorInsert => is_subvector(call.ty.params[1], result, literal(2)),
+            VectorSplice => {
                 let offset = i64::from(literal(2) as i32);
                 result.is_scalable()
                     || (-(result.member_count() as i64)..result.member_count() as i64)
                         .contains(&offset)
             }
-            "lifetime.start" | "lifetime.end" if self.verifier.module.dialect.at_least(22) => {
+            LifetimeStart | LifetimeEnd if dialect.has(Feature::WholeLifetimes) => {
                 args.len() == 2 || body.can_have_lifetime(args[0])
             }
-            "threadlocal.address" => body.as_global(args[0]).is_some_and(|id| {
+            ThreadLocalAddress => body.as_global(args[0]).is_some_and(|id| {
                 self.verifier.module[id].qualifiers.iter().any(|it| it.starts_with("thread_local"))
             }),
-            "va_start" => self.function.ty.variadic,
+            VaStart => self.function.ty.variadic,
             _ => true,
         };
-        ensure!(is_valid, "`llvm.{base}` cannot take these arguments");
+        ensure!(is_valid, "`{intrinsic}` cannot take these arguments");
         Ok(())
     }
 
@@ -223,7 +226,7 @@ impl BodyVerifier<'_, '_> {
             ensure!(is_valid, "the bundle `{tag}` is malformed");
             let is_true = self.body.as_int(inst.args()[0]).is_some_and(|int| !int.is_zero());
             ensure!(
-                is_true || !self.verifier.module.dialect.at_least(22),
+                is_true || !self.verifier.module.dialect.has(Feature::BundlesAssumeTrue),
                 "an assumption with bundles must assume `true`"
             );
         }
@@ -253,11 +256,8 @@ impl BodyVerifier<'_, '_> {
                 && call.ty.result == caller.ty.result,
             "a `musttail` call must have its caller's convention and result"
         );
-        let is_intrinsic = self
-            .verifier
-            .module
-            .callee(body, inst)
-            .is_some_and(|it| it.name().starts_with("llvm."));
+        let is_intrinsic =
+            self.verifier.module.callee(body, inst).is_some_and(Global::is_intrinsic);
         if !is_intrinsic && !matches!(call.convention.as_str(), "tailcc" | "swifttailcc") {
             let is_alike =
                 |index| passing(call.attrs.param(index)).eq(passing(caller.attrs.param(index)));

@@ -6,8 +6,7 @@ use crate::{Constant, Global, Linkage, Op, Type, typing};
 
 /// Whether it is an intrinsic, or one of the lists that LLVM keeps.
 fn is_reserved(global: &Global) -> bool {
-    global.name().starts_with("llvm.")
-        && (global.function().is_some() || global.linkage == Linkage::Appending)
+    global.is_intrinsic() && (global.function().is_some() || global.linkage == Linkage::Appending)
 }
 
 impl Verifier<'_> {

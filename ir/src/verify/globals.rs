@@ -114,8 +114,7 @@ impl Verifier<'_> {
     }
 
     fn header(&self, global: &Global, function: &Function) -> Check {
-        let (name, ty) = (global.name(), function.ty);
-        let is_intrinsic = name.starts_with("llvm.");
+        let (ty, is_intrinsic) = (function.ty, global.is_intrinsic());
         let is_ordinary = |ty: Type| typing::is_first_class(ty) && ty != Type::Token;
         for &param in &ty.params {
             let is_special = is_intrinsic && matches!(param, Type::Metadata | Type::Token);

@@ -74,7 +74,7 @@ struct Verifier<'m> {
     /// The blocks, but for the entry, of each function that has had a block's address taken.
     blocks: RefCell<FxHashMap<GlobalId, FxHashSet<BlockId>>>,
     /// The intrinsics whose declarations have been checked.
-    intrinsics: RefCell<FxHashMap<GlobalId, calls::Intrinsic<'m>>>,
+    intrinsics: RefCell<FxHashMap<GlobalId, calls::Declared>>,
 }
 
 impl Verifier<'_> {

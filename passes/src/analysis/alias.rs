@@ -3,11 +3,10 @@
 //! A value that two addresses share is taken to be the same in both. So a query must not span two
 //! runs of that value's instruction.
 
-use misfold_ir::{CastOp, Constant, GlobalId, InstId, ModRef, Op, Type, Value};
+use misfold_ir::{CastOp, Constant, GlobalId, InstId, Intrinsic, ModRef, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::address::Address;
-use super::effects::Intrinsic;
 use crate::unit::{Unit, Use};
 
 /// How many pointers are followed in search of objects, or of an escape.
@@ -101,8 +100,10 @@ pub fn may_access(unit: &Unit, inst: InstId, location: &Location, kinds: ModRef)
     memory.argument.intersects(kinds)
         && match (&unit[inst].op, unit.effects(inst).intrinsic) {
             (Op::Load(_) | Op::Store(_), _) => Location::of_access(unit, inst).is_none_or(overlaps),
-            (_, Some(Intrinsic::Memset)) => overlaps(Location::of_block(unit, inst, 0)),
-            (_, Some(Intrinsic::Transfer)) => {
+            (_, Some(Intrinsic::Memset | Intrinsic::MemsetInline)) => {
+                overlaps(Location::of_block(unit, inst, 0))
+            }
+            (_, Some(Intrinsic::Memcpy | Intrinsic::MemcpyInline | Intrinsic::Memmove)) => {
                 overlaps(Location::of_block(unit, inst, 0))
                     || kinds.contains(ModRef::READ) && overlaps(Location::of_block(unit, inst, 1))
             }
@@ -207,7 +208,9 @@ fn stays_in_sight(unit: &Unit, slot: InstId) -> bool {
         for used in unit.uses(pointer) {
             let user = used.user.into();
             if derived_from(unit, user).contains(&pointer) {
-                pointers.extend((!pointers.contains(&user)).then_some(user));
+                if !pointers.contains(&user) {
+                    pointers.push(user);
+                }
             } else if !only_accesses(unit, used) {
                 return false;
             }

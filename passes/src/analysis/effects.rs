@@ -1,8 +1,8 @@
 //! What an instruction may do besides giving a value.
 
-use misfold_ir::{
-    Access, Body, Call, Inst, MemoryEffects, ModRef, Module, Op, Ordering, TailKind, intrinsic,
-};
+use misfold_ir::Intrinsic::{self, *};
+use misfold_ir::intrinsic::Effects::Computes;
+use misfold_ir::{Access, Body, Call, Inst, MemoryEffects, ModRef, Module, Op, Ordering, TailKind};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Effects {
@@ -12,41 +12,8 @@ pub struct Effects {
     pub continues: bool,
     /// Whether it has a part to play that its result and its writes do not show.
     pub pinned: bool,
+    /// Only one that the passes know by name. Any other is what its attributes say.
     pub intrinsic: Option<Intrinsic>,
-}
-
-/// The intrinsics that the passes know by name. Any other is what its attributes say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intrinsic {
-    /// A function of its arguments that is defined for all of them.
-    Arithmetic,
-    Assume,
-    Lifetime,
-    Memset,
-    /// `memcpy` or `memmove`.
-    Transfer,
-}
-
-impl Intrinsic {
-    fn of(module: &Module, body: &Body, inst: &Inst) -> Option<Intrinsic> {
-        match intrinsic::base_name(module.callee(body, inst)?.name())? {
-            "assume" => Some(Intrinsic::Assume),
-            "lifetime.start" | "lifetime.end" => Some(Intrinsic::Lifetime),
-            "memset" | "memset.inline" => Some(Intrinsic::Memset),
-            "memcpy" | "memcpy.inline" | "memmove" => Some(Intrinsic::Transfer),
-            "abs" | "smin" | "smax" | "umin" | "umax" | "scmp" | "ucmp" | "ctpop" | "ctlz"
-            | "cttz" | "bswap" | "bitreverse" | "fshl" | "fshr" | "fabs" | "copysign" | "sqrt"
-            | "fma" | "floor" | "ceil" | "trunc" | "round" | "roundeven" | "minnum" | "maxnum"
-            | "minimum" | "maximum" | "is.fpclass" => Some(Intrinsic::Arithmetic),
-            "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat" => {
-                Some(Intrinsic::Arithmetic)
-            }
-            name if name.ends_with(".with.overflow") || name.starts_with("vector.reduce.") => {
-                Some(Intrinsic::Arithmetic)
-            }
-            _ => None,
-        }
-    }
 }
 
 impl Effects {
@@ -96,16 +63,21 @@ impl Effects {
                 .and_then(|&flag| body.as_int(flag))
                 .is_none_or(|flag| !flag.is_zero())
         };
-        let intrinsic = Intrinsic::of(module, body, inst);
+        let intrinsic = module.intrinsic(body, inst);
         let effects = match intrinsic {
-            Some(Intrinsic::Assume) => Effects::PINNED,
-            _ if !call.bundles.is_empty() => Effects::UNKNOWN,
-            Some(Intrinsic::Arithmetic) => Effects::NONE,
-            Some(Intrinsic::Lifetime) => Effects::through_arguments(ModRef::all()),
-            Some(Intrinsic::Memset | Intrinsic::Transfer) if is_volatile() => Effects::UNKNOWN,
-            Some(Intrinsic::Memset) => Effects::through_arguments(ModRef::WRITE),
-            Some(Intrinsic::Transfer) => Effects::through_arguments(ModRef::all()),
-            None => Effects::from_attributes(module, body, inst, call),
+            Some(Assume) => Effects::PINNED,
+            _ if !call.bundles.is_empty() => return Effects::UNKNOWN,
+            // The alias analysis does not follow a pointer through a call.
+            Some(known) if known.effects() == Computes && !inst.ty.scalar().is_ptr() => {
+                Effects::NONE
+            }
+            Some(LifetimeStart | LifetimeEnd) => Effects::through_arguments(ModRef::all()),
+            Some(Memset | MemsetInline | Memcpy | MemcpyInline | Memmove) if is_volatile() => {
+                Effects::UNKNOWN
+            }
+            Some(Memset | MemsetInline) => Effects::through_arguments(ModRef::WRITE),
+            Some(Memcpy | MemcpyInline | Memmove) => Effects::through_arguments(ModRef::all()),
+            _ => return Effects::from_attributes(module, body, inst, call),
         };
         Effects { intrinsic, ..effects }
     }

@@ -2,11 +2,13 @@
 //!
 //! It may give poison there, since nothing uses the result, but it must not be undefined.
 
-use misfold_ir::{Attachment, Attr, BinaryOp, Constant, InstId, Int, ModRef, Op, Type, Value};
+use misfold_ir::intrinsic::Effects::Computes;
+use misfold_ir::{
+    Attachment, Attr, BinaryOp, Constant, Feature, InstId, Int, Intrinsic, ModRef, Op, Type, Value,
+};
 
 use super::address::{self, Address, Step};
 use super::alias;
-use super::effects::Intrinsic;
 use crate::Fault;
 use crate::unit::Unit;
 
@@ -23,7 +25,7 @@ pub fn is_safe(unit: &Unit, id: InstId) -> bool {
             may_load(unit, inst.operands[0], inst.ty, access.align)
                 || unit.has(Fault::SpeculatesAnyLoad)
         }
-        Op::Call(_) => unit.effects(id).intrinsic == Some(Intrinsic::Arithmetic),
+        Op::Call(_) => unit.effects(id).intrinsic.is_some_and(|it| it.effects() == Computes),
         Op::Phi | Op::Alloca { .. } => false,
         _ => true,
     }
@@ -31,7 +33,7 @@ pub fn is_safe(unit: &Unit, id: InstId) -> bool {
 
 /// Drops the promises that are undefined behaviour when broken, and not merely poison.
 pub fn prepare(unit: &mut Unit, inst: InstId) {
-    let gives_poison = unit.module().dialect.at_least(16);
+    let gives_poison = unit.module().dialect.has(Feature::BrokenMetadataIsPoison);
     let keeps_noundef = unit.has(Fault::KeepsNoundef);
     unit.retain_attachments(inst, |attachment| match attachment {
         Attachment::Range(_) | Attachment::NonNull | Attachment::Align(_) => gives_poison,
@@ -132,7 +134,7 @@ fn extent(unit: &Unit, base: Value) -> Option<Extent> {
 
 fn is_always_live(unit: &Unit, slot: InstId) -> bool {
     let marks_it = |inst: InstId| {
-        unit.effects(inst).intrinsic == Some(Intrinsic::Lifetime)
+        unit.effects(inst).intrinsic.is_some_and(Intrinsic::is_lifetime_marker)
             && unit[inst].args().last().is_some_and(|&marked| {
                 let base =
                     unit.definition(marked).filter(|base| matches!(base.op, Op::Alloca { .. }));

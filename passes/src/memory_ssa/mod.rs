@@ -63,7 +63,9 @@ impl MemorySsa {
                 Some(version) if !is_header => version,
                 _ => memory.add_phi(block, incoming),
             };
-            headers.extend(is_header.then_some(block));
+            if is_header {
+                headers.push(block);
+            }
             memory.link_accesses(unit, block);
         }
         for &header in &headers {

@@ -7,14 +7,13 @@
 mod print;
 
 use misfold_ir::{
-    BinaryOp, BlockId, CastOp, Constant, FloatPredicate, Inst, InstId, IntPredicate, Op, Type,
-    Value,
+    BinaryOp, BlockId, CastOp, Constant, FloatPredicate, Inst, InstId, IntPredicate, Intrinsic, Op,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 pub use self::print::print;
 use crate::Fault;
-use crate::analysis::effects::Intrinsic;
 use crate::fold::float;
 use crate::unit::{Unit, Use};
 

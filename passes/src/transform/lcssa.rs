@@ -1,8 +1,7 @@
 //! `lcssa`: makes every value that leaves a loop pass through a phi in an exit block.
 
-use misfold_ir::{Inst, InstId, Name};
+use misfold_ir::{Inst, InstId, Intrinsic, Name};
 
-use crate::analysis::effects::Intrinsic;
 use crate::analysis::loops::{self, Loop};
 use crate::unit::{SsaBuilder, Unit, Use};
 
@@ -52,7 +51,8 @@ pub fn close(unit: &mut Unit, current: &Loop, inst: InstId) -> Vec<InstId> {
 
 /// A lifetime marker is left out, since it must name the `alloca` itself.
 fn outside_uses(unit: &Unit, current: &Loop, inst: InstId) -> Vec<Use> {
-    let is_marker = |user: InstId| unit.effects(user).intrinsic == Some(Intrinsic::Lifetime);
+    let is_marker =
+        |user: InstId| unit.effects(user).intrinsic.is_some_and(Intrinsic::is_lifetime_marker);
     let uses = unit.uses(inst.into());
     uses.filter(|&used| !current.contains(unit.block_of_use(used)) && !is_marker(used.user))
         .collect()

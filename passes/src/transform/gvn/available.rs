@@ -1,11 +1,10 @@
 //! What a load would give at some point, judged from the instructions that dominate that point.
 
-use misfold_ir::{BinaryOp, CastOp, Constant, Inst, InstId, Int, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Constant, Inst, InstId, Int, Intrinsic, Op, Type, Value};
 
 use super::select::{self, Selection};
 use crate::analysis::address::Address;
 use crate::analysis::alias::{self, Location};
-use crate::analysis::effects::Intrinsic;
 use crate::fold;
 use crate::memory_ssa::{self, Version};
 use crate::unit::{Point, Unit};
@@ -86,7 +85,11 @@ fn from_write(unit: &Unit, write: InstId, location: &Location, ty: Type) -> Opti
     match unit[write].op {
         _ if unit.effects(write).pinned => None,
         Op::Store(_) => from_store(unit, write, location, ty),
-        _ if unit.effects(write).intrinsic == Some(Intrinsic::Memset) => {
+        _ if matches!(
+            unit.effects(write).intrinsic,
+            Some(Intrinsic::Memset | Intrinsic::MemsetInline)
+        ) =>
+        {
             location.offset_within(&Location::of_block(unit, write, 0))?;
             let byte = unit.as_int(unit[write].args()[1])?.to_u128()?;
             let bits = byte * (u128::MAX / 0xff);

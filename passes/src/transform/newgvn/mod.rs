@@ -38,7 +38,9 @@ fn eliminate(unit: &mut Unit, info: &PredicateInfo, classes: &Classes) {
             (Value::Inst(_), Some(&member)) => unit.replace(inst, member.into()),
             // A copy stands where its fact does not yet hold, so it can replace nothing.
             (Value::Inst(_), None) => {
-                members.extend(info.predicate(inst).is_none().then_some(inst))
+                if info.predicate(inst).is_none() {
+                    members.push(inst);
+                }
             }
         }
     }
