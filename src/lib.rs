@@ -32,7 +32,6 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod campaign;
-mod judging;
 mod library;
 mod test_file;
 

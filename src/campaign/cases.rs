@@ -9,7 +9,7 @@ use misfold_ir::{Dialect, Module};
 use misfold_seeds::{Generator, Mutator, Target};
 
 use super::batches::Batches;
-use super::corpus::Seed;
+use super::corpus::CorpusEntry;
 use super::schedule::{Schedule, Turn};
 
 /// In every so many rounds, the second half of a batch is made of mutants of what the optimizer
@@ -22,7 +22,7 @@ pub struct Cases {
     pub flags: Flags,
     pub schedule: Schedule,
     /// If this is empty, the cases are generated.
-    pub corpus: Vec<Seed>,
+    pub corpus: Vec<CorpusEntry>,
     /// `None` lets each batch draw its own.
     pub target: Option<Target>,
     /// The passes to generate for, if not those that run.
@@ -52,7 +52,7 @@ pub enum Source<'c> {
 
 impl Cases {
     pub fn batches(&self) -> Batches {
-        let unscheduled = self.corpus.iter().all(|seed| seed.pipeline.is_some());
+        let unscheduled = self.corpus.iter().all(|entry| entry.pipeline.is_some());
         let round = if unscheduled && !self.corpus.is_empty() { 1 } else { self.schedule.round() };
         Batches::for_round(round * self.corpus.len().max(1) as u64)
     }
@@ -60,11 +60,11 @@ impl Cases {
     /// `range` lies within one batch.
     pub fn batch(&self, range: Range<u64>) -> Batch<'_> {
         let number = self.batches().number_of(range.start);
-        let seeds = self.corpus.len().max(1) as u64;
+        let entries = self.corpus.len().max(1) as u64;
         // A short campaign on a large corpus should not always see the same files.
-        let origin = self.corpus.get(((number + self.seed % seeds) % seeds) as usize);
-        let visit = number / seeds;
-        let (turn, round) = match origin.and_then(|seed| seed.pipeline.as_ref()) {
+        let origin = self.corpus.get(((number + self.seed % entries) % entries) as usize);
+        let visit = number / entries;
+        let (turn, round) = match origin.and_then(|entry| entry.pipeline.as_ref()) {
             Some(pipeline) => (Turn::of(pipeline), visit),
             // The offset keeps all the feedback of a long round from coming at once.
             None => {
@@ -73,18 +73,18 @@ impl Cases {
             }
         };
         let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1;
-        let source = origin.map_or(Source::Generated, |seed| Source::Corpus(&seed.mutator));
-        let flags = origin.map_or(&self.flags, |seed| &seed.flags).clone();
+        let source = origin.map_or(Source::Generated, |entry| Source::Corpus(&entry.mutator));
+        let flags = origin.map_or(&self.flags, |entry| &entry.flags).clone();
         Batch { cases: self, number, range, feeds_back, source, turn, flags }
     }
 
     /// A turn for this pipeline, if some batch could have it and these flags.
     pub fn turn_of(&self, pipeline: &str, flags: &Flags) -> Option<Turn> {
-        let mut seeds = self.corpus.iter().filter(|seed| seed.flags == *flags);
-        if seeds.clone().any(|seed| seed.pipeline.as_deref() == Some(pipeline)) {
+        let mut entries = self.corpus.iter().filter(|entry| entry.flags == *flags);
+        if entries.clone().any(|entry| entry.pipeline.as_deref() == Some(pipeline)) {
             return Some(Turn::of(pipeline));
         }
-        let is_scheduled = seeds.any(|seed| seed.pipeline.is_none())
+        let is_scheduled = entries.any(|entry| entry.pipeline.is_none())
             || self.corpus.is_empty() && self.flags == *flags;
         self.schedule.turn_of(pipeline).filter(|_| is_scheduled)
     }

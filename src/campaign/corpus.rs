@@ -9,7 +9,7 @@ use misfold_seeds::Mutator;
 use crate::test_file::{Optimizers, TestFile};
 
 /// One file, with one way to run it.
-pub struct Seed {
+pub struct CorpusEntry {
     pub mutator: Mutator,
     /// `None` leaves the choice to the campaign's schedule.
     pub pipeline: Option<String>,
@@ -25,20 +25,20 @@ pub struct Corpus<'a> {
 
 impl Corpus<'_> {
     /// `warn` hears of each file and each RUN line that is left out.
-    pub fn load(&self, spec: &Spec, warn: &dyn Fn(String)) -> anyhow::Result<Vec<Seed>> {
+    pub fn load(&self, spec: &Spec, warn: &dyn Fn(String)) -> anyhow::Result<Vec<CorpusEntry>> {
         let mut optimizers = Optimizers::new(spec);
-        let mut seeds = Vec::new();
+        let mut entries = Vec::new();
         for path in &self.files {
             match self.load_file(path, spec, &mut optimizers, warn) {
-                Ok(more) => seeds.extend(more),
+                Ok(more) => entries.extend(more),
                 Err(error) if self.named.contains(path) => return Err(error),
                 Err(error) => warn(format!("skipped a file of the corpus: {error:#}")),
             }
         }
-        ensure!(!seeds.is_empty(), "no file of the corpus can be used");
+        ensure!(!entries.is_empty(), "no file of the corpus can be used");
         // Neighbours that share their flags can share a worker.
-        seeds.sort_by_cached_key(|seed| seed.flags.to_args());
-        Ok(seeds)
+        entries.sort_by_cached_key(|entry| entry.flags.to_args());
+        Ok(entries)
     }
 
     fn load_file(
@@ -47,7 +47,7 @@ impl Corpus<'_> {
         spec: &Spec,
         optimizers: &mut Optimizers,
         warn: &dyn Fn(String),
-    ) -> anyhow::Result<Vec<Seed>> {
+    ) -> anyhow::Result<Vec<CorpusEntry>> {
         let file = TestFile::read(path)?;
         let ((module, weakened), label) = (file.module(spec.dialect())?, &file.label);
         weakened.into_iter().for_each(warn);
@@ -62,15 +62,15 @@ impl Corpus<'_> {
         if runs.is_empty() {
             runs.push(Run { flags: spec.flags.clone(), ..Run::default() });
         }
-        let seed = |run: Run| {
+        let entry = |run: Run| {
             let module = optimizers.prepare(module.clone(), &run).with_context(|| label.clone())?;
             let mutator = Mutator::new(module, spec.dialect())
                 .with_context(|| format!("{label} defines no function to mutate"))?;
             let pipeline = Some(run.pipeline).filter(|pipeline| !pipeline.is_empty());
             // The module has the triple now, so that it needs no worker of its own.
             let flags = Flags { triple: spec.flags.triple.clone(), ..run.flags };
-            Ok(Seed { mutator, pipeline, flags })
+            Ok(CorpusEntry { mutator, pipeline, flags })
         };
-        runs.into_iter().map(seed).collect()
+        runs.into_iter().map(entry).collect()
     }
 }

@@ -6,7 +6,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use misfold_driver::{Flags, Optimizer, Run, run_lines};
@@ -14,6 +13,7 @@ use misfold_ir::Module;
 use misfold_oracle::Scope;
 use misfold_seeds::Mutator;
 use misfold_triage::{Error, Store};
+use parking_lot::Mutex;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -74,7 +74,7 @@ impl Guide {
     /// Runs one inherited function, so that its blocks are not found and kept all over again.
     /// Gives false if none is left.
     pub fn replay_one(&self, cases: &Cases, optimizers: &mut Optimizers) -> Result<bool, Error> {
-        let Some(path) = self.state().inherited.pop() else { return Ok(false) };
+        let Some(path) = self.state.lock().inherited.pop() else { return Ok(false) };
         let Some(Kept { text, turn, flags }) = Kept::read(&path, cases) else { return Ok(true) };
         let optimizer = optimizers.with_flags(&flags);
         // It may have been written for another release.
@@ -83,14 +83,14 @@ impl Guide {
             && optimizer.optimize(&text, &turn.pipeline).is_ok()
         {
             optimizer.take_new_blocks()?;
-            self.state().arm(&turn, Kind::Mutants).kept.push_back(path);
+            self.state.lock().arm(&turn, Kind::Mutants).kept.push_back(path);
         }
         Ok(true)
     }
 
     /// May give the batch to an arm, drawn in proportion to the new blocks that it finds a second.
     pub fn steer(&self, batch: &mut Batch, cases: &Cases) {
-        let State { arms, random, .. } = &mut *self.state();
+        let State { arms, random, .. } = &mut *self.state.lock();
         // No arm can be compared with the rest until each pipeline has had a turn.
         if batch.number < cases.schedule.round() || !random.random_bool(STEERED) {
             return;
@@ -130,7 +130,7 @@ impl Guide {
         spent: Duration,
     ) -> Result<(), Error> {
         let mut unexplained = optimizer.take_new_blocks()?;
-        self.state().credit(batch, unexplained, spent);
+        self.state.lock().credit(batch, unexplained, spent);
         for function in misfold_oracle::entry_points(source, Scope::Visible) {
             if unexplained == 0 {
                 break;
@@ -145,14 +145,10 @@ impl Guide {
             unexplained = unexplained.saturating_sub(retraced);
             if retraced > 0 {
                 let path = self.store.add_to_corpus(&batch.turn.pipeline, &batch.flags, &text)?;
-                self.state().arm(&batch.turn, Kind::Mutants).kept.push_front(path);
+                self.state.lock().arm(&batch.turn, Kind::Mutants).kept.push_front(path);
             }
         }
         Ok(())
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

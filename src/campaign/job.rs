@@ -7,9 +7,10 @@ use std::ops::Range;
 use std::time::Instant;
 
 use misfold_driver::catch_panic;
+use misfold_harness::{Outcome, Trial, trial};
 use misfold_ir::Module;
 use misfold_oracle::{Effort, Options};
-use misfold_triage::{Error, Filed, Outcome, Tally, Trial};
+use misfold_triage::{Error, Filed, Tally};
 
 use super::Running;
 use super::cases::Batch;
@@ -31,7 +32,7 @@ pub(super) fn run(running: &Running) -> anyhow::Result<()> {
     let spec = &running.campaign.spec;
     let options = Options::new(spec.dialect(), Effort::Campaign);
     match (Job { running, optimizers: Optimizers::new(spec), options }).run() {
-        Err(error) if error.is_interruption() => {
+        Err(Error::Trial(error)) if error.is_interruption() => {
             running.halt();
             Ok(())
         }
@@ -72,7 +73,7 @@ impl Job<'_> {
     fn next_range(&self) -> Option<Range<u64>> {
         let is_over = self.running.is_halted() || self.running.is_past(self.running.campaign.time);
         let batches = self.running.campaign.cases.batches();
-        if is_over { None } else { self.running.state().cursor.advance(batches) }
+        if is_over { None } else { self.running.state.lock().cursor.advance(batches) }
     }
 
     /// Gives `None` if the work panicked.
@@ -82,7 +83,7 @@ impl Job<'_> {
     }
 
     fn announce(&self, filed: &Filed) {
-        self.running.state().reduced += 1;
+        self.running.state.lock().reduced += 1;
         self.running.watcher.filed(filed);
         self.running.halt_if_enough_is_found();
     }
@@ -98,17 +99,17 @@ impl Job<'_> {
         let result = catch_panic(|| {
             let began = Instant::now();
             let source = batch.module(part.clone(), previous);
-            let trial =
-                misfold_triage::trial(optimizer, &source, &batch.turn.pipeline, &self.options);
-            let trial = trial?;
+            let trial = trial(optimizer, &source, &batch.turn.pipeline, &self.options)?;
             if let Some(guide) = &self.running.campaign.guide {
                 guide.learn(batch, &source, optimizer, began.elapsed())?;
             }
             Ok::<_, Error>((source, trial))
         });
         let (reason, complaint) = match result {
-            Ok(Ok((source, trial))) => return self.account(batch, &source, trial),
-            Ok(Err(error)) if error.is_refusal() => (REFUSED, error.to_string()),
+            Ok(Ok((source, mut trial))) => {
+                return self.account(batch, &source, &mut trial).map(|()| trial.optimized);
+            }
+            Ok(Err(Error::Trial(error))) if error.is_refusal() => (REFUSED, error.to_string()),
             Ok(Err(error)) => return Err(error),
             Err(panic) => (INTERNAL_ERROR, format!("misfold {panic}")),
         };
@@ -119,31 +120,26 @@ impl Job<'_> {
         Ok(None)
     }
 
-    fn account(
-        &self,
-        batch: &Batch,
-        source: &Module,
-        mut trial: Trial,
-    ) -> Result<Option<Module>, Error> {
+    fn account(&self, batch: &Batch, source: &Module, trial: &mut Trial) -> Result<(), Error> {
         // A case's local helpers are judged as well, but are not cases themselves.
         let is_helper =
             |name: &str| source.find(name).is_some_and(|id| source[id].linkage.is_local());
         let helpers: Vec<_> = trial.functions.extract_if(.., |(name, _)| is_helper(name)).collect();
         let mut tally =
             Tally { instructions: source.instruction_count() as u64, ..Tally::default() };
-        tally.add(&trial);
+        tally.add(trial);
         self.count(batch, &tally);
-        for (_, outcome) in trial.functions.into_iter().chain(helpers) {
+        for (_, outcome) in trial.functions.drain(..).chain(helpers) {
             if let Outcome::Fails(failure) = outcome {
-                self.running.state().bugs += usize::from(failure.departure().is_none());
+                self.running.state.lock().bugs += usize::from(failure.departure().is_none());
                 self.running.campaign.triage.submit(*failure, &batch.flags)?;
                 self.running.halt_if_enough_is_found();
             }
         }
-        Ok(trial.optimized)
+        Ok(())
     }
 
     fn count(&self, batch: &Batch, tally: &Tally) {
-        *self.running.state().passes.entry(batch.turn.label.clone()).or_default() += tally;
+        *self.running.state.lock().passes.entry(batch.turn.label.clone()).or_default() += tally;
     }
 }

@@ -13,12 +13,13 @@ mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use misfold_driver::{Coverage, Spec};
 use misfold_triage::{Filed, Progress, Tally, Triage};
+use parking_lot::Mutex;
 
 pub use self::batches::Cursor;
 pub use self::cases::{Cases, pinned_target};
@@ -109,7 +110,7 @@ impl Campaign {
             result
         });
         result.and(running.save())?;
-        let State { passes, reduced, .. } = &mut *running.state();
+        let State { passes, reduced, .. } = &mut *running.state.lock();
         let (elapsed, interrupted) = (started.elapsed(), interrupt.load(Ordering::Relaxed));
         Ok(Ending { passes: std::mem::take(passes), elapsed, interrupted, reduced: *reduced })
     }
@@ -143,7 +144,7 @@ impl Running<'_> {
             if interrupt.load(Ordering::Relaxed) || self.is_past(last_moment) {
                 self.halt();
             }
-            let total = self.state().passes.values().sum();
+            let total = self.state.lock().passes.values().sum();
             self.watcher.progress(&total, self.started.elapsed());
             if saved.elapsed() >= SAVE_EVERY {
                 self.save()?;
@@ -153,12 +154,9 @@ impl Running<'_> {
     }
 
     fn save(&self) -> anyhow::Result<()> {
-        let state = self.state();
-        let progress = Progress {
-            next_case: state.cursor.next,
-            passes: state.passes.clone(),
-            blocks: self.campaign.blocks(),
-        };
+        let (blocks, state) = (self.campaign.blocks(), self.state.lock());
+        let progress =
+            Progress { next_case: state.cursor.next, passes: state.passes.clone(), blocks };
         drop(state);
         Ok(self.campaign.triage.record(progress)?)
     }
@@ -177,7 +175,7 @@ impl Running<'_> {
 
     fn halt_if_enough_is_found(&self) {
         let Campaign { triage, max_findings, reduces, .. } = self.campaign;
-        let found = if *reduces { triage.new_findings() } else { self.state().bugs };
+        let found = if *reduces { triage.new_findings() } else { self.state.lock().bugs };
         if max_findings.is_some_and(|most| found >= most) {
             self.halt();
         }
@@ -185,13 +183,9 @@ impl Running<'_> {
 
     /// Says each thing once, and only so much.
     fn warn(&self, message: String) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.warnings.len() < MOST_WARNINGS && state.warnings.insert(message.clone()) {
             self.watcher.warn(&message);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

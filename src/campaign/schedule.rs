@@ -23,7 +23,7 @@ pub struct Schedule {
     /// One round. `None` stands for a random sequence.
     turns: Vec<Option<String>>,
     /// What random sequences are made of.
-    ingredients: Vec<String>,
+    sequence_passes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,24 +42,30 @@ impl Turn {
 impl Schedule {
     /// The user's pipelines, in turn.
     pub fn of_pipelines(pipelines: Vec<String>) -> Schedule {
-        Schedule { seed: 0, turns: pipelines.into_iter().map(Some).collect(), ingredients: vec![] }
+        Schedule {
+            seed: 0,
+            turns: pipelines.into_iter().map(Some).collect(),
+            sequence_passes: vec![],
+        }
     }
 
     /// Every pass alone at least once a round, and short random sequences.
     pub fn of_catalogue(catalogue: &Catalogue, seed: u64) -> Schedule {
-        let (mut turns, mut ingredients) = (Vec::new(), Vec::new());
+        let (mut turns, mut sequence_passes) = (Vec::new(), Vec::new());
         for entry in &catalogue.run {
             let (pipeline, names) = (entry.pipeline.to_string(), entry.pipeline.names());
             let extra = LARGEST.iter().find(|(name, _)| names == [*name]).map_or(0, |it| it.1);
             let count = if entry.busy { BUSY_TURNS + extra } else { 1 };
             turns.extend(std::iter::repeat_n(Some(pipeline.clone()), count));
-            ingredients.extend((entry.busy && names != ["default"]).then_some(pipeline));
+            if entry.busy && names != ["default"] {
+                sequence_passes.push(pipeline);
+            }
         }
-        if !ingredients.is_empty() {
+        if !sequence_passes.is_empty() {
             turns.resize(turns.len() + turns.len() / (SEQUENCE_EVERY - 1), None);
         }
         turns.shuffle(&mut Pcg64::seed_from_u64(seed));
-        Schedule { seed, turns, ingredients }
+        Schedule { seed, turns, sequence_passes }
     }
 
     /// How many turns a round has.
@@ -80,14 +86,14 @@ impl Schedule {
             return Some(Turn::of(pipeline));
         }
         let is_sequence =
-            pipeline.split(',').all(|pass| self.ingredients.iter().any(|it| it == pass));
+            pipeline.split(',').all(|pass| self.sequence_passes.iter().any(|it| it == pass));
         is_sequence.then(|| Turn { pipeline: pipeline.into(), label: SEQUENCES.into() })
     }
 
     fn sequence(&self, number: u64) -> String {
         let mut random = Pcg64::seed_from_u64(self.seed.rotate_left(32) ^ number);
         let length = random.random_range(2..=LONGEST_SEQUENCE);
-        let passes = (0..length).filter_map(|_| self.ingredients.choose(&mut random).cloned());
+        let passes = (0..length).filter_map(|_| self.sequence_passes.choose(&mut random).cloned());
         passes.collect::<Vec<_>>().join(",")
     }
 }

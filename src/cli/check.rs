@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use misfold_driver::{Run, RunLine, Spec, catch_panic};
+use misfold_harness::{Outcome, Symptom, Trial, confirmed_trial};
 use misfold_ir::Module;
 use misfold_oracle::{Effort, Options};
-use misfold_triage::{Outcome, Symptom, Tally, Trial};
+use misfold_triage::Tally;
 use serde::Serialize;
 
 use super::args::validated;
 use super::output::{counted, describe_tally};
 use super::{Exit, OptimizerArgs, describe, ll_files, note, outln, print_json};
-use crate::judging::confirmed_trial;
 use crate::test_file::{Optimizers, TestFile};
 
 #[derive(clap::Args)]
@@ -218,7 +218,9 @@ pub(super) fn explain(outcome: &Outcome) -> Option<String> {
         Outcome::Inconclusive(reason) => format!("inconclusive: {reason}"),
         Outcome::Fails(failure) => {
             let title = match failure.departure() {
-                Some(departure) => format!("accepted departure from LangRef ({departure})"),
+                Some(departure) => {
+                    format!("accepted departure from LangRef ({})", departure.name())
+                }
                 None => format!("{}: {}", failure.kind(), failure.symptom.headline()),
             };
             let indent = |line| format!("\n    {line}").trim_end_matches(' ').to_owned();
@@ -232,7 +234,7 @@ impl From<Outcome> for Verdict {
         match outcome {
             Outcome::Unchanged => Verdict::Unchanged,
             Outcome::Agrees { inputs, exhaustive } => Verdict::Agrees { inputs, exhaustive },
-            Outcome::Inconclusive(reason) => Verdict::Inconclusive { reason },
+            Outcome::Inconclusive(reason) => Verdict::Inconclusive { reason: reason.to_string() },
             Outcome::Fails(failure) => {
                 Verdict::Fails { known: failure.departure().is_some(), failure: failure.symptom }
             }

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use misfold_harness::{Outcome, Symptom, visible_functions};
 use misfold_ir::{Dialect, GlobalId, Module};
 use misfold_oracle::{Effort, Judge, Options};
-use misfold_triage::Symptom;
 use serde::Serialize;
 
 use super::check::{Verdict, explain};
 use super::run::pointed_at;
 use super::{Exit, outln, parse_dialect, print_json};
-use crate::judging::{outcome_without_optimizer, visible_functions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -93,17 +92,17 @@ fn named_pairs(module: &Module) -> anyhow::Result<Vec<(GlobalId, Option<GlobalId
 }
 
 fn conclude(judgement: misfold_oracle::Verdict, target: &Path) -> (String, Verdict) {
-    let outcome = match outcome_without_optimizer(judgement) {
+    let outcome = match Outcome::without_optimizer(judgement) {
         Ok(outcome) => outcome,
         Err(mut divergence) => {
-            let failure = Symptom::from(&*divergence);
+            let failure = Symptom::Miscompile(divergence.clone());
             let origin = divergence.origin.take().map(|origin| pointed_at(target, &origin));
             let known = divergence.departure.map(|departure| {
                 format!("LLVM knowingly departs from LangRef here: {departure}.\n")
             });
             let story = format!(
                 "{}{}{}",
-                Symptom::from(&*divergence),
+                Symptom::Miscompile(divergence.clone()),
                 origin.unwrap_or_default(),
                 known.unwrap_or_default()
             );

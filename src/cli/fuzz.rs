@@ -13,7 +13,7 @@ use misfold_triage::{Filed, Plan, Snapshot, Store, Tally, Triage};
 use serde_json::json;
 
 use super::args::validated;
-use super::output::{counted, describe_tally};
+use super::output::{aside, counted, describe_tally};
 use super::{Exit, OptimizerArgs, ll_files, note, outln, parse_duration, print_json};
 use crate::campaign::{
     Campaign, Cases, Corpus, Cursor, Ending, Guide, Schedule, Watcher, pinned_target,
@@ -85,12 +85,7 @@ fn parse_shard(text: &str) -> Result<(u64, u64), &'static str> {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (campaign, passes) = args.campaign()?;
     let interrupt = stop_on_signals();
-    let heading = heading(&campaign, &passes);
-    if args.json {
-        note!("{heading}")
-    } else {
-        outln!("{heading}")?
-    }
+    aside(args.json, &heading(&campaign, &passes))?;
 
     let watcher = Bar::new(&campaign);
     let ending = campaign.run(&watcher, interrupt);
@@ -124,7 +119,7 @@ impl Args {
             let count = counted(files.len() as u64, "file");
             let source = Corpus { files, named: &self.corpus, obey_run_lines };
             corpus = source.load(&spec, &|message| note!("warning: {message}"))?;
-            if corpus.iter().any(|seed| seed.pipeline.is_some()) {
+            if corpus.iter().any(|entry| entry.pipeline.is_some()) {
                 passes = "those of the RUN lines".into();
             }
             passes += &format!(", on mutants of {count}");
@@ -185,12 +180,8 @@ impl Args {
     fn schedule(&self, spec: &Spec, seed: u64) -> anyhow::Result<(Schedule, String)> {
         if self.passes.is_empty() {
             let catalogue = spec.start().catalogue()?;
-            ensure!(
-                !catalogue.run.is_empty(),
-                "{} has none of LLVM's passes; give --passes",
-                spec.name()
-            );
             let count = catalogue.run.len();
+            ensure!(count > 0, "{} has none of LLVM's passes; give --passes", spec.name());
             let phrase = format!("{count} alone and in random sequences (see `misfold passes`)");
             return Ok((Schedule::of_catalogue(&catalogue, seed), phrase));
         }
@@ -211,10 +202,16 @@ fn heading(campaign: &Campaign, passes: &str) -> String {
     let Cursor { next, shard: (index, count), .. } = campaign.cursor;
     let jobs = counted(campaign.jobs as u64, "job");
     let mut facts = vec![format!("seed {}", campaign.cases.seed), jobs];
-    facts.extend((count > 1).then(|| format!("shard {index}/{count}")));
+    if count > 1 {
+        facts.push(format!("shard {index}/{count}"));
+    }
     facts.extend(campaign.time.map(|time| humantime::format_duration(time).to_string()));
-    facts.extend(campaign.guide.is_some().then(|| "with coverage feedback".into()));
-    facts.extend((next > 0).then(|| format!("going on from case {next}")));
+    if campaign.guide.is_some() {
+        facts.push("with coverage feedback".into());
+    }
+    if next > 0 {
+        facts.push(format!("going on from case {next}"));
+    }
     format!("Fuzzing {} ({})\nPasses: {passes}", campaign.spec.name(), facts.join(", "))
 }
 
@@ -293,9 +290,7 @@ impl Watcher for Bar {
     }
 
     fn filed(&self, filed: &Filed) {
-        if filed.new && !filed.known {
-            self.bar.suspend(|| note!("found {}  {}", filed.id, filed.title));
-        }
+        self.bar.suspend(|| super::import::announce(filed));
     }
 
     fn warn(&self, message: &str) {

@@ -2,12 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, ensure};
-use misfold_driver::{Optimizer, Spec, catch_panic, stop_on_signals};
+use misfold_driver::{Spec, catch_panic, stop_on_signals};
+use misfold_harness::trial;
 use misfold_oracle::{Effort, Options};
-use misfold_triage::{Filed, Outcome, Plan, Progress, Store, Triage};
+use misfold_triage::{Filed, Plan, Progress, Store, Triage};
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -37,14 +38,6 @@ pub struct Args {
     optimizer: OptimizerArgs,
 }
 
-struct Importer {
-    cases: Cases,
-    optimizer: Optimizer,
-    triage: Triage,
-    progress: Progress,
-    stop: &'static AtomicBool,
-}
-
 pub fn run(out: &Path, args: Args) -> anyhow::Result<Exit> {
     let (inputs, spec) = (inputs_in(&args.paths)?, args.spec()?);
     let passes = args.passes.clone().or(engine::variable(engine::PASSES)?);
@@ -54,18 +47,32 @@ pub fn run(out: &Path, args: Args) -> anyhow::Result<Exit> {
     let count = counted(inputs.len() as u64, "input");
     note!("Importing {count} of the target {}, with {}", args.target, spec.name());
 
-    let (optimizer, progress, stop) = (spec.start(), Progress::default(), stop_on_signals());
-    let mut importer = Importer { cases, optimizer, triage, progress, stop };
-    let (mut failed, mut passed) = (0, Vec::new());
+    let (mut optimizer, mut progress, stop) =
+        (spec.start(), Progress::default(), stop_on_signals());
+    let options = Options::new(spec.dialect(), Effort::Campaign);
+    let mut import = |path: &Path| -> anyhow::Result<bool> {
+        let case = cases.case(&misfold_ir::read_text(path)?);
+        let trial = catch_panic(|| trial(&mut optimizer, &case.source, &case.pipeline, &options));
+        let trial = trial.context("an internal error in misfold")??;
+        progress.passes.entry(format!("target {}", args.target)).or_default().add(&trial);
+        for failure in trial.failures() {
+            triage.submit(failure.clone(), &spec.flags)?;
+            // At once, since only a few cases that look alike may wait.
+            triage.drain(stop, None, |filed| announce(&filed))?;
+        }
+        triage.record(progress.clone())?;
+        Ok(trial.failures().next().is_some())
+    };
+    let mut passed = Vec::new();
     for path in &inputs {
-        let fails = importer.import(path);
+        let fails = import(path);
         ensure!(!stop.load(Ordering::Relaxed), "interrupted; what was imported so far is kept");
-        match fails.with_context(|| format!("cannot import {}", path.display()))? {
-            true => failed += 1,
-            false => passed.push(path.display().to_string()),
+        if !fails.with_context(|| format!("cannot import {}", path.display()))? {
+            passed.push(path.display().to_string());
         }
     }
-    let snapshot = importer.triage.snapshot()?;
+    let failed = inputs.len() - passed.len();
+    let snapshot = triage.snapshot()?;
     snapshot.damage.iter().for_each(|damage| note!("warning: {damage}"));
     warn_of(&passed);
     if args.json {
@@ -94,34 +101,7 @@ impl Args {
     }
 }
 
-impl Importer {
-    /// Says whether the input fails.
-    fn import(&mut self, path: &Path) -> anyhow::Result<bool> {
-        let case = self.cases.case(&misfold_ir::read_text(path)?);
-        let options = Options::new(self.optimizer.spec().dialect(), Effort::Campaign);
-        let trial = catch_panic(|| {
-            misfold_triage::trial(&mut self.optimizer, &case.source, &case.pipeline, &options)
-        });
-        let trial = trial.context("an internal error in misfold")??;
-        self.progress
-            .passes
-            .entry(format!("target {}", self.cases.target))
-            .or_default()
-            .add(&trial);
-        let fails = trial.failures().next().is_some();
-        for (_, outcome) in trial.functions {
-            if let Outcome::Fails(failure) = outcome {
-                self.triage.submit(*failure, &self.optimizer.spec().flags)?;
-                // At once, since only a few cases that look alike may wait.
-                self.triage.drain(self.stop, None, announce)?;
-            }
-        }
-        self.triage.record(self.progress.clone())?;
-        Ok(fails)
-    }
-}
-
-fn announce(filed: Filed) {
+pub(super) fn announce(filed: &Filed) {
     if filed.new && !filed.known {
         note!("found {}  {}", filed.id, filed.title);
     }
@@ -169,8 +149,8 @@ fn inputs_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
 fn may_hold_inputs(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_in_instance = ["queue", "crashes"].iter().all(|it| path.with_file_name(it).is_dir());
-    match is_in_instance {
-        true => name.starts_with("crashes") || name.starts_with("hangs"),
-        false => !name.starts_with('.') && name != "README.txt",
+    if is_in_instance {
+        return name.starts_with("crashes") || name.starts_with("hangs");
     }
+    !name.starts_with('.') && name != "README.txt"
 }

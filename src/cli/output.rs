@@ -1,13 +1,13 @@
 //! Printing that survives a closed pipe. Once the reader has gone, the rest of the output is
 //! dropped, so that `misfold check ... | head` still ends with its verdict.
 
-use std::cmp::Reverse;
 use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Context;
 use indicatif::HumanCount;
 use misfold_triage::Tally;
+pub(crate) use misfold_triage::counted;
 use serde::Serialize;
 
 const MOST_REASONS: usize = 8;
@@ -44,13 +44,17 @@ pub(crate) fn print(text: fmt::Arguments) -> anyhow::Result<()> {
     }
 }
 
-pub(crate) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    outln!("{}", serde_json::to_string_pretty(value)?)
+/// A line for people, which goes to stderr if stdout is kept for JSON.
+pub(crate) fn aside(json: bool, line: &str) -> anyhow::Result<()> {
+    if !json {
+        return outln!("{line}");
+    }
+    note!("{line}");
+    Ok(())
 }
 
-/// "1 file", "2,000 files"
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+pub(crate) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    outln!("{}", serde_json::to_string_pretty(value)?)
 }
 
 /// How many functions there were, how many were changed and judged, and why the rest were not.
@@ -59,17 +63,14 @@ pub(crate) fn describe_tally(tally: &Tally, verb: &str) -> String {
         Some(average @ 1..) => format!(", of {} on average", counted(average, "instruction")),
         _ => String::new(),
     };
+    let plural = if tally.generated == 1 { "" } else { "s" };
     let mut rows = vec![
-        (
-            tally.generated,
-            format!("function{} {verb}{size}", if tally.generated == 1 { "" } else { "s" }),
-        ),
+        (tally.generated, format!("function{plural} {verb}{size}")),
         (tally.changed, "changed by the optimizer".into()),
         (tally.judged, format!("judged, in {}", counted(tally.executions, "execution"))),
         (tally.failed, "failed".into()),
     ];
-    let mut reasons: Vec<_> = tally.inconclusive.iter().collect();
-    reasons.sort_by_key(|&(_, &count)| Reverse(count));
+    let mut reasons = tally.reasons();
     let rare = reasons.split_off(reasons.len().min(MOST_REASONS));
     rows.extend(reasons.into_iter().map(|(why, &count)| (count, format!("not judged: {why}"))));
     if !rare.is_empty() {

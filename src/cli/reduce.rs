@@ -6,13 +6,13 @@ mod script;
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail, ensure};
 use misfold_driver::{Run, Spec};
+use misfold_harness::{Failure, first_failure};
 use misfold_reducer::Options;
-use misfold_triage::{Effort, Failure};
+use misfold_triage::{Example, Minimizer};
 
 use self::best::Best;
 use self::foreign::ForeignArgs;
@@ -59,10 +59,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     );
     let mut best = Best::new(output, args.verbose)?;
     let stop = misfold_driver::stop_on_signals();
-    let ended = match args.script.is_given() {
-        true => with_script(&args, &mut best, stop),
-        false => with_optimizer(&args, &mut best, stop),
-    };
+    let reduce = if args.script.is_given() { with_script } else { with_optimizer };
+    let ended = reduce(&args, &mut best, stop);
     let is_interrupted = stop.load(Ordering::Relaxed);
     if !is_interrupted {
         ended?;
@@ -95,26 +93,21 @@ fn with_script(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Resul
             best.keep(smaller.to_string(), smaller, progress.step);
         })?;
     progress.finish_and_clear();
-    if let Some(warning) = script.timeouts() {
-        note!("{warning}");
-    }
+    script.warn_of_timeouts();
     script.confirm(&reduction.module)
 }
 
 fn with_optimizer(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Result<()> {
     let (spec, failure) = find_failure(args, best)?;
     note!("Reducing: {} in {}, with {}", failure.kind(), failure.pipeline, spec.name());
-    let keep = |best: &mut Best, failure: &Failure| {
-        let test = failure.to_example(&spec).map(|example| example.test());
+    let mut keep = |failure: &Failure| {
+        let test = Example::new(failure, &spec).map(|example| example.test());
         test.map(|test| best.keep(test, &failure.source, &failure.pipeline))
     };
-    let shared = Mutex::new(&mut *best);
-    let on_progress =
-        |failure: &Failure| _ = shared.lock().map(|mut best| keep(&mut best, failure));
-    let effort = Effort { jobs: args.jobs.get(), stop, on_progress: &on_progress };
-    let failure = misfold_triage::minimize(&spec, failure, &effort)?
+    let failure = Minimizer { jobs: args.jobs.get(), stop: Some(stop) }
+        .minimize(&spec, &failure, |smaller| _ = keep(smaller))?
         .context("the failure is flaky: a fresh run of the optimizer did not repeat it")?;
-    keep(best, &failure)?;
+    keep(&failure)?;
     best.progress_bar().finish_and_clear();
     note!("{}: {}\n{failure}", failure.pipeline, failure.kind());
     Ok(())
@@ -135,10 +128,8 @@ fn find_failure(args: &Args, best: &mut Best) -> anyhow::Result<(Spec, Failure)>
     for run in &runs {
         let source = optimizers.prepare(module.clone(), run)?;
         let optimizer = optimizers.with_flags(&run.flags);
-        let inputs = file.recorded_inputs();
-        if let Some(failure) =
-            misfold_triage::first_failure(optimizer, &source, &run.pipeline, inputs)?
-        {
+        let found = first_failure(optimizer, &source, &run.pipeline, file.recorded_inputs())?;
+        if let Some(failure) = found {
             return Ok((optimizer.spec().clone(), failure));
         }
     }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use misfold_driver::Spec;
-use misfold_triage::{Error, Finding, Replayed, Snapshot, Status, Store};
+use misfold_triage::{Error, Finding, Snapshot, Status, Store};
 use serde_json::json;
 
+use super::output::aside;
 use super::{Exit, OptimizerArgs, import, note, out, outln, print_json};
 
 #[derive(clap::Args)]
@@ -88,8 +89,18 @@ enum Action {
 
 pub fn run(Args { out, action }: Args) -> anyhow::Result<Exit> {
     match action {
-        Action::List { json } => list(&read(&out)?, json),
-        Action::Show { id, json } => show(read(&out)?.find(&id)?, json),
+        Action::List { json } => {
+            let snapshot = read(&out)?;
+            show(
+                json,
+                json!({ "findings": snapshot.findings, "pending": snapshot.pending }),
+                snapshot.to_string(),
+            )
+        }
+        Action::Show { id, json } => {
+            let finding = read(&out)?.find(&id)?.clone();
+            show(json, &finding, finding.details())
+        }
         Action::Replay { ids, json, optimizer } => replay(&out, &ids, &optimizer.spec()?, json),
         Action::Mute { id, why, undo } => mute(&out, &id, (!undo).then_some(why)),
         Action::Export { ids, checks_from, to } => {
@@ -122,22 +133,9 @@ fn select<'a>(snapshot: &'a Snapshot, ids: &[String]) -> Result<Vec<&'a Finding>
     }
 }
 
-fn list(snapshot: &Snapshot, json: bool) -> anyhow::Result<Exit> {
-    if json {
-        print_json(&json!({ "findings": snapshot.findings, "pending": snapshot.pending }))?;
-    } else {
-        out!("{snapshot}")?;
-    }
-    Ok(Exit::Done)
-}
-
-fn show(finding: &Finding, json: bool) -> anyhow::Result<Exit> {
-    if json {
-        print_json(finding)?;
-    } else {
-        out!("{}", finding.details())?;
-    }
-    Ok(Exit::Done)
+/// Prints one of the two forms.
+fn show(json: bool, value: impl serde::Serialize, text: String) -> anyhow::Result<Exit> {
+    if json { print_json(&value) } else { out!("{text}") }.map(|()| Exit::Done)
 }
 
 fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Result<Exit> {
@@ -145,26 +143,20 @@ fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Res
     let findings = select(&before, ids)?;
     // A bad flag is the user's mistake, and no reason to pass over every finding.
     spec.start().validate("verify")?;
-    let say = |line: String| {
-        if json {
-            note!("{line}");
-            return Ok(());
-        }
-        outln!("{line}")
-    };
+    let say = |line: String| aside(json, &line);
     say(format!("Replaying on {}", spec.name()))?;
     let (mut exit, mut skipped) = (Exit::Inconclusive, serde_json::Map::new());
     for finding in &findings {
         let known = if finding.is_known() { " (known)" } else { "" };
         match store.replay(finding, spec)? {
-            Replayed::Judged(status) => {
+            Ok(status) => {
                 say(format!("{status:<13}  {}{known}  {}", finding.id, finding.title()))?;
                 let is_bug = status != Status::Fixed && !finding.is_known();
                 exit = if is_bug || exit == Exit::Bug { Exit::Bug } else { Exit::Done };
             }
-            Replayed::Skipped(why) => {
+            Err(why) => {
                 say(format!("{:<13}  {}{known}  {why}", "not judged", finding.id))?;
-                skipped.insert(finding.id.clone(), why.into());
+                skipped.insert(finding.id.clone(), why.to_string().into());
             }
         }
     }

@@ -53,7 +53,9 @@ impl Cases {
                 for entry in optimizer.catalogue()?.run {
                     let (pass, may_follow) =
                         (entry.pipeline.to_string(), !entry.pipeline.is_alias());
-                    followers.extend((entry.busy && may_follow).then(|| pass.clone()));
+                    if entry.busy && may_follow {
+                        followers.push(pass.clone());
+                    }
                     firsts.push(pass);
                 }
                 ensure!(!followers.is_empty(), "{} has none of LLVM's passes", spec.name());

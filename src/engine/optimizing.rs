@@ -1,8 +1,9 @@
 //! The targets that run an optimizer on the engine's own thread, and have the oracle judge it.
 
 use misfold_driver::{self as driver, Optimizer, Spec};
+use misfold_harness::{Error, Failure, Kind, Outcome};
 use misfold_oracle::{Effort, Options};
-use misfold_triage::{Error, Failure, Kind, Known, Outcome};
+use misfold_triage::Known;
 
 use super::Run;
 use super::cases::{Case, Cases};
@@ -13,15 +14,15 @@ pub(super) struct Optimizing {
     unguarded: Optimizer,
     /// A process cannot pass over its own death. So if a finding of that kind is muted, each case
     /// is first tried on this optimizer, which survives it.
-    taster: Option<Optimizer>,
+    guarded: Option<Optimizer>,
 }
 
 impl Optimizing {
     pub fn new(spec: Spec, cases: Cases, known: Known) -> anyhow::Result<Optimizing> {
         let may_die =
             known.mutes_any(Kind::Hang) || known.mutes_any(Kind::Crash) && !spec.is_builtin();
-        let taster = may_die.then(|| spec.start());
-        Ok(Optimizing { cases, known, unguarded: spec.start_unguarded()?, taster })
+        let guarded = may_die.then(|| spec.start());
+        Ok(Optimizing { cases, known, unguarded: spec.start_unguarded()?, guarded })
     }
 
     pub fn heading(&self) -> String {
@@ -48,9 +49,9 @@ impl Optimizing {
     fn judge(&mut self, case: &Case) -> Result<Run, Error> {
         let spec = self.unguarded.spec().clone();
         let is_deadly = self.is_deadly(case)?;
-        let optimizer = self.taster.as_mut().filter(|_| is_deadly).unwrap_or(&mut self.unguarded);
+        let optimizer = self.guarded.as_mut().filter(|_| is_deadly).unwrap_or(&mut self.unguarded);
         let options = Options::new(spec.dialect(), Effort::Campaign);
-        let trial = misfold_triage::trial(optimizer, &case.source, &case.pipeline, &options)?;
+        let trial = misfold_harness::trial(optimizer, &case.source, &case.pipeline, &options)?;
         let mut run = Run::Fine;
         for (_, outcome) in trial.functions {
             if let Outcome::Fails(failure) = outcome {
@@ -64,8 +65,8 @@ impl Optimizing {
     }
 
     fn is_deadly(&mut self, case: &Case) -> Result<bool, Error> {
-        let Some(taster) = &mut self.taster else { return Ok(false) };
-        let outcome = taster.optimize(&case.source.to_string(), &case.pipeline)?;
+        let Some(guarded) = &mut self.guarded else { return Ok(false) };
+        let outcome = guarded.optimize(&case.source.to_string(), &case.pipeline)?;
         Ok(matches!(outcome, driver::Outcome::Crash { .. } | driver::Outcome::Hang))
     }
 

@@ -70,7 +70,7 @@ pub(super) fn generate(bytes: &[u8], referee: &mut Referee) {
     let mut judge = Judge::new(&module, &module, &Options::new(module.dialect, Effort::Campaign));
     for function in misfold_oracle::entry_points(&module, Scope::EveryFunction) {
         if let Verdict::Diverges(divergence) = judge.compare(function, function).verdict {
-            let symptom = misfold_triage::Symptom::from(&*divergence);
+            let symptom = misfold_harness::Symptom::Miscompile(divergence);
             panic!("a function differs from itself:\n{symptom}\n{text}");
         }
     }
@@ -78,9 +78,9 @@ pub(super) fn generate(bytes: &[u8], referee: &mut Referee) {
 
 /// Every candidate of a reduction is valid, whatever the predicate answers and hints.
 pub(super) fn reduce(bytes: &[u8], referee: &mut Referee) {
-    let whim = Whim { seed: hash(first_line(bytes).0) };
+    let dice = Dice { seed: hash(first_line(bytes).0) };
     let options = misfold_reducer::Options { max_tests: MOST_CANDIDATES, ..Default::default() };
-    let predicate = Fickle { whim, referee };
+    let predicate = RandomPredicate { dice, referee };
     let Ok(_) = misfold_reducer::reduce(generated(bytes), &mut [predicate], &options, |_, _, _| {});
 }
 
@@ -120,22 +120,22 @@ fn hash(value: impl Hash) -> u64 {
 
 /// Arbitrary answers, each the same whenever it is asked for.
 #[derive(Clone, Copy)]
-struct Whim {
+struct Dice {
     seed: u64,
 }
 
-impl Whim {
+impl Dice {
     fn below(self, bound: usize, question: impl Hash) -> usize {
         (hash((self.seed, question)) % bound.max(1) as u64) as usize
     }
 }
 
-struct Fickle<'r> {
-    whim: Whim,
+struct RandomPredicate<'r> {
+    dice: Dice,
     referee: &'r mut Referee,
 }
 
-impl Predicate for Fickle<'_> {
+impl Predicate for RandomPredicate<'_> {
     type Evidence = ();
     type Error = Infallible;
 
@@ -144,33 +144,33 @@ impl Predicate for Fickle<'_> {
         let Ok(text) = misfold_ir::print(candidate, candidate.dialect) else { return Ok(None) };
         self.referee.require_valid(candidate, &text);
         // Keeping some instructions lets the search get to the finer steps.
-        let is_large = candidate.instruction_count() > self.whim.below(16, "size");
-        let one_in = 1 + self.whim.below(4, "rate");
-        Ok((is_large && self.whim.below(one_in, text) == 0).then_some(()))
+        let is_large = candidate.instruction_count() > self.dice.below(16, "size");
+        let one_in = 1 + self.dice.below(4, "rate");
+        Ok((is_large && self.dice.below(one_in, text) == 0).then_some(()))
     }
 
     fn hints<'m>(&mut self, best: &'m Module) -> Option<Box<dyn Hints + 'm>> {
-        Some(Box::new(Guesses { whim: self.whim, module: best }))
+        Some(Box::new(RandomHints { dice: self.dice, module: best }))
     }
 }
 
-struct Guesses<'m> {
-    whim: Whim,
+struct RandomHints<'m> {
+    dice: Dice,
     module: &'m Module,
 }
 
-impl Hints for Guesses<'_> {
+impl Hints for RandomHints<'_> {
     fn ran(&self, function: GlobalId, block: BlockId) -> bool {
-        self.whim.below(4, (function, block)) != 0
+        self.dice.below(4, (function, block)) != 0
     }
 
     fn value(&self, function: GlobalId, value: Value) -> Option<Constant> {
         let ty = self.module[function].body()?.type_of(value);
-        ty.is_int().then(|| Constant::int(ty, self.whim.below(5, value) as i128 - 2))
+        ty.is_int().then(|| Constant::int(ty, self.dice.below(5, value) as i128 - 2))
     }
 
     fn successor(&self, function: GlobalId, block: BlockId) -> Option<BlockId> {
         let successors = self.module[function].body()?.successors(block);
-        successors.get(self.whim.below(successors.len() + 1, block)).copied()
+        successors.get(self.dice.below(successors.len() + 1, block)).copied()
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use misfold_driver::{CUSTOM_PASS, Spec};
 use misfold_triage::{Filed, Plan, Store, Tally, Triage};
+use parking_lot::Mutex;
 
 use super::optimizer::spec_of;
 use super::{Error, Failure, Optimizer};
@@ -114,8 +115,7 @@ impl Campaign {
         let (campaign, notes) = (self.prepare(spec, folder)?, Notes::default());
         let total: Tally = campaign.run(&notes, &AtomicBool::new(false))?.passes.values().sum();
         let snapshot = campaign.triage.snapshot()?;
-        let [met, mut warnings] = [notes.met, notes.warnings]
-            .map(|list| list.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let [met, mut warnings] = [notes.met, notes.warnings].map(Mutex::into_inner);
         warnings.extend(snapshot.damage.iter().map(ToString::to_string));
         if snapshot.pending > 0 && self.max_findings.is_none() {
             warnings.push(format!("failing cases that were not reduced: {}", snapshot.pending));
@@ -169,11 +169,11 @@ impl Watcher for Notes {
     fn progress(&self, _: &Tally, _: Duration) {}
 
     fn filed(&self, filed: &Filed) {
-        self.met.lock().unwrap_or_else(PoisonError::into_inner).push(filed.id.clone());
+        self.met.lock().push(filed.id.clone());
     }
 
     fn warn(&self, message: &str) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_owned());
+        self.warnings.lock().push(message.to_owned());
     }
 }
 

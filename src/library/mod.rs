@@ -64,7 +64,7 @@ impl Error {
         Error::System(format!("{error:#}"))
     }
 
-    fn of_trial(error: misfold_triage::Error) -> Error {
+    fn of_trial(error: misfold_harness::Error) -> Error {
         if error.is_refusal() { Error::ir(error) } else { Error::system(error) }
     }
 }

@@ -1,12 +1,11 @@
 //! Shrinking one module.
 
 use std::convert::Infallible;
-use std::sync::atomic::AtomicBool;
 
 use misfold_driver::CUSTOM_PASS;
 use misfold_ir::{Dialect, Module};
 use misfold_reducer::{Options, Predicate};
-use misfold_triage::Effort;
+use misfold_triage::Minimizer;
 
 use super::optimizer::spec_of;
 use super::{Error, Failure, Optimizer, read, read_source};
@@ -17,11 +16,10 @@ use super::{Error, Failure, Optimizer, read, read_source};
 pub fn minimize(optimizer: impl Optimizer, source: &str) -> Result<Option<Failure>, Error> {
     let (spec, module) = (spec_of(optimizer)?, read_source(source, "source")?);
     let inputs = misfold_triage::recorded_inputs(source);
-    let found = misfold_triage::first_failure(&mut spec.start(), &module, CUSTOM_PASS, inputs);
+    let found = misfold_harness::first_failure(&mut spec.start(), &module, CUSTOM_PASS, inputs);
     let bug = found.map_err(Error::of_trial)?.filter(|failure| failure.departure().is_none());
     let Some(bug) = bug else { return Ok(None) };
-    let effort = Effort { jobs: 1, stop: &AtomicBool::new(false), on_progress: &|_| {} };
-    let reduced = misfold_triage::minimize(&spec, bug, &effort).map_err(Error::of_trial)?;
+    let reduced = Minimizer::SERIAL.minimize(&spec, &bug, |_| {}).map_err(Error::of_trial)?;
     reduced.map(|failure| Failure::new(&failure, &spec)).transpose()
 }
 

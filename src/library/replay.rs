@@ -32,12 +32,10 @@ pub fn replay(optimizer: impl Optimizer, folder: impl AsRef<Path>) -> Result<(),
         let mut source = read_source(&text, &label)?;
         source.weaken_to(spec.dialect());
         let inputs = misfold_triage::recorded_inputs(&String::from_utf8_lossy(&text));
-        let was_miscompiled = !inputs.is_empty();
+        let was_wrong = !inputs.is_empty();
         match check_module(&spec, &source, inputs) {
             Ok(verdict @ Verdict::Fails(_)) => regressions.push((path, verdict)),
-            Ok(verdict @ Verdict::Inconclusive(_)) if was_miscompiled => {
-                regressions.push((path, verdict));
-            }
+            Ok(doubt @ Verdict::Inconclusive(_)) if was_wrong => regressions.push((path, doubt)),
             Ok(_) => {}
             Err(Error::Ir(why)) => return Err(Error::Ir(format!("{label}: {why}"))),
             Err(error) => return Err(error),

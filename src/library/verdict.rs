@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use misfold_driver::{CUSTOM_PASS, Spec};
+use misfold_harness::{Kind, Outcome, Symptom, confirmed_trial, visible_functions};
 use misfold_ir::Module;
 use misfold_oracle::{Effort, Input, Judge, Options};
-use misfold_triage::{Example, Kind, Outcome};
+use misfold_triage::Example;
 
 use super::optimizer::spec_of;
 use super::{Error, Optimizer, read, read_source};
-use crate::judging::{confirmed_trial, outcome_without_optimizer, visible_functions};
 
 /// What became of a module. Of its functions' verdicts, it is the one that is listed first here.
 #[derive(Clone, Debug)]
@@ -86,11 +86,11 @@ pub fn judge(source: &str, target: &str) -> Result<Verdict, Error> {
     let options = Options::new(optimized.dialect, Effort::Thorough);
     let mut judge = Judge::new(&source, &optimized, &options);
     let outcomes = visible_functions(&source).into_iter().map(|function| {
-        outcome_without_optimizer(judge.entry(function).verdict).unwrap_or_else(|divergence| {
-            Outcome::Fails(Box::new(misfold_triage::Failure {
+        Outcome::without_optimizer(judge.entry(function).verdict).unwrap_or_else(|divergence| {
+            Outcome::Fails(Box::new(misfold_harness::Failure {
                 source: source.clone(),
                 pipeline: CUSTOM_PASS.into(),
-                symptom: (&*divergence).into(),
+                symptom: Symptom::Miscompile(divergence),
                 output: Some(target.into()),
             }))
         })
@@ -116,7 +116,7 @@ impl Verdict {
         }
         Ok(match (departure, doubt, compared) {
             (Some(failure), ..) => Verdict::Departs(Failure::new(&failure, spec)?),
-            (_, Some(reason), _) => Verdict::Inconclusive(reason),
+            (_, Some(reason), _) => Verdict::Inconclusive(reason.to_string()),
             (.., Some(inputs)) => Verdict::Agrees { inputs },
             _ => Verdict::Unchanged,
         })
@@ -136,8 +136,8 @@ impl fmt::Display for Verdict {
 }
 
 impl Failure {
-    pub(super) fn new(failure: &misfold_triage::Failure, spec: &Spec) -> Result<Failure, Error> {
-        Ok(Failure(Box::new(failure.to_example(spec).map_err(Error::of_trial)?)))
+    pub(super) fn new(failure: &misfold_harness::Failure, spec: &Spec) -> Result<Failure, Error> {
+        Ok(Failure(Box::new(Example::new(failure, spec).map_err(Error::of_trial)?)))
     }
 
     /// How the optimizer went wrong.

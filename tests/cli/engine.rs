@@ -5,7 +5,8 @@ use std::path::Path;
 
 use misfold::engine::{Run, Target};
 use misfold_driver::Spec;
-use misfold_triage::{Known, Store, first_failure};
+use misfold_harness::first_failure;
+use misfold_triage::{Known, Store};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 

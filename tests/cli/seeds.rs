@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use serde_json::Value;
+
 use crate::support::Scratch;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -17,7 +19,32 @@ fn regressions() -> Vec<(String, String)> {
 }
 
 fn releases(text: &str) -> Vec<&str> {
-    text.lines().find_map(|line| line.strip_prefix("; Fails on: ")).unwrap().split(' ').collect()
+    recorded(text, "Fails on").unwrap().split(' ').collect()
+}
+
+fn recorded<'t>(text: &'t str, label: &str) -> Option<&'t str> {
+    text.lines().find_map(|line| line.strip_prefix(&format!("; {label}:"))).map(str::trim)
+}
+
+/// Whether `failure`, seen on `release`, is the bug that the test records.
+fn is_recorded(failure: &Value, release: &str, text: &str) -> bool {
+    let field = |name: &str| failure[name].as_str().unwrap_or_default();
+    let [found, actual] = ["Found by misfold", "Actual"].map(|it| recorded(text, it).unwrap());
+    match recorded(text, "Input") {
+        // An input with a seed stands for a free choice, which the search may make in another way.
+        Some(input) if field("input") != input && !field("input").contains("seed") => false,
+        Some(_) => {
+            let has_origin = recorded(text, "At fault").is_some();
+            recorded(text, "Function") == Some(&format!("@{}", field("function")))
+                && failure["origin"].is_object() == has_origin
+        }
+        // Broken IR and wild reads end in other ways on other releases.
+        None if !found.contains(&format!("LLVM {release}.")) => field("kind") != "miscompile",
+        None if field("kind") == "hang" || actual.starts_with("killed by") => {
+            found.starts_with(field("kind"))
+        }
+        None => field("message") == actual,
+    }
 }
 
 #[test]
@@ -29,8 +56,14 @@ fn each_kept_bug_shows_on_the_releases_that_it_names() {
         for release in releases(&text) {
             // A crash that comes of a wild read need not happen each time.
             let tries = if text.contains("Found by misfold: crash") { 30 } else { 1 };
-            let check = |_| scratch.run(&format!("check --llvm {release} {name}")).code;
-            assert!((0..tries).map(check).any(|code| code == Some(1)), "{name} on {release}");
+            let is_bug = |function: &Value| {
+                function["known"] == false && is_recorded(&function["failure"], release, &text)
+            };
+            let shows = |_| {
+                let report = scratch.run(&format!("check --llvm {release} {name} --json")).json();
+                report["functions"].as_array().unwrap().iter().any(is_bug)
+            };
+            assert!((0..tries).any(shows), "{name} on {release}");
         }
     }
 }

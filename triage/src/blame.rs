@@ -4,50 +4,45 @@
 //! alone is to blame. A bug that needs what an earlier pass left in an analysis shows in no single
 //! pass: then as many passes as possible are dropped, and the last of the rest is named.
 
-use misfold_reducer::Predicate;
-
-use crate::error::unless_refused;
-use crate::minimize::{SameFailure, is_same};
-use crate::trial::Reply;
-use crate::{Error, Failure, Kind, Symptom};
+use misfold_harness::{Error, Failure, Kind, Output, Reproducer, Symptom, unless_refused};
 
 /// The same failure with the shortest pipeline that was found to give it.
-pub(crate) fn shorten(same: &mut SameFailure, failure: Failure) -> Result<Failure, Error> {
-    same.aim_at(&failure);
-    let passes = same.optimizer.expand(&failure.pipeline)?;
+pub(crate) fn shorten(reproducer: &mut Reproducer, failure: Failure) -> Result<Failure, Error> {
+    reproducer.aim_at(&failure);
+    let passes = reproducer.optimizer.expand(&failure.pipeline)?;
     let shorter = match passes.len() {
         0 | 1 => failure,
-        _ => match step_through(same, &failure, &passes)? {
+        _ => match step_through(reproducer, &failure, &passes)? {
             Some(blamed) => blamed,
-            None => drop_passes(same, failure, passes)?,
+            None => drop_passes(reproducer, failure, passes)?,
         },
     };
-    drop_parameters(same, shorter)
+    drop_parameters(reproducer, shorter)
 }
 
 /// The failure of the first pass that goes wrong alone, on the IR just before it.
 fn step_through(
-    same: &mut SameFailure,
+    reproducer: &mut Reproducer,
     failure: &Failure,
     passes: &[String],
 ) -> Result<Option<Failure>, Error> {
     // Later passes turn invalid IR into other invalid IR, so there only the kind has to match.
     let is_cause = |symptom: &Symptom| match failure.kind() {
         Kind::InvalidIr => symptom.kind() == Kind::InvalidIr,
-        _ => is_same(symptom, &failure.symptom),
+        _ => symptom.is_same(&failure.symptom),
     };
     let mut module = failure.source.clone();
     let mut departure = None;
     for pass in passes {
-        same.pipeline.clone_from(pass);
-        let mut bench = same.bench();
-        let Some(reply) = unless_refused(bench.optimize(&module))? else { return Ok(None) };
-        match bench.find_in(&reply, &module, failure.function_in(&module), |_| true)? {
+        reproducer.pipeline.clone_from(pass);
+        let mut harness = reproducer.harness();
+        let Some(output) = unless_refused(harness.optimize(&module))? else { return Ok(None) };
+        match harness.find_in(&output, &module, failure.function_in(&module), |_| true)? {
             Some(found) if is_cause(&found.symptom) => return Ok(Some(found)),
             Some(found) if found.departure().is_some() => departure = departure.or(Some(found)),
             _ => {}
         }
-        let Reply::Optimized(target) = reply else { return Ok(None) };
+        let Output::Optimized(target) = output else { return Ok(None) };
         module = target.module;
     }
     // If one step was an accepted departure and every other was right, the whole is that departure,
@@ -57,7 +52,7 @@ fn step_through(
 
 /// Delta debugging over the list of passes.
 fn drop_passes(
-    same: &mut SameFailure,
+    reproducer: &mut Reproducer,
     mut best: Failure,
     mut passes: Vec<String>,
 ) -> Result<Failure, Error> {
@@ -67,8 +62,8 @@ fn drop_passes(
         let mut start = 0;
         while start < passes.len() && passes.len() > chunk {
             let fewer = [&passes[..start], passes.get(start + chunk..).unwrap_or(&[])].concat();
-            same.pipeline = fewer.join(",");
-            match same.test(&best.source)? {
+            reproducer.pipeline = fewer.join(",");
+            match reproducer.reproduce(&best.source)? {
                 Some(failure) => (best, passes) = (failure, fewer),
                 None => start += chunk,
             }
@@ -78,14 +73,14 @@ fn drop_passes(
 }
 
 /// `simplifycfg` for `simplifycfg<…>`, if that fails too.
-fn drop_parameters(same: &mut SameFailure, failure: Failure) -> Result<Failure, Error> {
-    let spec = same.optimizer.spec();
+fn drop_parameters(reproducer: &mut Reproducer, failure: Failure) -> Result<Failure, Error> {
+    let spec = reproducer.optimizer.spec();
     let pipeline = spec.pipeline(&failure.pipeline)?;
     let bare = spec.pipeline(&pipeline.without_parameters().to_string()).map(|p| p.to_string());
     let Some(bare) = bare.ok().filter(|bare| *bare != pipeline.to_string()) else {
         return Ok(failure);
     };
-    same.aim_at(&failure);
-    same.pipeline = bare;
-    Ok(same.test(&failure.source)?.unwrap_or(failure))
+    reproducer.aim_at(&failure);
+    reproducer.pipeline = bare;
+    Ok(reproducer.reproduce(&failure.source)?.unwrap_or(failure))
 }

@@ -2,23 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant, SystemTime};
 
-use misfold_driver::{Flags, Spec};
+use misfold_harness::{Failure, Flags, Spec};
+use parking_lot::Mutex;
 
-use crate::bucket::{Key, group_of};
-use crate::error::unless_refused;
 use crate::finding::{Bucket, Retest};
+use crate::fingerprint::{Operations, operations_of};
+use crate::key::{Ids, KEY_VERSION, Key, group_of};
 use crate::log::Log;
 use crate::queue::{Queue, Waiting};
 use crate::replay::try_releases;
-use crate::shape::Ingredients;
 use crate::store::Ticket;
 use crate::text::{digest, slug};
-use crate::{Effort, Error, Example, Failure, Plan, Progress, Snapshot, Status, Store, minimize};
+use crate::{Error, Example, Minimizer, Plan, Progress, Snapshot, Status, Store};
 
 /// How many cases of one group may wait. This is what bounds the folder.
 const GROUP_CAPACITY: usize = 4;
@@ -31,6 +31,7 @@ pub struct Triage {
     store: Store,
     spec: Spec,
     reduce: bool,
+    ids: Ids,
     started: Instant,
     log_name: String,
     resume_point: u64,
@@ -41,7 +42,7 @@ struct State {
     log: Log,
     queue: Queue,
     /// The findings that this campaign has reduced a case into, each with what that case needed.
-    seen: BTreeMap<String, Ingredients>,
+    seen: BTreeMap<String, Operations>,
     /// Those of them that are new and not known.
     new: BTreeSet<String>,
     jobs: HashSet<ThreadId>,
@@ -78,7 +79,8 @@ impl Triage {
         store.save_log(&log_name, &log)?;
         let (seen, new, jobs) = Default::default();
         let state = Mutex::new(State { log, queue, seen, new, jobs });
-        Ok(Triage { store, spec, reduce, started: Instant::now(), log_name, resume_point, state })
+        let (ids, started) = (Ids::of(&store.findings(&mut Vec::new())?), Instant::now());
+        Ok(Triage { store, spec, reduce, ids, started, log_name, resume_point, state })
     }
 
     /// Where earlier campaigns of the same plan and optimizer stopped.
@@ -89,7 +91,7 @@ impl Triage {
     /// Counts a failure as a hit if its finding is plain at sight, and else stores it as pending.
     /// `flags` are those that the optimizer had for it.
     pub fn submit(&self, failure: Failure, flags: &Flags) -> Result<(), Error> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if let Some(id) = state.recognise(&failure) {
             *state.log.hits.entry(id).or_default() += 1;
             return Ok(());
@@ -101,7 +103,7 @@ impl Triage {
             return Ok(());
         }
         let spec = self.spec.with_flags(flags.clone());
-        let example = Failure { output: None, ..failure }.to_example(&spec)?;
+        let example = Example::new(&Failure { output: None, ..failure }, &spec)?;
         let ticket = Ticket::new(&state.log.queue, &group, &example);
         self.store.add_pending(&ticket, &example)?;
         state.queue.push(Waiting { ticket, is_inherited: false });
@@ -110,7 +112,7 @@ impl Triage {
 
     /// Reduces and files one pending case, unless none is due.
     pub fn work(&self, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.jobs.insert(thread::current().id());
         let worked = self.started.elapsed() * state.jobs.len() as u32;
         drop(state);
@@ -134,27 +136,27 @@ impl Triage {
 
     /// Saves the campaign's log.
     pub fn record(&self, progress: Progress) -> Result<(), Error> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.log.advance(progress, self.started.elapsed());
         self.save_log(&mut state)
     }
 
     /// How many findings this campaign has brought, known ones aside.
     pub fn new_findings(&self) -> usize {
-        self.state().new.len()
+        self.state.lock().new.len()
     }
 
     /// The folder, in which only what this campaign brought counts as new.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
         let mut snapshot = self.store.snapshot()?;
-        let state = self.state();
+        let state = self.state.lock();
         snapshot.mark_new(|finding| state.new.contains(&finding.id));
         Ok(snapshot)
     }
 
     fn take(&self, worked: Option<Duration>, stop: &AtomicBool) -> Option<Waiting> {
         let may_work = self.reduce && !stop.load(Ordering::Relaxed);
-        may_work.then(|| self.state().queue.take(worked)).flatten()
+        if may_work { self.state.lock().queue.take(worked) } else { None }
     }
 
     fn finish(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
@@ -162,24 +164,24 @@ impl Triage {
         let result = panic::catch_unwind(AssertUnwindSafe(|| self.reduce_and_file(case, stop)));
         // Even after a panic, the rest of the group must get its turn.
         let was_new = matches!(result, Ok(Ok(Some(Filed { new: true, .. }))));
-        self.state().queue.settle(&case.ticket, was_new, began.elapsed());
+        self.state.lock().queue.settle(&case.ticket, was_new, began.elapsed());
         match result.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
             // The case stays on disk: a later campaign may fare better.
             Err(Error::Damaged { .. }) => Ok(None),
-            Err(error) if error.is_interruption() => Ok(None),
-            other => unless_refused(other).map(Option::flatten),
+            Err(Error::Trial(error)) if error.is_interruption() || error.is_refusal() => Ok(None),
+            other => other,
         }
     }
 
     fn reduce_and_file(&self, case: &Waiting, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
         let Some(pending) = self.store.read_pending(&case.ticket)? else { return Ok(None) };
-        let failure = Failure::from_example(&pending)?;
-        let recognised = self.state().recognise(&failure);
+        let failure = pending.failure()?;
+        let recognised = self.state.lock().recognise(&failure);
         if let Some(id) = recognised {
             return self.close(case, Some(id)).map(|()| None);
         }
         let spec = self.spec.with_flags(pending.flags.clone());
-        let reduced = minimize(&spec, failure, &Effort { jobs: 1, stop, on_progress: &|_| {} })?;
+        let reduced = Minimizer { jobs: 1, stop: Some(stop) }.minimize(&spec, &failure, |_| {})?;
         if stop.load(Ordering::Relaxed) {
             return Ok(None);
         }
@@ -193,13 +195,17 @@ impl Triage {
 
     /// Puts a reduced failure into its bucket, as the example if it is the smallest.
     fn file(&self, failure: &Failure, spec: &Spec) -> Result<Filed, Error> {
-        let example = failure.to_example(spec)?;
-        let key = Key::new(failure, &example.pass);
-        let id = key.id();
+        let (example, id) = (Example::new(failure, spec)?, self.ids.id_for(failure));
         let old = self.store.finding(&id, &mut Vec::new());
         if old.as_ref().is_none_or(|old| example.rank() < old.example().rank()) {
             let found = old.as_ref().map_or_else(SystemTime::now, |old| old.bucket.found);
-            self.save(&id, &key, found, example)?;
+            // No LLVM has a library user's pass, and the user's program is not ours to run as a worker.
+            let releases = try_releases(if spec.is_custom() { &[] } else { &INSTALLED }, &example);
+            let (key, key_version) = match &old {
+                Some(old) => (old.bucket.key.clone(), old.bucket.key_version),
+                None => (Key::new(failure, KEY_VERSION).to_string(), Some(KEY_VERSION)),
+            };
+            self.store.save(&id, &Bucket { key, key_version, found, example, releases })?;
         }
         let is_back = old.as_ref().is_some_and(|old| old.status() == Status::Fixed);
         if is_back {
@@ -209,17 +215,12 @@ impl Triage {
         let finding = self.store.finding(&id, &mut Vec::new());
         let finding = finding.ok_or_else(|| Error::UnknownId(id.clone()))?;
         let (new, known) = (old.is_none() || is_back, finding.is_known());
-        let mut state = self.state();
-        state.seen.insert(id.clone(), Ingredients::of(&failure.source));
-        state.new.extend((new && !known).then(|| id.clone()));
+        let mut state = self.state.lock();
+        state.seen.insert(id.clone(), operations_of(&failure.source));
+        if new && !known {
+            state.new.insert(id.clone());
+        }
         Ok(Filed { id, title: finding.title(), new, known })
-    }
-
-    fn save(&self, id: &str, key: &Key, found: SystemTime, example: Example) -> Result<(), Error> {
-        // No LLVM has a library user's pass, and the user's program is not ours to run as a worker.
-        let installed = if self.spec.is_custom() { &[][..] } else { &INSTALLED };
-        let releases = try_releases(installed, &example);
-        self.store.save(id, &Bucket { key: key.to_string(), found, example, releases })
     }
 
     /// Ends a case's time as pending, and counts it for the finding that it joined, if any.
@@ -227,23 +228,20 @@ impl Triage {
         if !self.store.finish_pending(&case.ticket)? {
             return Ok(());
         }
-        let mut state = self.state();
+        let mut state = self.state.lock();
         match finding {
             Some(id) => *state.log.hits.entry(id).or_default() += 1,
             None => state.log.unconfirmed += 1,
         }
-        state.log.finished.extend(case.is_inherited.then(|| case.ticket.name.clone()));
+        if case.is_inherited {
+            state.log.finished.insert(case.ticket.name.clone());
+        }
         self.save_log(&mut state)
     }
 
     fn save_log(&self, state: &mut State) -> Result<(), Error> {
         state.log.revision += 1;
         self.store.save_log(&self.log_name, &state.log)
-    }
-
-    /// A panic elsewhere leaves only counts behind, and those are still good.
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -2,20 +2,18 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
-use misfold_driver::{Flags, Spec};
-use misfold_oracle::Input;
+use misfold_harness::{Error, Failure, Flags, Input, Spec, Symptom};
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 
-use crate::Symptom;
-use crate::text::{comparable, printable, shell_line};
+use crate::text::{changes, printable, shell_line};
 
 /// What `lit` obeys wherever it stands in a file, even in a string.
 const LIT_KEYWORDS: &[&str] =
     &["RUN:", "XFAIL:", "REQUIRES:", "UNSUPPORTED:", "DEFINE:", "ALLOW_RETRIES:"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Example {
     pub optimizer: Subject,
     /// The pass at fault, by its bare name.
@@ -31,20 +29,13 @@ pub struct Example {
 }
 
 /// An optimizer, as people and commands name it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subject {
     pub name: String,
     /// The flags that select it on misfold's command line.
     pub selector: Vec<String>,
     /// The command that runs the example's pipeline on standard input.
     pub command: Vec<String>,
-}
-
-impl Subject {
-    pub(crate) fn new(spec: &Spec, pipeline: &str) -> Subject {
-        let name = spec.name().to_owned();
-        Subject { name, selector: spec.selector(), command: spec.opt_command(pipeline) }
-    }
 }
 
 /// The inputs that a regression test records, to be tried first when it is replayed.
@@ -62,14 +53,38 @@ pub fn run_line(pipeline: &str, flags: &Flags) -> String {
 }
 
 impl Example {
+    pub fn new(failure: &Failure, spec: &Spec) -> Result<Example, Error> {
+        let pipeline = spec.pipeline(&failure.pipeline)?;
+        let command = spec.opt_command(&failure.pipeline);
+        Ok(Example {
+            optimizer: Subject { name: spec.name().to_owned(), selector: spec.selector(), command },
+            pass: pipeline.names().last().copied().unwrap_or_default().to_owned(),
+            pipeline: pipeline.to_string(),
+            flags: spec.flags.clone(),
+            symptom: failure.symptom.clone(),
+            instructions: failure.source.instruction_count(),
+            source: misfold_ir::print(&failure.source, spec.dialect())?,
+            output: failure.output.as_deref().map(str::to_owned),
+        })
+    }
+
+    pub(crate) fn failure(&self) -> Result<Failure, Error> {
+        Ok(Failure {
+            source: misfold_ir::parse(self.source.as_bytes())?,
+            pipeline: self.pipeline.clone(),
+            symptom: self.symptom.clone(),
+            output: self.output.as_deref().map(Arc::from),
+        })
+    }
+
     /// The self-contained test: `misfold check` needs nothing else to replay it.
     pub fn test(&self) -> String {
-        let body = format!("{}\n{}", commented(&self.story()), self.source);
+        let body = format!("{}\n{}", commented(&self.summary()), self.source);
         with_directives(&format!("{}\n", run_line(&self.pipeline, &self.flags)), &body)
     }
 
     /// Which optimizer does what wrong, in a few lines.
-    pub(crate) fn story(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let (kind, symptom) = (self.symptom.kind(), &self.symptom);
         let Example { optimizer, pass, .. } = self;
         format!("Found by misfold: {kind} in {pass}, with {}.\n{symptom}", optimizer.name)
@@ -100,14 +115,6 @@ impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\n{}", self.symptom, changes(&self.source, self.output.as_deref()))
     }
-}
-
-/// A unified diff from `source` to `output`, or the source alone if there is no output.
-pub(crate) fn changes(source: &str, output: Option<&str>) -> String {
-    let source = comparable(source);
-    let Some(output) = output.map(comparable) else { return printable(&source) };
-    let diff = TextDiff::from_lines(&source, &output);
-    printable(&diff.unified_diff().context_radius(15).header("source", "optimized").to_string())
 }
 
 pub(crate) fn commented(text: &str) -> String {

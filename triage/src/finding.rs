@@ -4,18 +4,20 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use misfold_oracle::Departure;
+use misfold_harness::{Departure, Kind};
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
+use crate::Example;
 use crate::text::{counted, printable};
-use crate::{Example, Kind};
 
 /// The part of a finding that campaigns write.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bucket {
     /// What the cases in it have in common. The id is a digest of it.
     pub key: String,
+    /// Version 1 left it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_version: Option<u32>,
     #[serde(with = "humantime_serde")]
     pub found: SystemTime,
     pub example: Example,
@@ -98,18 +100,16 @@ impl Section {
     }
 }
 
-impl<T> Note<T> {
-    pub(crate) fn now(says: T) -> Note<T> {
-        Note { at: SystemTime::now(), says }
-    }
-}
-
 impl Finding {
     pub(crate) const TEST: &str = "test.ll";
     pub(crate) const OPTIMIZED: &str = "optimized.ll";
 
     pub fn example(&self) -> &Example {
         &self.bucket.example
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.example().symptom.kind()
     }
 
     pub fn test(&self) -> PathBuf {
@@ -156,8 +156,7 @@ impl Finding {
     /// "miscompile in gvn: …"
     pub fn title(&self) -> String {
         let Example { symptom, pass, .. } = self.example();
-        let departure = Departure::VARIANTS.iter().find(|d| Some(d.name()) == symptom.departure());
-        let what = departure.map_or_else(|| symptom.headline(), Departure::to_string);
+        let what = symptom.departure().map_or_else(|| symptom.headline(), |it| it.to_string());
         printable(&format!("{} in {pass}: {what}", symptom.kind()))
     }
 
@@ -200,7 +199,9 @@ impl fmt::Display for Finding {
             counted(self.hits, "hit"),
             counted(self.example().instructions as u64, "instruction"),
         ];
-        notes.extend((self.status() != Status::Failing).then(|| self.status().to_string()));
+        if self.status() != Status::Failing {
+            notes.push(self.status().to_string());
+        }
         notes.extend(self.releases(true).map(|names| format!("fails on {names}")));
         notes.extend(self.muted_because().map(|why| format!("muted: {}", printable(why))));
         writeln!(f, "{}  {}", self.id, self.title())?;
@@ -211,42 +212,16 @@ impl fmt::Display for Finding {
 /// The form that `--json` prints.
 impl Serialize for Finding {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Listed<'a> {
-            id: &'a str,
-            kind: Kind,
-            pass: &'a str,
-            pipeline: &'a str,
-            known: bool,
-            hits: u64,
-            test: String,
-            optimized: Option<String>,
-            new: bool,
-            status: Status,
-            title: String,
-            instructions: usize,
-            departure: Option<&'a str>,
-            muted: Option<&'a str>,
-            releases: &'a [Release],
-        }
-        let example = self.example();
-        let listed = Listed {
-            id: &self.id,
-            kind: example.symptom.kind(),
-            pass: &example.pass,
-            pipeline: &example.pipeline,
-            known: self.is_known(),
-            hits: self.hits,
-            test: self.test().display().to_string(),
-            optimized: self.optimized().map(|path| path.display().to_string()),
-            new: self.new,
-            status: self.status(),
-            title: self.title(),
-            instructions: example.instructions,
-            departure: example.symptom.departure(),
-            muted: self.muted_because(),
-            releases: &self.bucket.releases,
-        };
+        let Example { symptom, pass, pipeline, instructions, .. } = self.example();
+        let path = |path: PathBuf| path.display().to_string();
+        let listed = serde_json::json!({
+            "id": self.id, "title": self.title(), "kind": self.kind().to_string(),
+            "pass": pass, "pipeline": pipeline, "instructions": instructions, "hits": self.hits,
+            "test": path(self.test()), "optimized": self.optimized().map(path),
+            "known": self.is_known(), "muted": self.muted_because(),
+            "departure": symptom.departure().map(Departure::name),
+            "new": self.new, "status": self.status(), "releases": self.bucket.releases,
+        });
         listed.serialize(serializer)
     }
 }

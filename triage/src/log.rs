@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 use std::time::{Duration, SystemTime};
 
+use misfold_harness::{Kind, Outcome, Trial};
 use serde::{Deserialize, Serialize};
 
 /// A log keeps this many samples, however long the campaign runs.
@@ -21,6 +22,38 @@ pub struct Tally {
     pub failed: u64,
     /// Why the rest were not judged.
     pub inconclusive: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    /// Why some functions were not judged, the commonest reason first.
+    pub fn reasons(&self) -> Vec<(&String, &u64)> {
+        let mut reasons = Vec::from_iter(&self.inconclusive);
+        reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        reasons
+    }
+
+    /// Counts all but the instructions.
+    pub fn add(&mut self, trial: &Trial) {
+        self.generated += trial.functions.len() as u64;
+        self.executions += trial.executions;
+        for (_, outcome) in &trial.functions {
+            let is_judged = match outcome {
+                Outcome::Unchanged => continue,
+                Outcome::Agrees { .. } => true,
+                Outcome::Inconclusive(reason) => {
+                    *self.inconclusive.entry(reason.to_string()).or_default() += 1;
+                    self.changed += 1;
+                    continue;
+                }
+                Outcome::Fails(failure) => {
+                    self.failed += 1;
+                    failure.kind() == Kind::Miscompile
+                }
+            };
+            self.changed += u64::from(is_judged);
+            self.judged += u64::from(is_judged);
+        }
+    }
 }
 
 impl AddAssign<&Tally> for Tally {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::store::Ticket;
 
 /// The share of a campaign's time that may go into cases which turn out to be duplicates.
-const DUPLICATE_SHARE: f64 = 0.2;
+pub(crate) const DUPLICATE_SHARE: f64 = 0.2;
 
 #[derive(Default)]
 pub(crate) struct Queue {

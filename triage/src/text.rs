@@ -1,6 +1,8 @@
-//! Small services for text: a digest for names, quoting for a shell, and IR made fit to compare.
+//! Small services for text: a digest for names, and quoting for a shell.
 
 use std::borrow::Cow;
+
+pub use misfold_harness::text::*;
 
 /// Hex digits that stand for `text`. Ids are made of them, so the function must never change.
 pub fn digest(text: &str) -> String {
@@ -33,38 +35,17 @@ fn shell_word(word: &str) -> Cow<'_, str> {
     }
 }
 
-/// `text` with every control character but line feeds and tabs spelt out, so that what an optimizer
-/// wrote cannot drive a terminal or end a comment.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t') {
-            safe.extend(c.escape_default());
-        } else {
-            safe.push(c);
-        }
+/// A number with commas between its thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
     }
-    safe
 }
 
-pub(crate) fn first_line(text: &str) -> &str {
-    text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default()
-}
-
-/// "1 hit", "2 hits".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// IR in our printer's spelling and without its preamble, so that a diff shows only what the
-/// optimizer did. Text that does not parse is left as it is.
-pub(crate) fn comparable(ir: &str) -> String {
-    let printed = misfold_ir::parse(ir.as_bytes()).map_or(ir.to_owned(), |ir| ir.to_string());
-    let is_preamble = |line: &&str| {
-        line.is_empty()
-            || ["; ModuleID", "source_filename", "target "].iter().any(|s| line.starts_with(s))
-    };
-    printed.lines().skip_while(is_preamble).flat_map(|line| [line, "\n"]).collect()
+/// "1 hit", "2,000 hits".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -1,15 +1,14 @@
 //! The best result so far: whole on disk at every moment, and shown as progress.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use anyhow::{Context, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use misfold_ir::Module;
-use tempfile::NamedTempFile;
+use misfold_triage::files::{replace, scratch_beside};
 
 use crate::cli::output::counted;
 use crate::cli::{note, out};
@@ -35,21 +34,6 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     identity(one).is_some() && identity(one) == identity(other)
 }
 
-/// A new file beside `path`. Unlike tempfile's own, it has the permissions that the umask asks for.
-fn scratch_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut scratch = scratch_beside(path)?;
-    scratch.write_all(text.as_bytes())?;
-    if let Ok(old) = path.metadata() {
-        scratch.as_file().set_permissions(old.permissions())?;
-    }
-    scratch.persist(path).map(drop).map_err(|error| error.error)
-}
-
 impl Best {
     /// Fails at once if the result could not be written.
     pub fn new(path: &Path, is_verbose: bool) -> anyhow::Result<Best> {
@@ -66,17 +50,8 @@ impl Best {
         }
         let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {prefix}{wide_msg}");
         let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
-        let instructions = (0, 0);
-        Ok(Best {
-            label,
-            file,
-            text: None,
-            failure: None,
-            instructions,
-            bar,
-            is_verbose,
-            last_line: None,
-        })
+        let (text, failure, instructions, last_line) = Default::default();
+        Ok(Best { label, file, text, failure, instructions, bar, is_verbose, last_line })
     }
 
     pub fn begin(&mut self, input: &Module) {
@@ -89,7 +64,7 @@ impl Best {
 
     /// `text` is what to write of `module`, and `detail` says what led to it.
     pub fn keep(&mut self, text: String, module: &Module, detail: &str) {
-        self.failure = self.file.as_ref().and_then(|file| replace(file, &text).err());
+        self.failure = self.file.as_ref().and_then(|file| replace(file, &text, false).err());
         self.instructions.1 = module.instruction_count();
         let size = counted(self.instructions.1 as u64, "instruction");
         let status = format!("{size}, {} ({detail})", counted(text.len() as u64, "byte"));

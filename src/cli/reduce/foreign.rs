@@ -31,9 +31,8 @@ impl ForeignArgs {
     pub fn explain(&self) -> anyhow::Result<()> {
         let language = self.0.get_one::<String>("language");
         anyhow::ensure!(language.is_none_or(|it| it == "ir"), "-x does not apply: {ONLY_TEXT}");
-        for (flag, _, is_refused, why) in
-            FLAGS.into_iter().filter(|entry| self.0.contains_id(entry.0))
-        {
+        let given = FLAGS.into_iter().filter(|entry| self.0.contains_id(entry.0));
+        for (flag, _, is_refused, why) in given {
             anyhow::ensure!(!is_refused, "--{flag} does not apply: {why}");
             note!("warning: --{flag} does not apply, and is ignored: {why}");
         }

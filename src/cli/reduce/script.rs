@@ -15,11 +15,11 @@ use misfold_ir::Module;
 use misfold_reducer::Predicate;
 
 use crate::cli::output::counted;
-use crate::cli::parse_duration;
+use crate::cli::{note, parse_duration};
 
-/// The time limit on the input. Candidates get [`PATIENCE`] times what the input took.
+/// The time limit on the input. Candidates get [`TIME_MARGIN`] times what the input took.
 const FIRST_LIMIT: Duration = Duration::from_secs(30);
-const PATIENCE: u32 = 10;
+const TIME_MARGIN: u32 = 10;
 const LEAST_LIMIT: Duration = Duration::from_secs(2);
 /// The input is tested this often to see if the test is flaky: the most, if that is quick.
 const REPEATS: std::ops::Range<u32> = 3..8;
@@ -85,25 +85,20 @@ impl<'a> Script<'a> {
         let (runs, timeouts) = Default::default();
         let mut script = Script { args, program, limit, runs, timeouts };
         let (text, start) = (module.to_string(), Instant::now());
-        let first = script.run(text.as_bytes())?.with_context(|| {
-            format!(
-                "the test timed out on the input after {limit:?}; --test-timeout gives it longer"
-            )
-        })?;
+        let advice = "--test-timeout gives it longer";
+        let timed_out = || format!("the test timed out on the input after {limit:?}; {advice}");
+        let first = script.run(text.as_bytes())?.with_context(timed_out)?;
         let took = start.elapsed();
         for repeat in 1..REPEATS.end {
             if repeat < REPEATS.start || start.elapsed() < QUICK {
-                let is_alike = script.accepts(text.as_bytes())? == first.status.success();
-                ensure!(
-                    is_alike,
-                    "the test is flaky: it gave different answers for the same input"
-                );
+                let agrees = script.accepts(text.as_bytes())? == first.status.success();
+                ensure!(agrees, "the test is flaky: it gave different answers for the same input");
             }
         }
         if !first.status.success() {
             return script.explain_refusal(&first, module, file);
         }
-        script.limit = args.test_timeout.unwrap_or((took * PATIENCE).max(LEAST_LIMIT));
+        script.limit = args.test_timeout.unwrap_or((took * TIME_MARGIN).max(LEAST_LIMIT));
         ensure!(
             !script.accepts(b"")?,
             "the test also accepts an empty module, so nothing would be left; it must exit 0 only for what is interesting"
@@ -147,15 +142,12 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
-    /// A warning, if there were any.
-    pub fn timeouts(&self) -> Option<String> {
+    pub fn warn_of_timeouts(&self) {
         let (count, limit) = (self.timeouts.load(Ordering::Relaxed), self.limit);
-        (count > 0).then(|| {
-            format!(
-                "warning: {} timed out after {limit:.1?}, and counted as not interesting",
-                counted(count, "test")
-            )
-        })
+        if count > 0 {
+            let tests = counted(count, "test");
+            note!("warning: {tests} timed out after {limit:.1?}, and counted as not interesting");
+        }
     }
 
     fn accepts(&self, text: &[u8]) -> anyhow::Result<bool> {

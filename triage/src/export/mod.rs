@@ -4,14 +4,12 @@ mod checks;
 
 use std::path::{Path, PathBuf};
 
-use misfold_driver::{self as driver, Spec};
-use misfold_oracle::{Effort, Reason};
+use misfold_harness::{Effort, Kind, Optimized, Reason, Rerun, Spec, Unjudged, transplant};
 
 use crate::example::{commented, run_line, with_directives};
 use crate::markdown::{block, code};
-use crate::replay::{Rerun, rerun, transplant};
-use crate::store::write_file;
-use crate::{Error, Example, Finding, Kind};
+use crate::store::files;
+use crate::{Error, Example, Finding};
 
 #[derive(Debug)]
 pub struct Exported {
@@ -19,14 +17,6 @@ pub struct Exported {
     pub report: PathBuf,
     /// Why the CHECK lines are not from the optimizer that was asked for.
     pub caveat: Option<String>,
-}
-
-/// An example as an optimizer that gets it right sees it.
-struct Reference {
-    name: String,
-    pipeline: String,
-    source: String,
-    output: String,
 }
 
 /// Writes `ID.ll` and `ID.md` into `folder`. The CHECK lines come from `checks_from` if the oracle
@@ -37,42 +27,35 @@ pub fn export(
     checks_from: Option<&Spec>,
 ) -> Result<Exported, Error> {
     let example = finding.example();
-    let (text, caveat) = match checks_from.map(|spec| reference(spec, example)).transpose()? {
-        Some(Ok(reference)) => (passing_test(example, &reference), None),
+    let (text, caveat) = match checks_from.map(|spec| passing_test(spec, example)).transpose()? {
+        Some(Ok(test)) => (test, None),
         Some(Err(why)) => (fixme_test(example), Some(why)),
         None => (fixme_test(example), None),
     };
     let [test, report] = ["ll", "md"].map(|suffix| folder.join(format!("{}.{suffix}", finding.id)));
-    write_file(&test, &text)?;
-    write_file(&report, &bug_report(finding))?;
+    files::write(&test, &text)?;
+    files::write(&report, &bug_report(finding))?;
     Ok(Exported { test, report, caveat })
 }
 
-/// The inner error says why `spec` will not do.
-fn reference(spec: &Spec, example: &Example) -> Result<Result<Reference, String>, Error> {
+/// The test with the output of `spec` for its checks. The inner error says why `spec` will not do.
+fn passing_test(spec: &Spec, example: &Example) -> Result<Result<String, String>, Error> {
     let name = spec.name().to_owned();
-    match rerun(spec, example, Effort::Thorough)? {
+    match example.rerun(spec, Effort::Thorough)? {
         Rerun::Passes => {}
         // A crash often shrinks to a function that is never defined, and any output refines that.
-        Rerun::Unjudged(why)
-            if example.symptom.kind() != Kind::Miscompile
-                && why == Reason::AlwaysUndefined.to_string() => {}
+        Rerun::Unjudged(Unjudged::Oracle(Reason::AlwaysUndefined))
+            if example.symptom.kind() != Kind::Miscompile => {}
         Rerun::Fails => return Ok(Err(format!("{name} fails this test too"))),
         Rerun::Unjudged(why) => return Ok(Err(format!("{name} could not be judged: {why}"))),
     }
-    let (mut optimizer, case) = transplant(spec, example)?;
-    let source = misfold_ir::print(&case.source, spec.dialect())?;
-    let pipeline = spec.pipeline(&case.pipeline)?.to_string();
-    Ok(match optimizer.optimize(&source, &pipeline)? {
-        driver::Outcome::Optimized(output) => Ok(Reference { name, pipeline, source, output }),
-        _ => Err(format!("{name} is flaky on this test")),
-    })
-}
-
-fn passing_test(example: &Example, reference: &Reference) -> String {
-    let note = format!("{}The checks are the output of {}.", example.story(), reference.name);
-    let Reference { pipeline, source, output, .. } = reference;
-    lit_test(example, pipeline, "", &note, source, Some(output))
+    let (mut optimizer, case) = transplant(spec, &example.flags, &example.failure()?)?;
+    let Example { pipeline, source, .. } = Example::new(&case, spec)?;
+    let Optimized(output) = optimizer.optimize(&source, &pipeline)? else {
+        return Ok(Err(format!("{name} is flaky on this test")));
+    };
+    let note = format!("{}The checks are the output of {name}.", example.summary());
+    Ok(Ok(lit_test(example, &pipeline, "", &note, &source, Some(&output))))
 }
 
 /// A miscompile's test passes today, and records the wrong output. The others have no output to
@@ -84,7 +67,7 @@ fn fixme_test(example: &Example) -> String {
         Kind::InvalidIr => ("; XFAIL: *\n", "The optimizer writes invalid IR"),
         Kind::Hang => ("; UNSUPPORTED: true\n", "The optimizer hangs"),
     };
-    let note = format!("FIXME: {fixme}: {}.\n{}", example.symptom.headline(), example.story());
+    let note = format!("FIXME: {fixme}: {}.\n{}", example.symptom.headline(), example.summary());
     let output = example.output.as_deref().filter(|_| directive.is_empty());
     lit_test(example, &example.pipeline, directive, &note, &example.source, output)
 }

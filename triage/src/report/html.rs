@@ -24,7 +24,7 @@ pub(super) fn page(overview: &Overview) -> Markup {
             body {
                 h1 { span.quiet { "misfold " } (overview.headline()) }
                 p { b { (overview.optimizers()) } " " (overview.totals()) }
-                @for note in overview.loose_ends() { p.quiet { (note) } }
+                @for note in overview.unfiled() { p.quiet { (note) } }
                 @for error in &snapshot.damage { p.warning { (error) } }
                 (plot::plots(snapshot))
                 @for section in snapshot.sections() {

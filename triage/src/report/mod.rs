@@ -7,16 +7,16 @@ mod summary;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::store::write_file;
-use crate::text::counted;
+use crate::store::files;
+use crate::text::{counted, grouped};
 use crate::{Error, Snapshot, Tally};
 
 /// Writes `report.html` and `report.md` into `folder`, and gives their paths.
 pub fn report(snapshot: &Snapshot, folder: &Path) -> Result<[PathBuf; 2], Error> {
     let overview = Overview::new(snapshot);
     let [page, summary] = ["report.html", "report.md"].map(|name| folder.join(name));
-    write_file(&page, &html::page(&overview).into_string())?;
-    write_file(&summary, &summary::summary(&overview))?;
+    files::write(&page, &html::page(&overview).into_string())?;
+    files::write(&summary, &summary::summary(&overview))?;
     Ok([page, summary])
 }
 
@@ -72,7 +72,7 @@ impl<'a> Overview<'a> {
     }
 
     /// What became of the failing cases that are in no finding.
-    fn loose_ends(&self) -> Vec<String> {
+    fn unfiled(&self) -> Vec<String> {
         let logs = &self.snapshot.logs;
         let counts = [
             (self.snapshot.pending as u64, "Pending, for the next campaign to reduce"),
@@ -84,18 +84,8 @@ impl<'a> Overview<'a> {
     }
 }
 
-/// Why some of a pass's functions were not judged, the commonest reason first.
 fn reasons(tally: &Tally) -> String {
-    let mut reasons = Vec::from_iter(&tally.inconclusive);
-    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let reasons = reasons.iter().map(|&(reason, &count)| format!("{reason} ({})", grouped(count)));
+    let reasons =
+        tally.reasons().into_iter().map(|(why, &count)| format!("{why} ({})", grouped(count)));
     reasons.collect::<Vec<_>>().join("; ")
-}
-
-/// A number with commas between its thousands.
-fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
 }

@@ -14,7 +14,7 @@ pub(super) fn summary(overview: &Overview) -> String {
         format!("# misfold: {}", overview.headline()),
         format!("{} {}", code(&overview.optimizers()), overview.totals()),
     ];
-    parts.extend(overview.loose_ends());
+    parts.extend(overview.unfiled());
     let damage = snapshot.damage.iter();
     parts.extend(damage.map(|error| format!("**Warning:** {}", code(&error.to_string()))));
     for section in snapshot.sections() {

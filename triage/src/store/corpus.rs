@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use misfold_driver::Flags;
+use misfold_harness::Flags;
 
 use super::{Store, files};
 use crate::Error;
@@ -30,6 +30,7 @@ impl Store {
     fn keep(&self, text: &str) -> Result<PathBuf, Error> {
         let path = self.root().join(CORPUS).join(format!("{}.ll", digest(text)));
         // There are thousands, and one that is lost is found again.
-        files::write_unsynced(&path, text).map(|()| path)
+        let written = files::create_parent(&path).and_then(|()| files::replace(&path, text, false));
+        written.map(|()| path.clone()).map_err(|source| Error::Write { path, source })
     }
 }

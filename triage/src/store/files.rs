@@ -12,33 +12,35 @@ use crate::Error;
 /// How unfinished files are named. A kill may leave one behind.
 pub(super) const SCRATCH_PREFIX: &str = ".tmp";
 
+/// Replaces a file, and keeps its permissions. Unless it is synced, a power cut may leave it empty.
+pub fn replace(path: &Path, text: &str, sync: bool) -> io::Result<()> {
+    let mut file = scratch_beside(path)?;
+    file.write_all(text.as_bytes())?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    if sync {
+        file.as_file().sync_all()?;
+    }
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// Unlike tempfile's own, this file gets the permissions that the user's umask asks for.
+pub fn scratch_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    tempfile::Builder::new()
+        .prefix(SCRATCH_PREFIX)
+        .make_in(folder, |path| fs::File::create_new(path))
+}
+
 /// Writes a file, and its folder if need be, so that it is whole on disk or not there at all.
 pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
-    write_then(path, text, fs::File::sync_all)
+    let written = create_parent(path).and_then(|()| replace(path, text, true));
+    written.map_err(|source| Error::Write { path: path.to_owned(), source })
 }
 
-/// Like [`write`], but much faster, and a power cut may leave the file empty.
-pub(super) fn write_unsynced(path: &Path, text: &str) -> Result<(), Error> {
-    write_then(path, text, |_| Ok(()))
-}
-
-fn write_then(
-    path: &Path,
-    text: &str,
-    finish: fn(&fs::File) -> io::Result<()>,
-) -> Result<(), Error> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let attempt = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        // Unlike tempfile's own, this file gets the permissions that the user's umask asks for.
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().prefix(SCRATCH_PREFIX).make_in(folder, create)?;
-        file.as_file_mut().write_all(text.as_bytes())?;
-        finish(file.as_file())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    attempt().map_err(|source| Error::Write { path: path.to_owned(), source })
+pub(super) fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
 /// Like [`write`], but leaves the file alone if it already holds `text`.
@@ -54,7 +56,9 @@ pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Erro
 /// `None` if there is no such file.
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     let Some(bytes) = unless_missing(path, fs::read(path))? else { return Ok(None) };
-    serde_json::from_slice(&bytes).map(Some).map_err(|error| Error::damaged(path, error))
+    serde_json::from_slice(&bytes)
+        .map(Some)
+        .map_err(|reason| Error::Damaged { path: path.into(), reason })
 }
 
 /// The names in a folder, in order and without hidden ones. A missing folder has none.

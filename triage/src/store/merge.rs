@@ -3,9 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use super::{MUTE, STATUS, Store, Ticket, files};
+use super::{MUTE, STATUS, Store, Ticket};
 use crate::finding::{Bucket, Note};
 use crate::{Error, Finding};
 
@@ -30,19 +28,9 @@ impl Store {
             Some(ours) => (join(ours.bucket, theirs.bucket), ours.mute, ours.retest),
             None => (theirs.bucket, None, None),
         };
-        self.merge_note(id, MUTE, [mute, theirs.mute])?;
-        self.merge_note(id, STATUS, [retest, theirs.retest])?;
+        latest([mute, theirs.mute]).map_or(Ok(()), |note| self.note(id, MUTE, note))?;
+        latest([retest, theirs.retest]).map_or(Ok(()), |note| self.note(id, STATUS, note))?;
         self.save(id, &bucket)
-    }
-
-    fn merge_note<T: Serialize>(
-        &self,
-        id: &str,
-        file: &str,
-        notes: [Option<Note<T>>; 2],
-    ) -> Result<(), Error> {
-        let latest = notes.into_iter().flatten().max_by_key(|note| note.at);
-        latest.map_or(Ok(()), |note| files::write_json(&self.folder(id).join(file), &note))
     }
 
     fn merge_logs(&self, other: &Store, damage: &mut Vec<Error>) -> Result<(), Error> {
@@ -78,12 +66,16 @@ impl Store {
     }
 }
 
+fn latest<T>(notes: [Option<Note<T>>; 2]) -> Option<Note<T>> {
+    notes.into_iter().flatten().max_by_key(|note| note.at)
+}
+
 /// The better example, the earlier date, and every release on which that example was tried.
 fn join(one: Bucket, other: Bucket) -> Bucket {
     let (mut best, rest) =
         if one.example.rank() <= other.example.rank() { (one, other) } else { (other, one) };
     best.found = best.found.min(rest.found);
-    if best.example == rest.example {
+    if best.example.rank() == rest.example.rank() {
         best.releases.extend(rest.releases);
         best.releases.sort_by(|one, other| one.name.cmp(&other.name));
         best.releases.dedup_by(|one, other| one.name == other.name);

@@ -14,17 +14,16 @@
 //! either written by one process only, or is such that any writer's version is a good one.
 
 mod corpus;
-mod files;
+pub mod files;
 mod merge;
 mod pending;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use files::write as write_file;
 pub(crate) use pending::Ticket;
 
 use crate::finding::{Bucket, Mute, Note, Retest};
@@ -119,11 +118,15 @@ impl Store {
 
     /// Mutes a finding, or with no reason undoes that.
     pub fn mute(&self, id: &str, why: Option<String>) -> Result<(), Error> {
-        files::write_json(&self.folder(id).join(MUTE), &Note::now(Mute { why }))
+        self.note(id, MUTE, Note { at: SystemTime::now(), says: Mute { why } })
     }
 
     pub(crate) fn set_status(&self, id: &str, retest: Retest) -> Result<(), Error> {
-        files::write_json(&self.folder(id).join(STATUS), &Note::now(retest))
+        self.note(id, STATUS, Note { at: SystemTime::now(), says: retest })
+    }
+
+    fn note(&self, id: &str, file: &str, note: Note<impl Serialize>) -> Result<(), Error> {
+        files::write_json(&self.folder(id).join(file), &note)
     }
 
     /// The copies go first, so that a finding is whole from the moment that it is listed.
@@ -150,7 +153,7 @@ impl Store {
         })
     }
 
-    fn findings(&self, damage: &mut Vec<Error>) -> Result<Vec<Finding>, Error> {
+    pub(crate) fn findings(&self, damage: &mut Vec<Error>) -> Result<Vec<Finding>, Error> {
         let ids = files::names(&self.root.join(FINDINGS))?;
         Ok(ids.iter().filter_map(|id| self.finding(id, damage)).collect())
     }

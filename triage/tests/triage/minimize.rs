@@ -1,10 +1,8 @@
-use std::sync::atomic::AtomicBool;
-
-use misfold_driver::Spec;
+use misfold_harness::{Departure, Failure, Spec, Symptom};
 use misfold_ir::Dialect;
-use misfold_triage::{Effort, Failure, Symptom, minimize};
+use misfold_triage::Minimizer;
 
-use crate::{failure, optimizer, optimizer_of};
+use crate::scripted::{failure, optimizer, optimizer_of};
 
 const PROGRAM: &str = "define i8 @f(i8 %a, i8 %b, ptr %p) {
       %sum = add i8 %a, %b
@@ -15,8 +13,7 @@ const PROGRAM: &str = "define i8 @f(i8 %a, i8 %b, ptr %p) {
     }";
 
 fn try_minimize(spec: &Spec, failure: Failure) -> Option<Failure> {
-    let effort = Effort { jobs: 1, stop: &AtomicBool::new(false), on_progress: &|_| {} };
-    minimize(spec, failure, &effort).unwrap()
+    Minimizer::SERIAL.minimize(spec, &failure, |_| {}).unwrap()
 }
 
 fn minimized(script: &str, text: &str, pipeline: &str) -> Failure {
@@ -56,7 +53,7 @@ fn a_crash_does_not_slide_into_another() {
 #[test]
 fn a_bug_and_an_accepted_departure_do_not_slide_into_each_other() {
     let spec = optimizer_of(Dialect(19), r#"edit "s/ret i8 %v/ret i8 %x/""#);
-    for (other, departure) in [("undef", Some("undef-phi")), ("7", None)] {
+    for (other, departure) in [("undef", Some(Departure::UndefPhi)), ("7", None)] {
         let text = format!(
             "define i8 @f(i1 %c, i8 %x) {{
             entry:

@@ -1,8 +1,8 @@
-//! The shape of a reduced miscompile: what the optimizer did, without names, widths or constants.
+//! The fingerprint of a reduced miscompile: what the optimizer did, without names, widths or constants.
 //!
 //! Two reductions of one bug rarely meet exactly. They differ in how the wrong value is observed,
 //! how a loop is counted and which way a branch goes, and all of that is made of a few *plumbing*
-//! operations. So the shape is one of three things:
+//! operations. So it is one of three things:
 //!
 //! - a *move* of an operation to another block;
 //! - a *peephole* in straight-line code, where every operation that comes or goes counts;
@@ -10,51 +10,92 @@
 //!   particular thing that the optimizer could have reasoned from is named.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use misfold_ir::{BinaryOp, Body, Cfg, Inst, Module, Name, Op, Type, intrinsic};
-use misfold_oracle::Mismatch;
+use misfold_harness::{Failure, Mismatch};
+use misfold_ir::{Attrs, BinaryOp, Body, Cfg, Inst, Intrinsic, Module, Name, Op, Type, intrinsic};
 
-use crate::bucket::generalized;
-use crate::{Failure, Miscompile};
+use crate::text::generalized;
 
 const PLUMBING: &[&str] = &["add", "and", "or", "icmp", "select", "phi", "getelementptr", "alloca"];
 const MEMORY: &[&str] = &["load", "store"];
 /// Of several operations that were moved, the first of these is the likeliest to be at fault.
 const HAZARDS: &[&str] = &["division", "load", "call", "store"];
 
-/// The kinds of operation in a module.
-#[derive(Debug)]
-pub(crate) struct Ingredients(BTreeSet<String>);
+/// Kinds of operation, each with its flags.
+pub(crate) type Operations = BTreeSet<String>;
 
-impl Ingredients {
-    pub(crate) fn of(module: &Module) -> Ingredients {
-        Ingredients(operations(module).into_iter().map(|(operation, _)| operation).collect())
-    }
+pub(crate) fn operations_of(module: &Module) -> Operations {
+    operations(module).into_iter().map(|(operation, _)| operation).collect()
+}
 
-    pub(crate) fn include(&self, other: &Ingredients) -> bool {
-        self.0.is_superset(&other.0)
+pub(crate) struct Fingerprint {
+    change: Change,
+    /// What the reducer could not take away is needed.
+    needs_metadata: bool,
+    needs_target: bool,
+}
+
+/// The last three leave the same operations. Version 1 had the oracle's words for most of those.
+enum Change {
+    Moves(String),
+    Speculates { operation: String, past_call: bool },
+    Replaces { removed: Vec<String>, added: Vec<String>, premise: Option<&'static str> },
+    Promises(Vec<String>),
+    Alters(Vec<String>),
+    Described(String),
+}
+
+impl Fingerprint {
+    pub(crate) fn of(failure: &Failure, version: u32) -> Fingerprint {
+        let source = &failure.source;
+        let target = failure.target().unwrap_or_else(|| source.clone());
+        let (rewrite, miscompile) = (Rewrite::new(source, &target), failure.symptom.miscompile());
+        let is_undefined = miscompile.is_some_and(|it| it.mismatch == Mismatch::UndefinedBehaviour);
+        let all = operations_of(source);
+        let promised = Vec::from_iter(surplus(promises(&target), promises(source)));
+        let change = match (rewrite.hazard(), premise(source, &rewrite)) {
+            (Some(moved), _) if !is_undefined => Change::Moves(moved.into()),
+            (Some(moved), _) => {
+                let past_call = moved != "call" && all.contains("call");
+                Change::Speculates { operation: moved.into(), past_call }
+            }
+            (None, Some(premise)) => rewrite.deduction(premise),
+            _ if !rewrite.removed.is_empty() || !rewrite.added.is_empty() => {
+                let [removed, added] = [rewrite.removed, rewrite.added].map(Vec::from_iter);
+                Change::Replaces { removed, added, premise: None }
+            }
+            _ => match miscompile.and_then(|it| it.origin.as_ref()) {
+                Some(origin) if version == 1 => Change::Described(generalized(&origin.cause)),
+                Some(_) if !promised.is_empty() => Change::Promises(promised),
+                _ => Change::Alters(Vec::from_iter(all)),
+            },
+        };
+        let needs_metadata = has(source, |inst| !inst.attachments.is_empty());
+        Fingerprint { change, needs_metadata, needs_target: !source.layout.text().is_empty() }
     }
 }
 
-pub(crate) fn of(failure: &Failure) -> String {
-    let (Some(miscompile), Some(target)) = (failure.symptom.miscompile(), failure.target()) else {
-        return String::new();
-    };
-    let source = &failure.source;
-    let rewrite = Rewrite::new(source, &target);
-    let mut shape = match (rewrite.hazard(), premise(source, &rewrite)) {
-        (Some(moved), _) => movement(source, moved, miscompile),
-        (None, Some(premise)) => rewrite.deduction(premise),
-        (None, None) => rewrite.peephole(source, miscompile),
-    };
-    // What the reducer could not take away is needed.
-    if has(source, |inst| !inst.attachments.is_empty()) {
-        shape += ", with metadata";
+/// Its part of a key.
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let when = |holds, text| if holds { text } else { "" };
+        let change = match &self.change {
+            Change::Moves(operation) => format!("moves {operation}"),
+            Change::Speculates { operation, past_call } => {
+                format!("speculates {operation}{}", when(*past_call, " past a call"))
+            }
+            Change::Replaces { removed, added, premise } => {
+                let given = premise.map(|it| format!(", given {it}")).unwrap_or_default();
+                format!("[{}] -> [{}]{given}", removed.join(", "), added.join(", "))
+            }
+            Change::Promises(added) => format!("promises [{}]", added.join(", ")),
+            Change::Alters(operations) => format!("changes [{}]", operations.join(", ")),
+            Change::Described(words) => words.clone(),
+        };
+        let metadata = when(self.needs_metadata, ", with metadata");
+        write!(f, "{change}{metadata}{}", when(self.needs_target, ", for a target"))
     }
-    if !source.layout.text().is_empty() {
-        shape += ", for a target";
-    }
-    shape
 }
 
 /// The kinds of operation that an optimizer removed, added, or moved to another block.
@@ -90,41 +131,32 @@ impl Rewrite {
         MEMORY.iter().any(|&kind| self.removed.contains(kind))
     }
 
-    fn deduction(&self, premise: &str) -> String {
+    fn deduction(&self, premise: &'static str) -> Change {
         // Once a load is replaced, whatever used it may fold too.
         let is_cause = |kind: &&str| MEMORY.contains(kind) || !self.removes_memory_access();
-        let (removed, added) = (notable(&self.removed).filter(is_cause), notable(&self.added));
-        format!("{} -> {}, given {premise}", list(removed), list(added))
-    }
-
-    fn peephole(&self, source: &Module, miscompile: &Miscompile) -> String {
-        let all = |kinds: &BTreeSet<String>| list(kinds.iter().map(String::as_str));
-        match &miscompile.origin {
-            _ if !self.removed.is_empty() || !self.added.is_empty() => {
-                format!("{} -> {}", all(&self.removed), all(&self.added))
-            }
-            // The same operations now break a promise, such as an attribute that was inferred.
-            Some(origin) => generalized(&origin.cause),
-            None => format!("changes {}", all(&Ingredients::of(source).0)),
-        }
+        let removed = notable(&self.removed).filter(is_cause).map(String::from).collect();
+        let added = notable(&self.added).map(String::from).collect();
+        Change::Replaces { removed, added, premise: Some(premise) }
     }
 }
 
-fn movement(source: &Module, moved: &str, miscompile: &Miscompile) -> String {
-    if miscompile.mismatch != Mismatch::UndefinedBehaviour.to_string() {
-        format!("moves {moved}")
-    } else if moved != "call" && Ingredients::of(source).0.contains("call") {
-        format!("speculates {moved} past a call")
-    } else {
-        format!("speculates {moved}")
-    }
+/// The attributes on parameters and results, and the kinds of metadata on instructions.
+fn promises(module: &Module) -> Vec<String> {
+    let insts = || module.definitions().flat_map(|(_, body)| body.insts().map(|inst| &body[inst]));
+    let functions = module.globals().iter().filter_map(|&id| module[id].function());
+    let lists =
+        functions.map(|it| &it.attrs).chain(insts().filter_map(|it| Some(&it.call()?.attrs)));
+    let attrs =
+        lists.flat_map(|list| list.params.iter().chain([&list.result])).flat_map(Attrs::iter);
+    let metadata = insts().flat_map(|inst| &inst.attachments).map(|it| format!("!{}", it.kind()));
+    attrs.map(|attr| attr.key().to_owned()).chain(metadata).collect()
 }
 
 /// What the optimizer may have reasoned from, or `None` for straight-line computation.
 fn premise(source: &Module, rewrite: &Rewrite) -> Option<&'static str> {
     let has = |test: fn(&Inst) -> bool| has(source, test);
     let branches = has(|inst| !inst.blocks.is_empty());
-    let assumes = Ingredients::of(source).0.contains("llvm.assume");
+    let assumes = operations_of(source).contains(&Intrinsic::Assume.to_string());
     let candidates = if rewrite.removes_memory_access() {
         vec![
             (has(|inst| inst.op == Op::Select && inst.ty.is_ptr()), "a select of pointers"),
@@ -184,11 +216,11 @@ fn operations(module: &Module) -> Vec<(String, Name)> {
 
 /// The operation and its flags.
 fn kind(module: &Module, body: &Body, inst: &Inst) -> String {
-    let callee = module.callee(body, inst).map(|callee| callee.name());
-    let operation = match (&inst.op, callee) {
+    let operation = match (&inst.op, module.callee(body, inst)) {
         (Op::Binary(op), _) if op.is_division() => "division".to_owned(),
-        (_, Some(name)) if name.starts_with("llvm.") => {
-            format!("llvm.{}", intrinsic::base_name(name).unwrap_or_default())
+        // By name, since a target's own intrinsics are in no table.
+        (_, Some(callee)) if callee.is_intrinsic() => {
+            format!("llvm.{}", intrinsic::base_name(callee.name()).unwrap_or_default())
         }
         (op, _) => op.mnemonic().to_owned(),
     };
@@ -205,10 +237,7 @@ fn surplus<T: Ord>(more: Vec<T>, fewer: Vec<T>) -> BTreeSet<T> {
 }
 
 fn notable(kinds: &BTreeSet<String>) -> impl Iterator<Item = &str> {
-    let is_notable = |kind: &&str| !PLUMBING.contains(kind) && *kind != "llvm.assume";
+    let is_notable =
+        |kind: &&str| !PLUMBING.contains(kind) && *kind != Intrinsic::Assume.to_string();
     kinds.iter().map(String::as_str).filter(is_notable)
-}
-
-fn list<'a>(kinds: impl Iterator<Item = &'a str>) -> String {
-    format!("[{}]", kinds.collect::<Vec<_>>().join(", "))
 }

@@ -1,8 +1,11 @@
-use misfold_driver::Spec;
-use misfold_oracle::{Effort, Options};
-use misfold_triage::{Error, Outcome, Tally, Trial, confirm, trial};
+//! Trials of optimizers whose bugs are known.
 
-use crate::{failure, module, optimizer};
+mod scripted;
+
+use misfold_harness::{Error, Outcome, Spec, Trial, confirm, trial};
+use misfold_oracle::{Effort, Options};
+
+use self::scripted::{failure, module, optimizer};
 
 /// One function for each operation, named after it.
 fn batch() -> String {
@@ -37,7 +40,7 @@ fn a_miscompile_keeps_the_other_functions_only_if_it_needs_them() {
         let trial = run(&spec, &batch(), "mergefunc").unwrap();
         let failure = trial.failures().next().unwrap();
         assert_eq!(failure.source.definitions().count(), functions);
-        assert!(confirm(&spec, failure.clone()).unwrap().is_some());
+        assert!(confirm(&spec, failure).unwrap().is_some());
     }
 }
 
@@ -45,9 +48,6 @@ fn a_miscompile_keeps_the_other_functions_only_if_it_needs_them() {
 fn each_function_gets_its_own_verdict() {
     let script = r#"edit "s/= (add|sub) i8 %a, %b/= \1 i8 %b, %a/""#;
     assert_eq!(fates(script, &batch()), ["add: agrees", "sub: miscompile among 1"]);
-    let mut tally = Tally::default();
-    tally.add(&run(&optimizer(script), &batch(), "gvn").unwrap());
-    assert_eq!((tally.generated, tally.changed, tally.judged, tally.failed), (5, 2, 2, 1));
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn an_optimizer_that_is_only_slow_does_not_hang() {
     let spec = optimizer("has mul && sleep 0.8");
     let slow = failure(&spec, &batch(), "gvn");
     assert_eq!(slow.kind().to_string(), "hang");
-    assert!(confirm(&spec, slow).unwrap().is_none());
+    assert!(confirm(&spec, &slow).unwrap().is_none());
 }
 
 #[test]

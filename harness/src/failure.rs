@@ -1,0 +1,56 @@
+//! A failure that is still in memory, where it can be tried again and reduced.
+
+use std::fmt;
+use std::sync::Arc;
+
+use misfold_ir::{GlobalId, Module};
+use misfold_oracle::{Departure, Input};
+
+use crate::text::changes;
+use crate::{Kind, Symptom};
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub source: Module,
+    pub pipeline: String,
+    pub symptom: Symptom,
+    /// What the optimizer wrote. Until the failure is confirmed, that is for the whole batch.
+    pub output: Option<Arc<str>>,
+}
+
+impl Failure {
+    pub fn kind(&self) -> Kind {
+        self.symptom.kind()
+    }
+
+    pub fn departure(&self) -> Option<Departure> {
+        self.symptom.departure()
+    }
+
+    /// The function of `module` that has the miscompiled one's name.
+    pub fn function_in(&self, module: &Module) -> Option<GlobalId> {
+        module.find(&self.symptom.miscompile()?.function)
+    }
+
+    pub(crate) fn input(&self) -> Option<Input> {
+        Some(self.symptom.miscompile()?.input.clone())
+    }
+
+    /// The output as a module, unless there is none or it does not parse.
+    pub fn target(&self) -> Option<Module> {
+        misfold_ir::parse(self.output.as_ref()?.as_bytes()).ok()
+    }
+}
+
+/// The input, both results, the instruction at fault, and a diff.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reached = |module: &Module| match self.function_in(module) {
+            Some(function) => module.extract([function]).to_string(),
+            None => module.to_string(),
+        };
+        let focused = self.target().as_ref().map(reached);
+        let output = focused.as_deref().or(self.output.as_deref());
+        write!(f, "{}\n{}", self.symptom, changes(&reached(&self.source), output))
+    }
+}

@@ -1,0 +1,172 @@
+//! Has one module compiled, reads what comes back, and looks for a failure in it.
+
+use std::sync::Arc;
+
+use misfold_driver::{self as driver, Optimizer};
+use misfold_ir::{GlobalId, Module};
+use misfold_oracle::{Divergence, Judge, Options, Reason, Scope, Verdict};
+
+use crate::{Error, Failure, Outcome, Symptom, Unjudged};
+
+/// An optimizer, set up to run one pipeline and have the results judged.
+pub struct Harness<'a> {
+    pub(crate) optimizer: &'a mut Optimizer,
+    pub(crate) pipeline: &'a str,
+    pub(crate) options: &'a Options,
+    /// A factor on the optimizer's time limit.
+    pub(crate) time_scale: f64,
+}
+
+/// What came back from the optimizer.
+pub enum Output {
+    Optimized(Box<Optimized>),
+    Unreadable,
+    Broken(Symptom, Option<Arc<str>>),
+}
+
+pub struct Optimized {
+    pub module: Module,
+    text: Arc<str>,
+}
+
+impl Harness<'_> {
+    /// The first wanted failure, of `function` if that is an entry point, and else of any.
+    pub(crate) fn find(
+        &mut self,
+        source: &Module,
+        function: Option<GlobalId>,
+        is_wanted: impl Fn(&Symptom) -> bool,
+    ) -> Result<Option<Failure>, Error> {
+        let output = self.optimize(source)?;
+        self.find_in(&output, source, function, is_wanted)
+    }
+
+    /// Like [`Harness::find`], for a source that has been optimized already.
+    pub fn find_in(
+        &mut self,
+        output: &Output,
+        source: &Module,
+        function: Option<GlobalId>,
+        is_wanted: impl Fn(&Symptom) -> bool,
+    ) -> Result<Option<Failure>, Error> {
+        let target = match output {
+            Output::Optimized(target) => target,
+            Output::Broken(symptom, text) if is_wanted(symptom) => {
+                return Ok(Some(self.failure(source.clone(), symptom.clone(), text.clone())));
+            }
+            Output::Broken(..) | Output::Unreadable => return Ok(None),
+        };
+        let mut entries = self.entries(source);
+        match function.filter(|function| entries.contains(function)) {
+            Some(function) => entries = vec![function],
+            None => entries.sort_by_cached_key(|&entry| reach(source, entry)),
+        }
+        let mut judge = Judge::new(source, &target.module, self.options);
+        for entry in entries {
+            if let Verdict::Diverges(divergence) = judge.entry(entry).verdict
+                && let Outcome::Fails(failure) = self.accuse(source.clone(), target, divergence)?
+                && is_wanted(&failure.symptom)
+            {
+                return Ok(Some(*failure));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn optimize(&mut self, source: &Module) -> Result<Output, Error> {
+        let text = misfold_ir::print(source, self.options.dialect)?;
+        let limit = self.optimizer.time_limit(&text).mul_f64(self.time_scale);
+        Ok(match self.optimizer.optimize_within(&text, self.pipeline, limit)? {
+            driver::Outcome::Optimized(output) => self.read(output.into()),
+            driver::Outcome::Crash { message, frames } => {
+                Output::Broken(Symptom::Crash { message, frames }, None)
+            }
+            driver::Outcome::Hang => {
+                let seconds = (limit.as_secs_f64() * 10.0).round() / 10.0;
+                Output::Broken(Symptom::Hang { seconds }, None)
+            }
+            driver::Outcome::Invalid { message, output } => {
+                Output::Broken(Symptom::InvalidIr { message }, output.map(Arc::from))
+            }
+        })
+    }
+
+    fn read(&self, text: Arc<str>) -> Output {
+        let is_verified = self.optimizer.spec().verifies_output();
+        let message = match misfold_ir::parse(text.as_bytes()) {
+            Err(_) if is_verified => return Output::Unreadable,
+            Err(error) => error.message,
+            Ok(module) if !is_verified && let Err(error) = misfold_ir::verify(&module) => {
+                error.message
+            }
+            Ok(module) => return Output::Optimized(Box::new(Optimized { module, text })),
+        };
+        Output::Broken(Symptom::InvalidIr { message }, Some(text))
+    }
+
+    pub(crate) fn entries(&self, source: &Module) -> Vec<GlobalId> {
+        let is_function_level = driver::is_function_level(self.pipeline);
+        let scope = if is_function_level { Scope::EveryFunction } else { Scope::Visible };
+        misfold_oracle::entry_points(source, scope)
+    }
+
+    /// Makes a failure of a divergence, unless something that misfold does not model may excuse it.
+    pub(crate) fn accuse(
+        &mut self,
+        source: Module,
+        target: &Optimized,
+        divergence: Box<Divergence>,
+    ) -> Result<Outcome, Error> {
+        // Left until now because it is rarely needed: LLVM has verified nearly all output.
+        if misfold_ir::verify(&target.module).is_err() {
+            return Ok(Outcome::Inconclusive(Unjudged::Unreadable));
+        }
+        let failure = match divergence.unmodelled.first() {
+            None => {
+                self.failure(source, Symptom::Miscompile(divergence), Some(target.text.clone()))
+            }
+            Some(annotation) => match self.recheck(&source, &divergence)? {
+                Some(failure) => failure,
+                None => {
+                    let reason = Reason::Unsupported(annotation.clone());
+                    return Ok(Outcome::Inconclusive(Unjudged::Oracle(reason)));
+                }
+            },
+        };
+        Ok(Outcome::Fails(Box::new(failure)))
+    }
+
+    /// An annotation that is not enforced may have made the source undefined. The divergence counts
+    /// only if the optimizer still causes one when it cannot rely on any such annotation.
+    fn recheck(&mut self, source: &Module, seen: &Divergence) -> Result<Option<Failure>, Error> {
+        let source = misfold_oracle::without_unmodelled(source);
+        let (Output::Optimized(target), Some(function)) =
+            (self.optimize(&source)?, source.find(&seen.function))
+        else {
+            return Ok(None);
+        };
+        let options = Options { first_inputs: vec![seen.input.clone()], ..self.options.clone() };
+        let verdict = Judge::new(&source, &target.module, &options).entry(function).verdict;
+        Ok(match verdict {
+            Verdict::Diverges(again) if again.unmodelled.is_empty() => {
+                Some(self.failure(source, Symptom::Miscompile(again), Some(target.text)))
+            }
+            _ => None,
+        })
+    }
+
+    pub(crate) fn failure(
+        &self,
+        source: Module,
+        symptom: Symptom,
+        output: Option<Arc<str>>,
+    ) -> Failure {
+        Failure { source, pipeline: self.pipeline.to_owned(), symptom, output }
+    }
+}
+
+/// How many instructions a function reaches.
+fn reach(module: &Module, function: GlobalId) -> usize {
+    let bodies = module.reachable([function]).into_iter().filter_map(|id| module[id].body());
+    bodies.map(|body| body.instruction_count()).sum()
+}

@@ -1,0 +1,26 @@
+//! One trial: a case and a compiler in, an outcome out.
+//!
+//! A [`Harness`] has the case compiled, and the result judged. A failure counts once it has passed
+//! [`confirm`], and [`rerun`] asks any other compiler about it. An [`Error`] is the user's or the
+//! machine's fault, and never a finding.
+//!
+//! This crate is internal to misfold: its API may change in any release.
+
+mod confirm;
+mod failure;
+mod harness;
+mod outcome;
+mod stored;
+mod symptom;
+pub mod text;
+mod trial;
+
+pub use confirm::{Reproducer, Rerun, confirm, rerun, transplant};
+pub use failure::Failure;
+pub use harness::{Harness, Output};
+pub use misfold_driver::Outcome::Optimized;
+pub use misfold_driver::{Flags, Pipeline, Spec};
+pub use misfold_oracle::{Departure, Divergence, Effort, Input, Mismatch, Reason, Witness};
+pub use outcome::{Error, Outcome, Unjudged, unless_refused};
+pub use symptom::{Kind, Symptom};
+pub use trial::{Trial, confirmed_trial, first_failure, trial, visible_functions};
