@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::lane::{Lane, State, mask};
-use crate::memory::mix;
+use crate::noise::mix;
 
 /// The most free bits that one choice enumerates.
 const ENUMERATED_BITS: u32 = 8;
@@ -17,7 +17,7 @@ enum Policy {
     /// Take the first option.
     #[default]
     First,
-    /// Take the first option, and loosen it to stand for all the others.
+    /// Take the first option, and widen it to stand for all the others.
     Summarize,
     /// Follow the tape, so that successive runs visit every combination.
     Enumerate,
@@ -95,13 +95,13 @@ impl Choices {
         if free.count_ones() <= ENUMERATED_BITS {
             return match self.pick(1 << free.count_ones()) {
                 Some(index) => with(deposit(index, free)),
-                None => lane.loosened(free, State::empty()),
+                None => lane.widened(free, State::empty()),
             };
         }
         let sample = with(self.sample_bits(width));
         match self.policy {
             Policy::First | Policy::Sample { .. } => sample,
-            Policy::Summarize | Policy::Enumerate => sample.loosened(free, State::empty()),
+            Policy::Summarize | Policy::Enumerate => sample.widened(free, State::empty()),
         }
     }
 

@@ -3,7 +3,6 @@
 //! A register holds one lane, so a vector or an aggregate is a row of neighbouring registers. A
 //! frame has the arguments first, then the instructions' results, then constants and temporaries.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
@@ -13,9 +12,9 @@ use smallvec::SmallVec;
 use crate::arithmetic::LaneOp;
 use crate::contract::Contract;
 use crate::lane::{Lane, Site};
-use crate::machine::Resolved;
-use crate::memory::{Bounds, ObjectId};
-use crate::shape::{Piece, Scalar, Shape};
+
+use crate::layout::{Layout, Piece, Scalar};
+use crate::memory::Bounds;
 use crate::stop::Stop;
 
 pub type Reg = u32;
@@ -132,7 +131,7 @@ pub enum Step {
     /// Enforces attributes or metadata on a value, in place.
     Restrict {
         at: Reg,
-        shape: Rc<Shape>,
+        layout: Rc<Layout>,
         contract: Box<Contract>,
     },
     /// It is undefined unless the lane is true.
@@ -215,7 +214,7 @@ pub struct Gep {
 pub struct Transfer {
     pub value: Reg,
     pub pointer: Reg,
-    pub shape: Rc<Shape>,
+    pub layout: Rc<Layout>,
     /// All that there is to move, if that is one scalar and the access is plain.
     pub scalar: Option<Piece>,
     pub access: Access,
@@ -243,11 +242,7 @@ pub struct CallSite {
     pub callee: Reg,
     pub arguments: Box<[Reg]>,
     pub to: Reg,
-    /// What each callee met so far turned out to be.
-    pub resolved: RefCell<Callees>,
 }
-
-type Callees = SmallVec<[(ObjectId, Rc<Resolved>); 1]>;
 
 pub struct Switch {
     pub value: Reg,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use misfold_ir::{Attachment, Attr, AttrList, Attrs, Captures, Int, MemoryEffects, ModRef, Type};
 
-use crate::shape::{Shape, Shapes};
+use crate::layout::{Layout, Layouts};
 use crate::stop::Stop;
 
 /// What a value must be.
@@ -45,7 +45,7 @@ pub struct Promises {
 
 #[derive(Debug)]
 pub struct Param {
-    pub shape: Rc<Shape>,
+    pub layout: Rc<Layout>,
     pub contract: Contract,
     pub terms: Rc<Terms>,
     /// The size and the alignment of the callee's own copy.
@@ -59,7 +59,7 @@ pub struct Param {
 #[derive(Debug)]
 pub struct Interface {
     pub params: Vec<Param>,
-    pub result: Rc<Shape>,
+    pub result: Rc<Layout>,
     pub result_contract: Contract,
     pub result_is_fresh: bool,
     pub promises: Promises,
@@ -80,7 +80,9 @@ impl Contract {
 
     pub fn of<'a>(attrs: impl IntoIterator<Item = &'a Attr>) -> Contract {
         let mut contract = Contract::NONE;
-        attrs.into_iter().for_each(|attr| contract.add(attr));
+        for attr in attrs {
+            contract.add(attr);
+        }
         contract
     }
 
@@ -189,7 +191,7 @@ impl Promises {
 }
 
 impl Param {
-    fn new(shapes: &mut Shapes, ty: Type, sets: &[&Attrs]) -> Result<Param, Stop> {
+    fn new(layouts: &mut Layouts, ty: Type, sets: &[&Attrs]) -> Result<Param, Stop> {
         let attrs = || sets.iter().flat_map(|set| set.iter());
         let mut contract = Contract::of(attrs());
         let mut byval = None;
@@ -200,18 +202,18 @@ impl Param {
                     let align = if contract.align > 0 {
                         contract.align
                     } else {
-                        shapes.layout.abi_align(*ty)
+                        layouts.data.abi_align(*ty)
                     };
-                    byval = Some((shapes.alloc_size(*ty), align));
+                    byval = Some((layouts.alloc_size(*ty), align));
                 }
                 Attr::Typed(keyword, ty)
                     if ["sret", "byref", "inalloca", "preallocated"]
                         .contains(&keyword.as_str())
                         && ty.is_sized() =>
                 {
-                    contract.add(&Attr::Dereferenceable(shapes.layout.store_size(*ty)));
+                    contract.add(&Attr::Dereferenceable(layouts.data.store_size(*ty)));
                     if keyword == "sret" && contract.align == 0 {
-                        contract.align = shapes.layout.abi_align(*ty);
+                        contract.align = layouts.data.abi_align(*ty);
                     }
                 }
                 _ => {}
@@ -219,19 +221,10 @@ impl Param {
         }
         let [returned, is_writable] =
             ["returned", "writable"].map(|keyword| sets.iter().any(|set| set.has(keyword)));
-        let writable = if is_writable {
-            contract.dereferenceable.max(contract.dereferenceable_or_null)
-        } else {
-            0
-        };
-        Ok(Param {
-            shape: shapes.of(ty)?,
-            contract,
-            terms: Rc::new(Terms::of(attrs())),
-            byval,
-            returned,
-            writable,
-        })
+        let size = contract.dereferenceable.max(contract.dereferenceable_or_null);
+        let writable = if is_writable { size } else { 0 };
+        let (layout, terms) = (layouts.of(ty)?, Rc::new(Terms::of(attrs())));
+        Ok(Param { layout, contract, terms, byval, returned, writable })
     }
 
     fn is_plain(&self) -> bool {
@@ -244,14 +237,14 @@ impl Param {
 
 impl Interface {
     pub fn new(
-        shapes: &mut Shapes,
+        layouts: &mut Layouts,
         params: &[Type],
         result: Type,
         lists: &[&AttrList],
         attachments: &[Attachment],
     ) -> Result<Interface, Stop> {
         let param = |(index, &ty)| {
-            Param::new(shapes, ty, &lists.iter().map(|list| list.param(index)).collect::<Vec<_>>())
+            Param::new(layouts, ty, &lists.iter().map(|list| list.param(index)).collect::<Vec<_>>())
         };
         let params: Vec<Param> = params.iter().enumerate().map(param).collect::<Result<_, _>>()?;
         let result_contract = Contract::of(lists.iter().flat_map(|list| list.result.iter()))
@@ -263,7 +256,7 @@ impl Interface {
                 && result_contract.is_empty()
                 && params.iter().all(Param::is_plain),
             params,
-            result: shapes.of(result)?,
+            result: layouts.of(result)?,
             result_contract,
             result_is_fresh: lists.iter().any(|list| list.result.has("noalias")),
             promises,
@@ -273,7 +266,7 @@ impl Interface {
     /// Each parameter with the range that its lanes have among all the arguments' lanes.
     pub fn spans(&self) -> impl Iterator<Item = (&Param, Range<usize>)> {
         self.params.iter().scan(0, |end, param| {
-            let start = std::mem::replace(end, *end + param.shape.scalars.len());
+            let start = std::mem::replace(end, *end + param.layout.scalars.len());
             Some((param, start..*end))
         })
     }

@@ -1,18 +1,16 @@
 //! One scalar of a running program. A vector or an aggregate is a row of lanes.
 //!
-//! A lane always holds the concrete value of one legal run. Beside it, `loose` bounds what other
+//! A lane always holds the concrete value of one legal run. Beside it, `unknown` bounds what other
 //! legal runs could hold there: a bit outside it is the same in all of them. So an equal target
-//! value proves refinement, and one that differs outside `loose` proves a bug.
+//! value proves refinement, and one that differs outside `unknown` proves a bug.
 
 use bitflags::bitflags;
-
-use crate::memory::Provenance;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Lane {
     /// An integer, a float's bits or an address. See `WideTable` for more than 128 bits.
     pub bits: u128,
-    pub loose: u128,
+    pub unknown: u128,
     pub provenance: Provenance,
     pub state: State,
     pub birth: Birth,
@@ -23,17 +21,37 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct State: u8 {
         const POISON = 1 << 0;
-        /// Some bits are loose.
-        const LOOSE = 1 << 1;
-        /// The loose bits are chosen afresh at each use.
+        /// Some bits are unknown.
+        const UNKNOWN = 1 << 1;
+        /// The unknown bits are chosen afresh at each use.
         const UNDEF = 1 << 2;
-        /// The loose bits are only a bound: not every setting of them need be possible.
+        /// The unknown bits are only a bound: not every setting of them need be possible.
         const INEXACT = 1 << 3;
         /// In another legal run it may be poison.
         const RISKY = 1 << 4;
         /// A byte of input memory that nothing has looked at, so it can still be chosen.
         const PRISTINE = 1 << 5;
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u32);
+
+impl ObjectId {
+    /// What null and integers have.
+    pub const NONE: ObjectId = ObjectId(0);
+    /// What `inttoptr` gives: the pointer may reach any object whose address is known.
+    pub const ANY: ObjectId = ObjectId(1);
+    /// The memory at address zero, which only a load or a store can reach, and only where null is valid.
+    pub const ZERO: ObjectId = ObjectId(2);
+}
+
+/// What a pointer may reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    pub object: ObjectId,
+    /// The innermost loan that it was passed under, counted from 1.
+    pub loan: u32,
 }
 
 /// A step of a lowered program, numbered across all its functions from 1.
@@ -116,9 +134,14 @@ impl Lane {
         Lane { state: State::POISON, birth: Birth { site, cause }, ..Lane::default() }
     }
 
+    /// A pointer that is `bytes` further on.
+    pub fn advanced(self, bytes: u64) -> Lane {
+        Lane { bits: self.bits.wrapping_add(bytes.into()), ..self }
+    }
+
     pub fn undef(width: u32) -> Lane {
         let wide = if width > 128 { State::INEXACT } else { State::empty() };
-        Lane::default().loosened(mask(width), State::UNDEF | wide)
+        Lane::default().widened(mask(width), State::UNDEF | wide)
     }
 
     #[inline]
@@ -136,17 +159,17 @@ impl Lane {
         self.state & (State::UNDEF | State::INEXACT) == State::UNDEF
     }
 
-    /// The lane with more loose bits, which behave as `how` says.
-    pub fn loosened(mut self, bits: u128, how: State) -> Lane {
-        self.loose |= bits;
-        self.state |= how | State::LOOSE;
+    /// The lane with more unknown bits, which behave as `how` says.
+    pub fn widened(mut self, bits: u128, how: State) -> Lane {
+        self.unknown |= bits;
+        self.state |= how | State::UNKNOWN;
         self.tidied()
     }
 
-    /// Drops the flags that describe loose bits if there are none.
+    /// Drops the flags that describe unknown bits if there are none.
     pub fn tidied(mut self) -> Lane {
-        if self.loose == 0 {
-            self.state -= State::LOOSE | State::UNDEF | State::INEXACT;
+        if self.unknown == 0 {
+            self.state -= State::UNKNOWN | State::UNDEF | State::INEXACT;
         }
         self
     }
@@ -157,12 +180,12 @@ impl Lane {
             return self;
         }
         if other.is_poison() {
-            return self.loosened(0, State::RISKY);
+            return self.widened(0, State::RISKY);
         }
         let comparable = self.provenance == other.provenance && width <= 128;
         let differing = if comparable { self.bits ^ other.bits } else { mask(width) };
-        let loose = differing | other.loose;
-        let is_exact = (loose | self.loose).is_power_of_two();
-        self.loosened(loose, other.state | if is_exact { State::empty() } else { State::INEXACT })
+        let unknown = differing | other.unknown;
+        let is_exact = (unknown | self.unknown).is_power_of_two();
+        self.widened(unknown, other.state | if is_exact { State::empty() } else { State::INEXACT })
     }
 }

@@ -6,13 +6,16 @@ use std::rc::Rc;
 use misfold_ir::{Dialect, GlobalId, Int, Module, Name, Printer, Type};
 use rustc_hash::FxHashMap;
 
-use crate::atlas::Atlas;
-use crate::input::{Argument, Atom, Cell, Place, parse_atom};
-use crate::judge::{Subject, constructors};
-use crate::machine::Machine;
-use crate::shape::Scalar;
-use crate::stop::{Side, Stop};
-use crate::{Input, Origin};
+use crate::addresses::AddressMap;
+use crate::executor::Environment;
+use crate::input::{Argument, Atom, Cell, Input, Place, parse_atom};
+use crate::interpreter::Interpreter;
+use crate::judge::constructors;
+use crate::layout::Scalar;
+use crate::rules::Side;
+use crate::stop::Stop;
+use crate::subject::Subject;
+use crate::verdict::Origin;
 
 /// Where a trace's results line up, if the instruction is short enough.
 const TRACE_COLUMN: usize = 60;
@@ -65,44 +68,49 @@ pub fn run(
 ) -> Result<End, RunError> {
     module[function].body().ok_or(RunError::Undefined)?;
     // What is undefined for the lenient side is undefined on any reading.
-    let mut machine =
-        Machine::new(Rc::new(Atlas::new(module, module)), Side::Target, options.dialect, 1);
-    (machine.is_alone, machine.is_traced) = (true, options.trace);
-    let subject = match Subject::new(&mut machine, function, None) {
+    let mut interpreter = Interpreter::new(
+        Rc::new(AddressMap::new(module, module)),
+        Side::Target,
+        options.dialect,
+        1,
+    );
+    (interpreter.run.is_alone, interpreter.program.is_traced) = (true, options.trace);
+    let subject = match Subject::new(&mut interpreter, function, None) {
         Ok(_) if constructors(module) > 0 => {
             return Ok(End::Unsupported("global constructors".into()));
         }
         Ok((subject, _)) => subject,
-        Err(stop) => return Ok(ending(&machine, stop)),
+        Err(stop) => return Ok(ending(&interpreter, stop)),
     };
     let input =
         Input { use_initializers: true, ..arguments(module, function, &subject, &options.args)? };
-    subject.load(&mut machine, input);
+    let mut environment = Environment::default();
+    subject.load(&mut environment, input);
 
     let (mut printers, mut written) = (FxHashMap::default(), Ok(()));
-    let end = machine.begin(&subject.entry, options.fuel).and_then(|()| {
-        machine.finish(|machine| {
-            written = trace(machine, &mut printers, out);
+    let seen =
+        interpreter.trace(&subject.entry, &mut environment, options.fuel, &mut |interpreter| {
+            written = trace(interpreter, &mut printers, out);
             // There is no use in going on once nobody reads the trace.
-            machine.fuel = if written.is_ok() { machine.fuel } else { -1 };
-        })
-    });
+            if written.is_err() {
+                interpreter.run.fuel = -1;
+            }
+        });
     written?;
-    out.write_all(&machine.outside.output)?;
-    Ok(match end {
-        Ok(()) => End::Returned(
-            machine.show(&machine.result, &subject.entry.resolved.interface.result.scalars),
-        ),
-        Err(stop) => ending(&machine, stop),
+    out.write_all(&seen.events.output)?;
+    let (result, scalars) = (seen.result.to_vec(), &subject.entry.interface.result.scalars);
+    Ok(match seen.end.clone() {
+        Ok(()) => End::Returned(interpreter.describer().show(&result, scalars)),
+        Err(stop) => ending(&interpreter, stop),
     })
 }
 
-fn ending(machine: &Machine, stop: Stop) -> End {
+fn ending(interpreter: &Interpreter, stop: Stop) -> End {
     match stop {
         Stop::Undefined(what, birth) => End::Undefined {
             what: what.into(),
-            at: machine.origin_at(machine.alu.site, what.into()),
-            poison: birth.and_then(|birth| machine.origin_of_poison(birth)),
+            at: interpreter.program.origin_at(interpreter.run.alu.site, what.into()),
+            poison: birth.and_then(|birth| interpreter.program.origin_of_poison(birth)),
         },
         Stop::Unsupported(what) => End::Unsupported(*what),
         Stop::Exited(status) => End::Exited(status),
@@ -112,36 +120,35 @@ fn ending(machine: &Machine, stop: Stop) -> End {
 }
 
 fn trace<'m>(
-    machine: &mut Machine<'m>,
+    interpreter: &mut Interpreter<'m>,
     printers: &mut FxHashMap<GlobalId, Printer<'m>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    out.write_all(&std::mem::take(&mut machine.outside.output))?;
-    let module = machine.module();
-    let Some((function, inst)) = machine.noted().map(|(_, code, inst, _)| (code.function, inst))
+    out.write_all(&std::mem::take(&mut interpreter.run.events.output))?;
+    let module = interpreter.program.module();
+    let Some((function, inst)) =
+        interpreter.noted().map(|(_, code, inst, _)| (code.function, inst))
     else {
         return Ok(());
     };
     let scalars = module[function].body().and_then(|body| {
-        machine.shapes.of(body[inst].ty).ok().filter(|_| !body[inst].op.is_terminator())
+        interpreter
+            .program
+            .layouts
+            .of(body[inst].ty)
+            .ok()
+            .filter(|_| !body[inst].op.is_terminator())
     });
-    let Some((depth, code, _, registers)) = machine.noted() else { return Ok(()) };
+    let Some((depth, code, _, registers)) = interpreter.noted() else { return Ok(()) };
     let text =
         printers.entry(function).or_insert_with(|| Printer::within(module, function)).inst(inst);
-    let text = format!(
-        "{:indent$}{}",
-        "",
-        text.split_whitespace().collect::<Vec<_>>().join(" "),
-        indent = 2 * depth.min(20)
-    );
-    match scalars.filter(|shape| shape.lanes() > 0) {
-        Some(shape) => writeln!(
-            out,
-            "{text:TRACE_COLUMN$} ; {}",
-            machine.show(&registers[code.results[inst] as usize..], &shape.scalars)
-        ),
-        None => writeln!(out, "{text}"),
-    }
+    let text = "  ".repeat(depth.min(20)) + &text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let Some(layout) = scalars.filter(|layout| layout.lanes() > 0) else {
+        return writeln!(out, "{text}");
+    };
+    let value =
+        interpreter.describer().show(&registers[code.results[inst] as usize..], &layout.scalars);
+    writeln!(out, "{text:TRACE_COLUMN$} ; {value}")
 }
 
 fn arguments(
@@ -150,25 +157,21 @@ fn arguments(
     subject: &Subject,
     words: &[String],
 ) -> Result<Input, RunError> {
-    let params = &subject.entry.resolved.interface.params;
+    let params = &subject.entry.interface.params;
     let types = module[function]
         .body()
         .map_or(Vec::new(), |body| body.args.iter().map(|arg| arg.ty).collect());
     if let ("main", [Type::Int(width), Type::Ptr(_), ..]) =
         (module[function].name().as_str(), &types[..])
     {
-        return Ok(command_line(
-            *width,
-            u64::from(module.layout.pointer(0).bits / 8),
-            &subject.names,
-            words,
-        ));
+        let pointer_size = u64::from(module.layout.pointer(0).bits / 8);
+        return Ok(command_line(*width, pointer_size, &subject.names, words));
     }
     if words.len() != params.len() {
         return Err(RunError::ArgumentCount { expected: params.len(), given: words.len() });
     }
     let argument = |index: usize| {
-        let atoms = parse_value(&words[index], types[index], &params[index].shape.scalars);
+        let atoms = parse_value(&words[index], types[index], &params[index].layout.scalars);
         let atoms = atoms
             .ok_or_else(|| RunError::Argument { text: words[index].clone(), ty: types[index] })?;
         Ok(Argument { name: subject.names[index].clone(), atoms: atoms.into() })
@@ -190,12 +193,11 @@ fn parse_value(text: &str, ty: Type, scalars: &[Scalar]) -> Option<Vec<Atom>> {
     if words == ["poison"] {
         words.resize(scalars.len(), "poison");
     }
-    (words.len() == scalars.len()).then_some(())?;
-    words
-        .iter()
-        .zip(scalars)
-        .map(|(word, scalar)| parse_atom(scalar.ty(), &untyped(word, scalar.ty())))
-        .collect()
+    if words.len() != scalars.len() {
+        return None;
+    }
+    let types = scalars.iter().map(|scalar| scalar.ty());
+    words.iter().zip(types).map(|(word, ty)| parse_atom(ty, &untyped(word, ty))).collect()
 }
 
 /// `argc`, `argv` and an empty environment, for a program named `main`.
@@ -206,16 +208,12 @@ fn command_line(width: u32, pointer_size: u64, names: &[Name], words: &[String])
     let text = Place::Own { index: 1, size: words.iter().map(|word| word.len() as u64 + 1).sum() };
     let (mut cells, mut offset) = (Vec::new(), 0);
     for (index, word) in (0..).zip(words) {
-        cells.push(Cell {
-            place: list.clone(),
-            offset: index * pointer_size,
-            atom: Atom::Pointer(text.clone(), offset as i64),
-        });
-        cells.extend((offset..).zip(word.bytes()).map(|(offset, byte)| Cell {
-            place: text.clone(),
-            offset,
-            atom: Atom::Int(Int::new(8, byte.into())),
-        }));
+        let atom = Atom::Pointer(text.clone(), offset as i64);
+        cells.push(Cell { place: list.clone(), offset: index * pointer_size, atom });
+        for (offset, byte) in (offset..).zip(word.bytes()) {
+            let atom = Atom::Int(Int::new(8, byte.into()));
+            cells.push(Cell { place: text.clone(), offset, atom });
+        }
         offset += word.len() as u64 + 1;
     }
     let values = [
@@ -223,10 +221,6 @@ fn command_line(width: u32, pointer_size: u64, names: &[Name], words: &[String])
         Atom::Pointer(list.clone(), 0),
         Atom::Pointer(list, (count * pointer_size) as i64),
     ];
-    let arguments = names
-        .iter()
-        .zip(values)
-        .map(|(name, atom)| Argument { name: name.clone(), atoms: [atom].into() })
-        .collect();
-    Input { arguments, cells, ..Input::default() }
+    let argument = |(name, atom): (&Name, _)| Argument { name: name.clone(), atoms: [atom].into() };
+    Input { arguments: names.iter().zip(values).map(argument).collect(), cells, ..Input::default() }
 }

@@ -1,24 +1,28 @@
-//! The values and the stops of a run, in words.
+//! The values of a run, in words.
 
-use misfold_ir::Printer;
+use misfold_ir::Int;
 
-use crate::Origin;
+use crate::addresses::AddressMap;
 use crate::arithmetic::{Format, class};
-use crate::lane::{Birth, Lane, Site, State, mask};
-use crate::machine::Machine;
-use crate::memory::{Kind, Location, ObjectId};
-use crate::shape::Scalar;
+use crate::input::{Atom, Place};
+use crate::lane::{Lane, State, mask};
+use crate::layout::Scalar;
+use crate::memory::{Byte, Kind, Location, Memory, ObjectId};
+use crate::observation::CallRecord;
 
-impl Machine<'_> {
+pub struct Describer<'a> {
+    pub addresses: &'a AddressMap<'a>,
+    pub memory: &'a Memory,
+}
+
+impl Describer<'_> {
     /// A value with its type, such as `i8 1` or `<i8 1, i8 poison>`.
     pub fn show(&self, lanes: &[Lane], scalars: &[Scalar]) -> String {
-        let mut shown: Vec<_> = lanes
-            .iter()
-            .zip(scalars)
-            .take(64)
-            .map(|(lane, &scalar)| self.show_lane(lane, scalar))
-            .collect();
-        shown.extend((scalars.len() > shown.len()).then(|| "…".into()));
+        let lanes = lanes.iter().zip(scalars).take(64);
+        let mut shown: Vec<_> = lanes.map(|(lane, &scalar)| self.show_lane(lane, scalar)).collect();
+        if scalars.len() > shown.len() {
+            shown.push("…".into());
+        }
         match &shown[..] {
             [] => "void".into(),
             [one] => one.clone(),
@@ -32,19 +36,19 @@ impl Machine<'_> {
         let plain = self
             .atom_of(lane, scalar)
             .map_or_else(|| self.show_private_pointer(lane), |atom| atom.to_string());
-        match (lane.loose, lane.state.contains(State::UNDEF)) {
+        match (lane.unknown, lane.state.contains(State::UNDEF)) {
             (0, _) if scalar.is_ptr() && self.memory.is_revoked(lane) => {
                 format!("{plain}, which it may not capture")
             }
             (0, _) => plain,
-            (loose, true) if loose == mask(scalar.bits()) => format!("{} undef", scalar.ty()),
-            (loose, true) => format!("{plain} with undef in the bits {loose:#x}"),
-            (loose, _) if is_nan => {
+            (unknown, true) if unknown == mask(scalar.bits()) => format!("{} undef", scalar.ty()),
+            (unknown, true) => format!("{plain} with undef in the bits {unknown:#x}"),
+            (unknown, _) if is_nan => {
                 let sign = |bits: u128| bits >> (scalar.bits() - 1);
                 let known = [" with a clear sign", " with a set sign"][sign(lane.bits) as usize];
-                format!("{} nan{}", scalar.ty(), if sign(loose) == 0 { known } else { "" })
+                format!("{} nan{}", scalar.ty(), if sign(unknown) == 0 { known } else { "" })
             }
-            (loose, false) => format!("{plain}, or another choice of the bits {loose:#x}"),
+            (unknown, false) => format!("{plain}, or another choice of the bits {unknown:#x}"),
         }
     }
 
@@ -59,31 +63,53 @@ impl Machine<'_> {
     }
 
     pub fn show_location(&self, at: Location) -> String {
-        let place = self
-            .atlas
-            .place_of(at.object, self.memory.object(at.object).size)
-            .filter(|_| at.object > ObjectId::ANY);
-        format!(
-            "{}+{}",
-            place.map_or("(private memory)".into(), |place| place.to_string()),
-            at.offset
-        )
+        let place = self.addresses.place_of(at.object, self.memory.object(at.object).size);
+        match place.filter(|_| at.object > ObjectId::ANY) {
+            Some(place) => format!("{place}+{}", at.offset),
+            None => format!("(private memory)+{}", at.offset),
+        }
     }
 
-    pub fn origin_at(&self, site: Site, cause: String) -> Option<Origin> {
-        let (function, inst) = self.instruction_at(site)?;
-        let line = self.module()[function].body()?[inst].line;
-        Some(Origin { line, text: Printer::within(self.module(), function).inst(inst), cause })
+    pub fn show_call(&self, record: &CallRecord) -> String {
+        let callee = self.show_lane(&record.callee, Scalar::PTR);
+        let passed = record.arguments.iter();
+        let arguments: Vec<_> = passed.map(|it| self.show_lane(&it.lane, it.scalar)).collect();
+        format!("{}({})", callee.trim_start_matches("ptr "), arguments.join(", "))
     }
 
-    pub fn origin_of_poison(&self, birth: Birth) -> Option<Origin> {
-        self.origin_at(birth.site, format!("poison is born here: {}", { birth.cause }))
+    pub fn show_bytes(&self, bytes: &[Byte]) -> String {
+        let show = |byte: &Byte| match byte.provenance.object {
+            _ if byte.state.contains(State::POISON) => "poison".into(),
+            _ if byte.state.contains(State::UNDEF) && byte.unknown == u8::MAX => "undef".into(),
+            ObjectId::NONE | ObjectId::ANY => format!("{:02x}", byte.value),
+            _ => format!("{:02x}*", byte.value),
+        };
+        let pointee =
+            bytes.iter().map(|byte| byte.provenance.object).find(|&object| object > ObjectId::ANY);
+        let pointee = pointee.map(|object| self.show_location(Location { object, offset: 0 }));
+        let note = pointee.map_or(String::new(), |place| {
+            format!(" (* points into {})", place.trim_end_matches("+0"))
+        });
+        format!("[{}]{note}", bytes.iter().map(show).collect::<Vec<_>>().join(" "))
     }
 
-    /// Where the run's undefined behaviour comes from: the poison to blame, or else its last step.
-    pub fn origin_of_undefined(&self, what: &str, birth: Option<Birth>) -> Option<Origin> {
-        birth
-            .and_then(|birth| self.origin_of_poison(birth))
-            .or_else(|| self.origin_at(self.alu.site, what.into()))
+    /// The atom for a definite lane, if it is one that an input could give.
+    fn atom_of(&self, lane: &Lane, scalar: Scalar) -> Option<Atom> {
+        let object = self.memory.object(lane.provenance.object);
+        Some(match scalar {
+            _ if lane.is_poison() => Atom::Poison(scalar.ty()),
+            Scalar::Int(width) => Atom::Int(self.addresses.wide.int_of(lane.bits, width)),
+            Scalar::Float(kind) => Atom::Float(kind, lane.bits),
+            Scalar::Ptr { bits, .. } => {
+                let is_bare = lane.provenance.object == ObjectId::NONE;
+                let place = if is_bare {
+                    Place::Null
+                } else {
+                    self.addresses.place_of(lane.provenance.object, object.size)?
+                };
+                let offset = Int::new(bits, lane.bits.wrapping_sub(object.base.into()));
+                Atom::Pointer(place, offset.to_i128()? as i64)
+            }
+        })
     }
 }

@@ -42,13 +42,3 @@ impl Stop {
 pub fn require(condition: bool, what: &'static str) -> Result<(), Stop> {
     if condition { Ok(()) } else { Err(Stop::undefined(what)) }
 }
-
-/// Which half of a comparison is running.
-///
-/// Where LangRef leaves room, the source is read strictly, so that a doubtful run is discarded,
-/// and the target leniently, so that a doubtful run is not blamed. Both can only lose a bug.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Source,
-    Target,
-}

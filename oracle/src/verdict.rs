@@ -4,7 +4,8 @@ use std::fmt;
 
 use misfold_ir::Name;
 
-use crate::Input;
+use crate::input::Input;
+use crate::rules::Departure;
 
 #[derive(Clone, Debug)]
 pub struct Judgement {
@@ -68,34 +69,6 @@ pub struct Origin {
     pub line: u32,
     pub text: String,
     pub cause: String,
-}
-
-/// A way in which LLVM knowingly departs from LangRef.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
-pub enum Departure {
-    #[strum(to_string = "undef in a phi or in fresh memory becomes a value that may be poison")]
-    UndefPhi,
-    #[strum(to_string = "a pointer replaces an equal one that has another provenance")]
-    EqualPointers,
-    #[strum(to_string = "a pointer replaces its own round trip through an integer")]
-    IntToPtr,
-    #[strum(to_string = "memory is moved as a wider integer, which spreads poison")]
-    WidePoison,
-    #[strum(to_string = "the bits of a NaN change")]
-    NanBits,
-}
-
-impl Departure {
-    /// A short name that never changes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Departure::UndefPhi => "undef-phi",
-            Departure::EqualPointers => "equal-pointers",
-            Departure::IntToPtr => "inttoptr",
-            Departure::WidePoison => "wide-poison",
-            Departure::NanBits => "nan-bits",
-        }
-    }
 }
 
 /// Why there is no verdict. The text is short, and fit to be counted by.

@@ -8,13 +8,15 @@ use misfold_ir::{
     BlockId, ConstExpr, Constant, Dialect, Flags, GlobalId, InstId, Module, Op, Type, Value,
 };
 
-use crate::Input;
-use crate::atlas::Atlas;
-use crate::judge::Subject;
+use crate::addresses::AddressMap;
+use crate::executor::Environment;
+use crate::input::Input;
+use crate::interpreter::Interpreter;
 use crate::lane::Lane;
-use crate::machine::Machine;
 use crate::memory::ObjectId;
-use crate::stop::{Side, Stop};
+use crate::rules::Side;
+use crate::stop::Stop;
+use crate::subject::Subject;
 
 /// The fuel for an input whose cost is not known.
 const FUEL: u64 = 10_000_000;
@@ -65,12 +67,18 @@ impl Witness {
         }
     }
 
-    /// Takes in the step at which `machine` has paused. `leaving` has, for each call in progress,
+    /// Takes in the step at which `interpreter` has paused. `leaving` has, for each call in progress,
     /// the block whose terminator it has reached.
-    fn note(&mut self, machine: &Machine, leaving: &mut Vec<Option<BlockId>>) -> Option<()> {
-        let (depth, code, inst, registers) = machine.noted()?;
-        let (body, trace) =
-            (machine.module()[code.function].body()?, &mut self.functions[code.function]);
+    fn note(
+        &mut self,
+        interpreter: &Interpreter,
+        leaving: &mut Vec<Option<BlockId>>,
+    ) -> Option<()> {
+        let (depth, code, inst, registers) = interpreter.noted()?;
+        let (body, trace) = (
+            interpreter.program.module()[code.function].body()?,
+            &mut self.functions[code.function],
+        );
         let block = body.block_of(inst)?;
         leaving.resize(depth, None);
         if let Some(from) = leaving[depth - 1].take() {
@@ -86,14 +94,14 @@ impl Witness {
                 .args
                 .iter()
                 .zip(starts)
-                .map(|(arg, lanes)| constant(machine, arg.ty, lanes))
+                .map(|(arg, lanes)| constant(interpreter, arg.ty, lanes))
                 .collect();
         }
         if body[inst].op.is_terminator() {
             leaving[depth - 1] = Some(block).filter(|_| !body[inst].blocks.is_empty());
         } else {
             trace.results[inst].get_or_insert_with(|| {
-                constant(machine, body[inst].ty, &registers[code.results[inst] as usize..])
+                constant(interpreter, body[inst].ty, &registers[code.results[inst] as usize..])
             });
         }
         Some(())
@@ -108,51 +116,52 @@ pub fn witness(
     dialect: Dialect,
 ) -> Option<Witness> {
     module[function].body()?;
-    let mut machine =
-        Machine::new(Rc::new(Atlas::new(module, module)), Side::Source, dialect, input.vscale);
-    machine.is_traced = true;
-    let (subject, _) = Subject::new(&mut machine, function, None).ok()?;
-    subject.load(&mut machine, input.clone());
-    machine.begin(&subject.entry, input.cost.map_or(FUEL, |cost| 2 * cost + 20_000)).ok()?;
+    let mut interpreter = Interpreter::new(
+        Rc::new(AddressMap::new(module, module)),
+        Side::Source,
+        dialect,
+        input.vscale,
+    );
+    interpreter.program.is_traced = true;
+    let (subject, _) = Subject::new(&mut interpreter, function, None).ok()?;
+    let (mut environment, fuel) =
+        (Environment::default(), input.cost.map_or(FUEL, |cost| 2 * cost + 20_000));
+    subject.load(&mut environment, input.clone());
     let (mut witness, mut leaving) = (Witness::default(), Vec::new());
-    let end = machine.finish(|machine| _ = witness.note(machine, &mut leaving));
+    let mut note = |interpreter: &mut Interpreter| _ = witness.note(interpreter, &mut leaving);
+    let end = interpreter.trace(&subject.entry, &mut environment, fuel, &mut note).end;
     matches!(end, Ok(()) | Err(Stop::Halted | Stop::Exited(_))).then_some(witness)
 }
 
-fn constant(machine: &Machine, ty: Type, lanes: &[Lane]) -> Option<Constant> {
+fn constant(interpreter: &Interpreter, ty: Type, lanes: &[Lane]) -> Option<Constant> {
     let lane = lanes.first()?;
     Some(match ty {
         Type::Vector(vector) if !vector.scalable => {
             let parts = (0..vector.lanes as usize)
-                .map(|index| constant(machine, vector.element, lanes.get(index..)?));
+                .map(|index| constant(interpreter, vector.element, lanes.get(index..)?));
             Constant::Aggregate(ty, parts.collect::<Option<_>>()?)
         }
         Type::Int(_) | Type::Float(_) | Type::Ptr(_) if lane.is_poison() => Constant::Poison(ty),
-        Type::Int(width) => Constant::Int(machine.alu.wide.int_of(lane.bits, width)),
+        Type::Int(width) => Constant::Int(interpreter.run.alu.wide.int_of(lane.bits, width)),
         Type::Float(kind) => Constant::Float(kind, lane.bits),
         Type::Ptr(space) if lane.bits == 0 && lane.provenance.object == ObjectId::NONE => {
             Constant::Null(space)
         }
         Type::Ptr(_) => {
-            let base = machine
-                .module()
-                .address_of(machine.atlas.global_of(Side::Source, lane.provenance.object)?);
-            let offset = machine
+            let (id, program) = (lane.provenance.object, &interpreter.program);
+            let base = program.module().address_of(program.addresses.global_of(Side::Source, id)?);
+            let offset = interpreter
+                .run
                 .memory
-                .object(lane.provenance.object)
+                .object(id)
                 .offset_of(lane.bits, 0)
                 .filter(|_| base.ty() == ty)?;
-            let operands = vec![base.clone(), Constant::int(Type::I64, offset.into())];
             if offset == 0 {
-                base
-            } else {
-                Constant::Expr(Arc::new(ConstExpr {
-                    op: Op::gep(Type::I8),
-                    flags: Flags::empty(),
-                    ty,
-                    operands,
-                }))
+                return Some(base);
             }
+            let operands = vec![base, Constant::int(Type::I64, offset.into())];
+            let (op, flags) = (Op::gep(Type::I8), Flags::empty());
+            Constant::Expr(Arc::new(ConstExpr { op, flags, ty, operands }))
         }
         _ => return None,
     })

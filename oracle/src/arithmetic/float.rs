@@ -8,9 +8,9 @@ use rustc_apfloat::{Float, Round, Status};
 
 use super::format::{Format, class, with_float};
 use super::{Alu, LaneOp};
-use crate::Departure;
+
 use crate::lane::{Cause, Lane, State, mask, sign_extend};
-use crate::shape::Scalar;
+use crate::layout::Scalar;
 use crate::stop::Stop;
 
 #[derive(Clone, Copy, Debug)]
@@ -193,13 +193,13 @@ impl Alu {
         }
         if !op.is_bitwise() {
             result = if format.is(result.bits, class::NAN) {
-                self.some_nan(lane_op, floats, format).loosened(result.loose, result.state)
+                self.some_nan(lane_op, floats, format).widened(result.unknown, result.state)
             } else {
                 self.flushed(mode, format, result)
             };
         }
         // `nsz` may let `fabs` return a negative zero, but no implementation does.
-        let is_firm = matches!(op, FloatOp::Abs) && !self.is_strict();
+        let is_firm = matches!(op, FloatOp::Abs) && !self.rules.strict_fast_math;
         if is_firm { result } else { self.with_free_zero(lane_op.flags, format, result) }
     }
 
@@ -231,8 +231,7 @@ impl Alu {
     fn some_nan(&mut self, lane_op: &LaneOp, floats: &[Lane], format: &Format) -> Lane {
         let from = Format::of(kind_of(lane_op.from).unwrap_or(format.kind));
         let mut nans = floats.iter().filter(|lane| from.is(lane.bits, class::NAN));
-        if self.relaxed == Some(Departure::NanBits) && !self.is_strict() && from.kind == format.kind
-        {
+        if self.rules.nans_pass_through && from.kind == format.kind {
             return Lane::of(nans.next().map_or(format.preferred_nan(), |lane| lane.bits));
         }
         let signed = self.choices.fix_sign(
@@ -240,11 +239,11 @@ impl Alu {
             format.sign,
             format.kind.bits(),
         );
-        if !self.is_strict() {
+        if !self.rules.covers_all_runs {
             return signed;
         }
-        let may_signal = nans.any(|lane| (!lane.bits | lane.loose) & from.quiet_bit() != 0);
-        signed.loosened(
+        let may_signal = nans.any(|lane| (!lane.bits | lane.unknown) & from.quiet_bit() != 0);
+        signed.widened(
             if may_signal { format.fraction } else { format.fraction >> 1 },
             State::empty(),
         )

@@ -1,7 +1,7 @@
 //! Operations on single lanes.
 //!
 //! `integer` and `float` state each operation for definite operands, and `spread` lifts them all
-//! to operands that are poison or loose.
+//! to operands that are poison or unknown.
 
 mod float;
 mod format;
@@ -12,17 +12,18 @@ mod wide;
 
 use std::rc::Rc;
 
-use misfold_ir::{Dialect, Flags};
+use misfold_ir::Flags;
 
 pub use self::float::{Denormals, FloatOp, NanRule};
 pub use self::format::{Format, class, float_text, parse_float};
 pub use self::integer::IntOp;
 pub use self::wide::WideTable;
-use crate::Departure;
 use crate::choice::Choices;
 use crate::lane::{Cause, Lane, Site, State, mask};
-use crate::shape::Scalar;
-use crate::stop::{Side, Stop};
+use crate::layout::Scalar;
+use crate::probe::Probe;
+use crate::rules::Rules;
+use crate::stop::Stop;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
@@ -43,28 +44,20 @@ pub struct LaneOp {
 
 /// The rules of a run, and the choices that it has made.
 pub struct Alu {
-    pub side: Side,
-    pub dialect: Dialect,
-    /// A rule to bend, to learn whether a divergence comes of that departure alone.
-    pub relaxed: Option<Departure>,
+    pub rules: Rules,
     pub choices: Choices,
     /// Whether other choices could have taken another path or been undefined.
     pub doubt: bool,
     /// The step that is running.
     pub site: Site,
     pub wide: Rc<WideTable>,
+    pub probe: Probe,
 }
 
 impl Alu {
-    pub fn new(side: Side, dialect: Dialect, wide: Rc<WideTable>) -> Alu {
-        let choices = if side == Side::Source { Choices::summarize() } else { Choices::default() };
-        Alu { side, dialect, relaxed: None, choices, doubt: false, site: 0, wide }
-    }
-
-    /// See [`Side`].
-    #[inline]
-    pub fn is_strict(&self) -> bool {
-        self.side == Side::Source
+    pub fn new(rules: Rules, wide: Rc<WideTable>) -> Alu {
+        let choices = if rules.covers_all_runs { Choices::summarize() } else { Choices::default() };
+        Alu { rules, choices, doubt: false, site: 0, wide, probe: Probe::default() }
     }
 
     pub fn poison(&self, cause: Cause) -> Lane {
@@ -72,23 +65,27 @@ impl Alu {
     }
 
     /// A value that this run happened to get, in whose `bits` another could get something else.
-    /// Any such value is a legal one for the target, so only the source is loosened.
+    /// Any such value is a legal one for the target, so only the source is widened.
     pub fn uncertain(&mut self, lane: Lane, bits: u128) -> Lane {
-        if !self.is_strict() || lane.is_poison() {
+        if !self.rules.covers_all_runs || lane.is_poison() {
             return lane;
         }
         self.choices.made += 1;
-        lane.loosened(bits, State::INEXACT)
+        lane.widened(bits, State::INEXACT)
     }
 
     /// A value that LangRef does not settle, and that some readings of it make poison.
     pub fn maybe_poison(&self, lane: Lane) -> Lane {
-        if self.is_strict() && !lane.is_poison() { lane.loosened(0, State::RISKY) } else { lane }
+        if self.rules.covers_all_runs && !lane.is_poison() {
+            lane.widened(0, State::RISKY)
+        } else {
+            lane
+        }
     }
 
     /// The source may take any option, but the target is not blamed for more than the first.
     pub fn first_or_any(&mut self, options: &[Lane], width: u32) -> Lane {
-        if self.is_strict() { self.choices.among(options, width) } else { options[0] }
+        if self.rules.covers_all_runs { self.choices.among(options, width) } else { options[0] }
     }
 
     /// The bits of a value that must be neither poison nor undef, such as a branch's condition.
@@ -103,7 +100,7 @@ impl Alu {
 
     /// As [`Alu::demand`], where the value itself decides nothing.
     pub fn demand_defined(&mut self, lane: &Lane, otherwise: &'static str) -> Result<(), Stop> {
-        let is_undef = if self.is_strict() {
+        let is_undef = if self.rules.covers_all_runs {
             lane.state.contains(State::UNDEF)
         } else {
             lane.is_surely_undef()
@@ -116,14 +113,14 @@ impl Alu {
     }
 
     pub fn freeze(&mut self, lane: Lane, width: u32) -> Lane {
-        if lane.is_poison() || lane.state.contains(State::RISKY) && self.is_strict() {
+        if lane.is_poison() || lane.state.contains(State::RISKY) && self.rules.covers_all_runs {
             let kept = Lane { bits: lane.bits, provenance: lane.provenance, ..Lane::default() };
             return self.choices.fix(kept, mask(width), width);
         }
-        let settled = Lane { loose: 0, state: State::empty(), ..lane };
+        let settled = Lane { unknown: 0, state: State::empty(), ..lane };
         if lane.is_surely_undef() {
-            self.choices.fix(settled, lane.loose, width)
-        } else if self.is_strict() {
+            self.choices.fix(settled, lane.unknown, width)
+        } else if self.rules.covers_all_runs {
             Lane { state: lane.state - State::UNDEF, ..lane }
         } else {
             settled
@@ -138,10 +135,10 @@ impl Alu {
             condition
         } else if condition.is_definite() || taken.is_poison() {
             taken
-        } else if condition.loose == 0 {
-            taken.loosened(0, condition.state)
+        } else if condition.unknown == 0 {
+            taken.widened(0, condition.state)
         } else {
-            taken.or_else(other, width).loosened(0, condition.state)
+            taken.or_else(other, width).widened(0, condition.state)
         }
     }
 
@@ -151,7 +148,7 @@ impl Alu {
             return lane;
         }
         Lane {
-            bits: lane.bits & !lane.loose | self.choices.sample_bits(width) & lane.loose,
+            bits: lane.bits & !lane.unknown | self.choices.sample_bits(width) & lane.unknown,
             ..lane
         }
     }

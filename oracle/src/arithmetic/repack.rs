@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::Alu;
-use crate::Departure;
+
 use crate::lane::{Lane, State, mask};
 
 impl Alu {
@@ -28,37 +28,33 @@ impl Alu {
         {
             let skip = (start + done) % lane_bits;
             let take = (lane_bits - skip).min(width - done);
-            let (bits, loose) = match lane_bits {
-                ..=128 => (lane.bits >> skip, lane.loose >> skip),
-                _ => (low_bits(self.wide.decode(lane.bits, lane_bits) >> skip), lane.loose),
+            let (bits, unknown) = match lane_bits {
+                ..=128 => (lane.bits >> skip, lane.unknown >> skip),
+                _ => (low_bits(self.wide.decode(lane.bits, lane_bits) >> skip), lane.unknown),
             };
             result.bits |= (bits & mask(take)) << done;
-            result.loose |= (loose & mask(take)) << done;
+            result.unknown |= (unknown & mask(take)) << done;
             result.state |= lane.state - State::POISON;
             poison = poison.or(lane.is_poison().then_some(*lane));
             is_partly_defined |= !lane.is_poison();
             done += take;
         }
-        let is_excused = is_partly_defined && self.keeps_poison_apart();
+        let is_excused = is_partly_defined && self.rules.keeps_poison_apart;
         poison.filter(|_| !is_excused).unwrap_or(result.tidied())
-    }
-
-    fn keeps_poison_apart(&self) -> bool {
-        !self.is_strict() && self.relaxed == Some(Departure::WidePoison)
     }
 
     fn wide_slice(&self, row: &[Lane], lane_bits: u32, start: u32, width: u32) -> Lane {
         let (mut value, mut state) = (BigUint::ZERO, State::empty());
         for done in (0..width).step_by(128) {
             let part = self.slice(row, lane_bits, start + done, (width - done).min(128));
-            if part.is_poison() && !self.keeps_poison_apart() {
+            if part.is_poison() && !self.rules.keeps_poison_apart {
                 return part;
             }
             value |= BigUint::from(part.bits) << done;
             state |= part.state - State::POISON;
         }
-        let loose = if state.contains(State::LOOSE) { u128::MAX } else { 0 };
-        Lane::of(self.wide.encode(value, width)).loosened(loose, state | State::INEXACT)
+        let unknown = if state.contains(State::UNKNOWN) { u128::MAX } else { 0 };
+        Lane::of(self.wide.encode(value, width)).widened(unknown, state | State::INEXACT)
     }
 }
 

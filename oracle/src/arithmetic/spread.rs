@@ -1,17 +1,17 @@
-//! How poison and loose bits pass through an operation.
+//! How poison and unknown bits pass through an operation.
 //!
-//! The bound on a result's loose bits must never be too small, or a legal target would be blamed.
-//! Each rule below only saves the result from being loose throughout.
+//! The bound on a result's unknown bits must never be too small, or a legal target would be blamed.
+//! Each rule below only saves the result from being unknown throughout.
 
 use misfold_ir::{BinaryOp, Flags, IntPredicate};
 
 use super::{Alu, FloatOp, Format, IntOp, LaneOp, Operation};
 use crate::choice::deposit;
 use crate::lane::{Lane, State, mask};
-use crate::shape::Scalar;
+use crate::layout::Scalar;
 use crate::stop::Stop;
 
-/// With this many loose bits or fewer, every setting of them is tried.
+/// With this many unknown bits or fewer, every setting of them is tried.
 const FEW_BITS: u32 = 3;
 
 impl LaneOp {
@@ -24,17 +24,20 @@ impl LaneOp {
 
     /// Whether some definite operands give poison.
     fn may_be_poison(&self, operands: &[Lane]) -> bool {
+        use IntOp::*;
         let by_nature = match self.operation {
             Operation::Int(IntOp::Binary(op) | IntOp::Saturating { op, .. }) if op.is_shift() => {
-                operands[1].bits | operands[1].loose >= u128::from(self.from.bits())
+                operands[1].bits | operands[1].unknown >= u128::from(self.from.bits())
             }
             Operation::Int(
                 IntOp::Abs { minimum_is_poison: ruled_out }
                 | IntOp::LeadingZeros { zero_is_poison: ruled_out }
                 | IntOp::TrailingZeros { zero_is_poison: ruled_out },
             ) => ruled_out,
-            Operation::Float(FloatOp::ToInt { saturate, .. }, _) => !saturate,
-            _ => false,
+            Operation::Float(op, _) => matches!(op, FloatOp::ToInt { saturate: false, .. }),
+            Operation::Int(Binary(_) | Saturating { .. } | Compare(_) | Trunc | ZExt | SExt)
+            | Operation::Int(Extreme(_) | Overflows { .. } | ThreeWay { .. } | FixedPoint { .. })
+            | Operation::Int(CountOnes | Reverse(_) | FunnelLeft | FunnelRight) => false,
         };
         by_nature || !(self.flags - Flags::APPROXIMATE - Flags::NSZ).is_empty()
     }
@@ -43,7 +46,7 @@ impl LaneOp {
     /// operand bit may feed several.
     fn moves_bits(&self, operands: &[Lane]) -> Option<bool> {
         use BinaryOp::*;
-        let amount_is_definite = operands.last().is_some_and(|lane| lane.loose == 0);
+        let amount_is_definite = operands.last().is_some_and(|lane| lane.unknown == 0);
         match self.operation {
             Operation::Int(
                 IntOp::Binary(And | Or) | IntOp::Trunc | IntOp::ZExt | IntOp::Reverse(_),
@@ -74,14 +77,14 @@ impl Alu {
             *lane = self.sampled(*lane, if index == 0 { op.from.bits() } else { op.last_bits });
         }
         let result = self.compute(op, operands)?;
-        if result.is_poison() || !state.contains(State::LOOSE) {
-            return Ok(if result.is_poison() { result } else { result.loosened(0, state) });
+        if result.is_poison() || !state.contains(State::UNKNOWN) {
+            return Ok(if result.is_poison() { result } else { result.widened(0, state) });
         }
         // Two frozen operands may come of one choice, as in `x - x`.
         let frozen =
-            operands.iter().filter(|lane| lane.loose != 0 && !lane.state.contains(State::UNDEF));
+            operands.iter().filter(|lane| lane.unknown != 0 && !lane.state.contains(State::UNDEF));
         let tied = if frozen.count() > 1 { State::INEXACT } else { State::empty() };
-        Ok(self.bound(op, operands, result).loosened(0, state | tied))
+        Ok(self.bound(op, operands, result).widened(0, state | tied))
     }
 
     fn compute(&mut self, op: &LaneOp, operands: &[Lane]) -> Result<Lane, Stop> {
@@ -108,46 +111,48 @@ impl Alu {
             _ => return Ok(()),
         };
         let (dividend, divisor) = (&operands[0], &operands[1]);
-        if divisor.bits & !divisor.loose == 0 {
+        if divisor.bits & !divisor.unknown == 0 {
             self.demand(divisor, "the divisor is poison or undef")?;
             crate::stop::require(divisor.bits != 0, "division by zero")?;
         }
         let width = op.from.bits();
-        let may_be_minus_one = width > 128 || divisor.bits | divisor.loose == mask(width);
-        if signed && may_be_minus_one && self.is_strict() && dividend.is_poison() {
+        let may_be_minus_one = width > 128 || divisor.bits | divisor.unknown == mask(width);
+        if signed
+            && may_be_minus_one
+            && self.rules.poison_dividend_may_overflow
+            && dividend.is_poison()
+        {
             return Err(Stop::misuse("signed division of poison by -1", dividend));
         }
         self.doubt |= signed && may_be_minus_one || divisor.state.contains(State::RISKY);
         Ok(())
     }
 
-    /// `result`, loosened to stand for what `op` gives on any setting of the operands' loose bits.
+    /// `result`, widened to stand for what `op` gives on any setting of the operands' unknown bits.
     fn bound(&mut self, op: &LaneOp, operands: &[Lane], result: Lane) -> Lane {
         let to = op.to.bits();
         let is_narrow = op.from.bits().max(to) <= 128;
-        let loose_bits: u32 = operands.iter().map(|lane| lane.loose.count_ones()).sum();
-        if is_narrow && loose_bits <= FEW_BITS {
-            return self.try_all(op, operands, loose_bits, result);
+        let unknown_bits: u32 = operands.iter().map(|lane| lane.unknown.count_ones()).sum();
+        if is_narrow && unknown_bits <= FEW_BITS {
+            return self.try_all(op, operands, unknown_bits, result);
         }
-        let only_nans = is_narrow && has_only_loose_nans(op, operands);
+        let only_nans = is_narrow && has_only_unknown_nans(op, operands);
         if only_nans && !op.copies_float_bits() {
             return result;
         }
-        let (loose, how) = is_narrow
-            .then(|| self.by_rule(op, operands))
-            .flatten()
-            .unwrap_or((mask(to), State::INEXACT));
+        let ruled = if is_narrow { self.by_rule(op, operands) } else { None };
+        let (unknown, how) = ruled.unwrap_or((mask(to), State::INEXACT));
         let risk =
             if !only_nans && op.may_be_poison(operands) { State::RISKY } else { State::empty() };
-        result.loosened(loose, how | risk)
+        result.widened(unknown, how | risk)
     }
 
-    fn try_all(&mut self, op: &LaneOp, operands: &[Lane], loose_bits: u32, result: Lane) -> Lane {
-        (0..1usize << loose_bits).fold(result, |all, setting| {
+    fn try_all(&mut self, op: &LaneOp, operands: &[Lane], unknown_bits: u32, result: Lane) -> Lane {
+        (0..1usize << unknown_bits).fold(result, |all, setting| {
             let mut rest = setting;
             let other = self.compute_with(op, operands, |_, lane| {
-                let bits = deposit(rest, lane.loose);
-                rest >>= lane.loose.count_ones();
+                let bits = deposit(rest, lane.unknown);
+                rest >>= lane.unknown.count_ones();
                 bits
             });
             self.doubt |= other.is_err();
@@ -155,7 +160,7 @@ impl Alu {
         })
     }
 
-    /// Runs `op` with each operand's loose bits taken from `setting`.
+    /// Runs `op` with each operand's unknown bits taken from `setting`.
     fn compute_with(
         &mut self,
         op: &LaneOp,
@@ -164,7 +169,7 @@ impl Alu {
     ) -> Result<Lane, Stop> {
         let mut set = [Lane::default(); 3];
         for (index, lane) in operands.iter().enumerate() {
-            set[index].bits = lane.bits & !lane.loose | setting(index, lane) & lane.loose;
+            set[index].bits = lane.bits & !lane.unknown | setting(index, lane) & lane.unknown;
         }
         self.compute(op, &set[..operands.len()])
     }
@@ -181,7 +186,7 @@ impl Alu {
         use BinaryOp::*;
         let inexact_if = |condition| if condition { State::INEXACT } else { State::empty() };
         let all = mask(op.to.bits());
-        let any_loose = operands.iter().fold(0, |bits, lane| bits | lane.loose);
+        let any_unknown = operands.iter().fold(0, |bits, lane| bits | lane.unknown);
         if let Some(repeats) = op.moves_bits(operands) {
             // Under `nsz`, some setting may be a zero whose sign is then free.
             let sign = u128::from(op.flags.contains(Flags::NSZ)) << (op.to.bits() - 1);
@@ -191,14 +196,14 @@ impl Alu {
             ));
         }
         match op.operation {
-            Operation::Int(IntOp::Binary(Xor)) => Some((any_loose, State::empty())),
+            Operation::Int(IntOp::Binary(Xor)) => Some((any_unknown, State::empty())),
             // Carries only move up.
             Operation::Int(IntOp::Binary(op @ (Add | Sub | Mul))) => {
-                let covers_all = op != Mul && operands.iter().any(|lane| lane.loose == all);
-                Some((all & (any_loose | any_loose.wrapping_neg()), inexact_if(!covers_all)))
+                let covers_all = op != Mul && operands.iter().any(|lane| lane.unknown == all);
+                Some((all & (any_unknown | any_unknown.wrapping_neg()), inexact_if(!covers_all)))
             }
             Operation::Int(IntOp::Compare(IntPredicate::Eq | IntPredicate::Ne)) => Some((
-                ((operands[0].bits ^ operands[1].bits) & !any_loose == 0).into(),
+                ((operands[0].bits ^ operands[1].bits) & !any_unknown == 0).into(),
                 State::empty(),
             )),
             // The least of one against the greatest of the other, and the reverse.
@@ -211,15 +216,15 @@ impl Alu {
     }
 }
 
-/// Whether each loose operand is a quiet NaN however its bits are set.
-fn has_only_loose_nans(op: &LaneOp, operands: &[Lane]) -> bool {
+/// Whether each unknown operand is a quiet NaN however its bits are set.
+fn has_only_unknown_nans(op: &LaneOp, operands: &[Lane]) -> bool {
     let (Operation::Float(float, _), Scalar::Float(kind)) = (op.operation, op.from) else {
         return false;
     };
     let nan = Format::of(kind).preferred_nan();
     let floats = float.float_operands(operands.len());
     let is_settled = |(index, lane): (usize, &Lane)| {
-        lane.loose == 0 || index < floats && lane.bits & !lane.loose & nan == nan
+        lane.unknown == 0 || index < floats && lane.bits & !lane.unknown & nan == nan
     };
     operands.iter().enumerate().all(is_settled)
 }

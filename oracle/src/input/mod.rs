@@ -3,16 +3,22 @@
 //! An input names things rather than addresses, so it means the same on both sides, and is still a
 //! good guess after the function has been edited.
 
-mod palette;
+mod dictionary;
 mod search;
 mod text;
 
 use misfold_ir::{FloatKind, Int, Name, Type};
 use smallvec::SmallVec;
 
-pub use self::palette::{Palette, Role};
+pub use self::dictionary::{Dictionary, Role};
 pub use self::search::{Search, count_all, nth_of_all, simplifications};
 pub use self::text::{InputError, parse_atom};
+
+/// The size of a [`Place::Common`] object, and of a global whose size is not known.
+pub const COMMON_SIZE: u64 = 256;
+pub const COMMON_OBJECTS: u32 = 4;
+pub const HUGE_OBJECTS: u32 = 2;
+pub const OWN_OBJECTS: u32 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
@@ -118,7 +124,7 @@ impl Input {
     }
 
     pub(crate) fn may_have_poison(&self) -> bool {
-        palette::Mood::of(self.seed) == palette::Mood::Poisonous
+        dictionary::Bias::of(self.seed) == dictionary::Bias::Poisonous
     }
 
     pub(crate) fn atoms(&self) -> impl Iterator<Item = &Atom> + Clone {
@@ -126,6 +132,12 @@ impl Input {
         arguments
             .chain(self.cells.iter().map(|cell| &cell.atom))
             .chain(self.answers.iter().flat_map(|answer| &answer.result))
+    }
+
+    pub(crate) fn set_atom(&mut self, index: usize, atom: Atom) {
+        if let Some(slot) = self.atoms_mut().nth(index) {
+            *slot = atom;
+        }
     }
 
     pub(crate) fn atoms_mut(&mut self) -> impl Iterator<Item = &mut Atom> {

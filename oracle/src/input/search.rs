@@ -9,13 +9,13 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::palette::Mood;
-use super::{Argument, Atom, Input, Palette, Place, Role};
+use super::dictionary::Bias;
+use super::{Argument, Atom, Dictionary, Input, Place, Role};
 use crate::arithmetic::Format;
 use crate::contract::{Contract, Interface};
 use crate::lane::{mask, sign_extend};
-use crate::machine::{Comparison, Probe};
-use crate::shape::Scalar;
+use crate::layout::Scalar;
+use crate::probe::{Comparison, Probe};
 
 /// The most inputs that are kept to be varied.
 const KEPT: usize = 64;
@@ -36,7 +36,7 @@ impl Search {
     }
 
     /// An input whose arguments may still have to be fitted.
-    pub fn next(&mut self, palette: &Palette) -> Input {
+    pub fn next(&mut self, dictionary: &Dictionary) -> Input {
         self.tried += 1;
         if self.tried > 6
             && self.rng.random_ratio(1 + u32::from(self.wasted > 2), 3)
@@ -45,14 +45,11 @@ impl Search {
             // The latest input got furthest, so it has half of the turns.
             let index = self.rng.random_range(0..2 * self.kept.len()).min(self.kept.len() - 1);
             let (input, comparisons) = &self.kept[index];
-            return vary(&mut self.rng, input.clone(), comparisons, palette);
+            return vary(&mut self.rng, input.clone(), comparisons, dictionary);
         }
         let is_cautious = self.tried == 1 || self.wasted > 2 && self.rng.random();
-        let seeds = std::iter::repeat_with(|| self.rng.random_range(1..SEEDS));
-        let seed = seeds
-            .into_iter()
-            .find(|&seed| !is_cautious || Mood::of(seed) == Mood::Small)
-            .unwrap_or(1);
+        let mut seeds = std::iter::repeat_with(|| self.rng.random_range(1..SEEDS));
+        let seed = seeds.find(|&seed| !is_cautious || Bias::of(seed) == Bias::Small).unwrap_or(1);
         Input { seed, use_initializers: self.tried % 4 == 1, ..Input::default() }
     }
 
@@ -63,10 +60,8 @@ impl Search {
             if self.kept.len() == KEPT {
                 self.kept.remove(self.rng.random_range(0..KEPT));
             }
-            self.kept.push((
-                input.clone(),
-                probes.iter().flat_map(|probe| probe.comparisons.iter().copied()).collect(),
-            ));
+            let comparisons = probes.iter().flat_map(|probe| probe.comparisons.iter().copied());
+            self.kept.push((input.clone(), comparisons.collect()));
         }
     }
 }
@@ -75,7 +70,7 @@ fn vary(
     rng: &mut Pcg64Mcg,
     mut input: Input,
     comparisons: &[Comparison],
-    palette: &Palette,
+    dictionary: &Dictionary,
 ) -> Input {
     if let Some(comparison) = comparisons.choose(rng).filter(|_| rng.random_ratio(3, 4)) {
         approach(rng, &mut input, comparison);
@@ -87,12 +82,12 @@ fn vary(
         let scalar = match atom.ty() {
             Type::Int(width) => Scalar::Int(width),
             Type::Float(kind) => Scalar::Float(kind),
-            _ => Scalar::Ptr { bits: 64, index_bits: 64, space: 0 },
+            _ => Scalar::PTR,
         };
         let seed = std::mem::replace(&mut input.seed, rng.random());
-        let drawn = palette.draw(rng, scalar, &Contract::NONE, Role::Cell, &input);
+        let drawn = dictionary.draw(rng, scalar, &Contract::NONE, Role::Cell, &input);
         input.seed = seed;
-        input.atoms_mut().nth(index).into_iter().for_each(|atom| *atom = drawn.clone());
+        input.set_atom(index, drawn);
     }
     input
 }
@@ -151,7 +146,7 @@ fn approach(rng: &mut Pcg64Mcg, input: &mut Input, comparison: &Comparison) {
 fn domains(interface: &Interface) -> impl Iterator<Item = (Scalar, Option<u64>)> {
     interface.params.iter().flat_map(|param| {
         let count = |scalar: Scalar| 1u64.checked_shl(scalar.bits()).filter(|_| !scalar.is_ptr());
-        param.shape.scalars.iter().map(move |&scalar| {
+        param.layout.scalars.iter().map(move |&scalar| {
             (scalar, count(scalar).map(|count| count + u64::from(!param.contract.noundef)))
         })
     })
@@ -176,7 +171,7 @@ pub fn nth_of_all(mut index: u64, interface: &Interface, names: &[Name]) -> Inpu
     });
     let argument = |(param, name): (&crate::contract::Param, &Name)| Argument {
         name: name.clone(),
-        atoms: atoms.by_ref().take(param.shape.scalars.len()).collect(),
+        atoms: atoms.by_ref().take(param.layout.scalars.len()).collect(),
     };
     Input {
         arguments: interface.params.iter().zip(names).map(argument).collect(),
@@ -207,18 +202,12 @@ pub fn simplifications(input: &Input) -> impl Iterator<Item = Input> {
         ]
     });
     let atoms = input.atoms().enumerate().flat_map(move |(index, atom)| {
-        simpler_atoms(atom).into_iter().map(move |simpler| {
-            edited(&|input| {
-                input.atoms_mut().nth(index).into_iter().for_each(|atom| *atom = simpler.clone())
-            })
-        })
+        simpler_atoms(atom)
+            .into_iter()
+            .map(move |simpler| edited(&|input| input.set_atom(index, simpler.clone())))
     });
-    whole
-        .into_iter()
-        .chain(cells)
-        .chain(answers)
-        .chain(atoms)
-        .filter(move |simpler| simpler != input)
+    let all = whole.into_iter().chain(cells).chain(answers).chain(atoms);
+    all.filter(move |simpler| simpler != input)
 }
 
 fn simpler_atoms(atom: &Atom) -> Vec<Atom> {

@@ -82,9 +82,15 @@ impl Display for Input {
         let answers =
             (1..).zip(&self.answers).map(|(number, answer)| format!("call {number} {answer}"));
         let mut parts: Vec<_> = arguments.chain(cells).chain(answers).collect();
-        parts.extend(self.use_initializers.then(|| INITIALIZED.into()));
-        parts.extend((self.vscale != 1).then(|| format!("vscale {}", self.vscale)));
-        parts.extend((self.seed != 0).then(|| format!("seed {}", self.seed)));
+        if self.use_initializers {
+            parts.push(INITIALIZED.into());
+        }
+        if self.vscale != 1 {
+            parts.push(format!("vscale {}", self.vscale));
+        }
+        if self.seed != 0 {
+            parts.push(format!("seed {}", self.seed));
+        }
         f.write_str(&if parts.is_empty() { NOTHING.into() } else { parts.join("; ") })
     }
 }
@@ -111,11 +117,8 @@ impl Input {
                 Some(name) => self.arguments.push(Argument { name: name.into(), atoms }),
                 None => {
                     let (place, offset) = parse_pointer(left.strip_prefix('*')?)?;
-                    self.cells.push(Cell {
-                        place,
-                        offset: offset.try_into().ok()?,
-                        atom: atoms.into_inner().ok().map(|[atom]| atom)?,
-                    });
+                    let [atom] = atoms.into_inner().ok()?;
+                    self.cells.push(Cell { place, offset: offset.try_into().ok()?, atom });
                 }
             }
             return Some(());
@@ -127,7 +130,8 @@ impl Input {
                     vscale.parse().ok().filter(|vscale| (1..=MAX_VSCALE).contains(vscale))?
             }
             ("call", rest) => self.answers.push(parse_answer(rest.split_once(' ')?.1)?),
-            _ => self.use_initializers = (part == INITIALIZED).then_some(true)?,
+            _ if part == INITIALIZED => self.use_initializers = true,
+            _ => return None,
         }
         Some(())
     }

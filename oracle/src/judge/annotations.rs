@@ -83,9 +83,13 @@ fn strip(function: &mut misfold_ir::Function, names: &mut BTreeSet<Name>) {
     strip_list(&mut function.attrs, Position::DefinitionResult, Position::Other);
     let mut kinds = Vec::new();
     body.for_each_inst_mut(|_, inst| {
-        inst.call_mut().into_iter().for_each(|call| strip_list(&mut call.attrs, Position::Other, Position::Declaration));
-        let is_unmodelled = |attachment: &mut Attachment| matches!(attachment, Attachment::Other(kind, _) if !is_inert_attachment(kind));
-        kinds.extend(inst.attachments.extract_if(.., is_unmodelled).map(|attachment| smol_str::format_smolstr!("!{}", attachment.kind())));
+        if let Some(call) = inst.call_mut() {
+            strip_list(&mut call.attrs, Position::Other, Position::Declaration);
+        }
+        let is_unmodelled =
+            |it: &mut _| matches!(it, Attachment::Other(kind, _) if !is_inert_attachment(kind));
+        let stripped = inst.attachments.extract_if(.., is_unmodelled);
+        kinds.extend(stripped.map(|it| smol_str::format_smolstr!("!{}", it.kind())));
     });
     names.extend(kinds);
 }
@@ -93,11 +97,11 @@ fn strip(function: &mut misfold_ir::Function, names: &mut BTreeSet<Name>) {
 /// The names of the unmodelled annotations in all that `function` reaches.
 pub fn unmodelled(module: &Module, function: GlobalId) -> Vec<Name> {
     let mut names = BTreeSet::new();
-    module
-        .reachable([function])
-        .into_iter()
-        .filter_map(|id| module[id].function())
-        .for_each(|function| strip(&mut function.clone(), &mut names));
+    for id in module.reachable([function]) {
+        if let Some(function) = module[id].function() {
+            strip(&mut function.clone(), &mut names);
+        }
+    }
     names.into_iter().collect()
 }
 
@@ -105,10 +109,9 @@ pub fn unmodelled(module: &Module, function: GlobalId) -> Vec<Name> {
 pub fn without_unmodelled(module: &Module) -> Module {
     let mut stripped = module.clone();
     for &id in module.globals() {
-        stripped[id]
-            .function_mut()
-            .into_iter()
-            .for_each(|function| strip(function, &mut BTreeSet::new()));
+        if let Some(function) = stripped[id].function_mut() {
+            strip(function, &mut BTreeSet::new());
+        }
     }
     stripped
 }

@@ -1,10 +1,10 @@
 //! Decides whether a target function refines a source function.
 
 mod annotations;
+mod checker;
 mod explain;
-mod inquiry;
-mod refine;
-mod trial;
+
+mod pair;
 mod unchanged;
 
 use std::rc::Rc;
@@ -12,12 +12,14 @@ use std::rc::Rc;
 use misfold_ir::{Constant, Dialect, GlobalId, GlobalKind, Linkage, Module};
 
 pub use self::annotations::without_unmodelled;
-use self::inquiry::Inquiry;
-use self::trial::Pair;
-pub(crate) use self::trial::Subject;
+use self::checker::Checker;
+use self::pair::Pair;
+
 use self::unchanged::Changes;
-use crate::atlas::Atlas;
-use crate::{Input, Judgement, Reason, Verdict};
+use crate::addresses::AddressMap;
+use crate::input::Input;
+use crate::rules::Side;
+use crate::verdict::{Judgement, Reason, Verdict};
 
 /// How hard to look for an input that tells two functions apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +71,7 @@ pub struct Judge<'m> {
     source: &'m Module,
     target: &'m Module,
     options: Options,
-    atlas: Rc<Atlas<'m>>,
+    addresses: Rc<AddressMap<'m>>,
     changes: Option<Changes>,
     /// One for each `vscale` that has been needed.
     pairs: Vec<Pair<'m>>,
@@ -77,28 +79,33 @@ pub struct Judge<'m> {
 
 impl<'m> Judge<'m> {
     pub fn new(source: &'m Module, target: &'m Module, options: &Options) -> Self {
-        let atlas = Rc::new(Atlas::new(source, target));
-        Judge { source, target, options: options.clone(), atlas, changes: None, pairs: Vec::new() }
+        let addresses = Rc::new(AddressMap::new(source, target));
+        Judge {
+            source,
+            target,
+            options: options.clone(),
+            addresses,
+            changes: None,
+            pairs: Vec::new(),
+        }
     }
 
     /// Whether the two functions and all that they reach are the same but for names.
     pub fn is_unchanged(&mut self, source: GlobalId, target: GlobalId) -> bool {
-        self.changes.get_or_insert_with(|| Changes::new(&self.atlas)).spare(
-            &self.atlas,
-            source,
-            target,
-        )
+        let changes = self.changes.get_or_insert_with(|| Changes::new(&self.addresses));
+        changes.spare(&self.addresses, source, target)
     }
 
     /// Judges a function of the source against the one of that name in the target.
     pub fn entry(&mut self, source: GlobalId) -> Judgement {
-        use crate::stop::Side;
-        let verdict =
-            match self.atlas.global_of(Side::Target, self.atlas.object_of(Side::Source, source)) {
-                Some(target) if self.is_unchanged(source, target) => Verdict::Unchanged,
-                Some(target) => return self.compare(source, target),
-                None => Verdict::Inconclusive(Reason::Removed),
-            };
+        let verdict = match self
+            .addresses
+            .global_of(Side::Target, self.addresses.object_of(Side::Source, source))
+        {
+            Some(target) if self.is_unchanged(source, target) => Verdict::Unchanged,
+            Some(target) => return self.compare(source, target),
+            None => Verdict::Inconclusive(Reason::Removed),
+        };
         Judgement { verdict, executions: 0 }
     }
 
@@ -110,19 +117,15 @@ impl<'m> Judge<'m> {
         }
         match self.obstacle(source, target) {
             Some(reason) => Judgement { verdict: Verdict::Inconclusive(reason), executions: 0 },
-            None => Inquiry::new(self, source, target).conduct(),
+            None => Checker::new(self, source, target).conduct(),
         }
     }
 
     fn obstacle(&self, source: GlobalId, target: GlobalId) -> Option<Reason> {
-        let signature = |module: &Module, id: GlobalId| {
-            module[id]
-                .function()
-                .filter(|function| function.body.is_some())
-                .map(|function| function.ty)
-        };
+        let signature =
+            |global: &misfold_ir::Global| global.body().and(global.function()).map(|it| it.ty);
         let (Some(before), Some(after)) =
-            (signature(self.source, source), signature(self.target, target))
+            (signature(&self.source[source]), signature(&self.target[target]))
         else {
             return Some(Reason::Removed);
         };
@@ -130,18 +133,16 @@ impl<'m> Judge<'m> {
             return Some(Reason::SignatureChanged);
         }
         // An optimizer may run a constructor early, which changes the state that functions start in.
-        (constructors(self.source) != constructors(self.target))
-            .then(|| Reason::Unsupported("a constructor that was evaluated".into()))
+        let has_run = constructors(self.source) != constructors(self.target);
+        has_run.then(|| Reason::Unsupported("a constructor that was evaluated".into()))
     }
 
     fn pair(&mut self, vscale: u32) -> &mut Pair<'m> {
-        let index =
-            self.pairs.iter().position(|pair| pair.source.shapes.vscale == vscale).unwrap_or_else(
-                || {
-                    self.pairs.push(Pair::new(&self.atlas, self.options.dialect, vscale));
-                    self.pairs.len() - 1
-                },
-            );
+        let is_scaled = |pair: &Pair| pair.source.program.layouts.vscale == vscale;
+        let index = self.pairs.iter().position(is_scaled).unwrap_or(self.pairs.len());
+        if index == self.pairs.len() {
+            self.pairs.push(Pair::new(&self.addresses, self.options.dialect, vscale));
+        }
         &mut self.pairs[index]
     }
 }
@@ -156,10 +157,6 @@ pub(crate) fn constructors(module: &Module) -> u64 {
 /// An input on which the function is defined, if a short search finds one.
 pub fn defined_input(module: &Module, function: GlobalId, dialect: Dialect) -> Option<Input> {
     module[function].body()?;
-    Inquiry::new(
-        &mut Judge::new(module, module, &Options::new(dialect, Effort::Campaign)),
-        function,
-        function,
-    )
-    .find_defined()
+    let mut judge = Judge::new(module, module, &Options::new(dialect, Effort::Campaign));
+    Checker::new(&mut judge, function, function).find_defined()
 }

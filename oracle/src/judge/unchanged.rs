@@ -7,8 +7,8 @@ use misfold_ir::{
 };
 
 use super::annotations::{is_inert_attachment, is_inert_attribute};
-use crate::atlas::Atlas;
-use crate::stop::Side;
+use crate::addresses::AddressMap;
+use crate::rules::Side;
 
 /// The source's globals that differ in the target, or that reach one that does.
 pub struct Changes {
@@ -16,13 +16,13 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn new(atlas: &Atlas) -> Changes {
-        let source = atlas.module(Side::Source);
+    pub fn new(addresses: &AddressMap) -> Changes {
+        let source = addresses.module(Side::Source);
         let mut users = SecondaryMap::<GlobalId, Vec<GlobalId>>::new();
         let mut pending = Vec::new();
         for &id in source.globals() {
-            match counterpart(atlas, id) {
-                Some(other) if Same(atlas).globals(id, other) => {
+            match counterpart(addresses, id) {
+                Some(other) if Same(addresses).globals(id, other) => {
                     source[id].visit_globals(&mut |used| users[used].push(id))
                 }
                 _ => pending.push(id),
@@ -37,23 +37,23 @@ impl Changes {
     }
 
     /// Whether the changes leave `source` the same as `target`, which may have another name.
-    pub fn spare(&self, atlas: &Atlas, source: GlobalId, target: GlobalId) -> bool {
-        if counterpart(atlas, source) == Some(target) {
+    pub fn spare(&self, addresses: &AddressMap, source: GlobalId, target: GlobalId) -> bool {
+        if counterpart(addresses, source) == Some(target) {
             return !self.differs[source];
         }
         let mut reaches_change = false;
-        atlas.module(Side::Source)[source]
+        addresses.module(Side::Source)[source]
             .visit_globals(&mut |used| reaches_change |= self.differs[used]);
-        !reaches_change && Same(atlas).globals(source, target)
+        !reaches_change && Same(addresses).globals(source, target)
     }
 }
 
-fn counterpart(atlas: &Atlas, source: GlobalId) -> Option<GlobalId> {
-    atlas.global_of(Side::Target, atlas.object_of(Side::Source, source))
+fn counterpart(addresses: &AddressMap, source: GlobalId) -> Option<GlobalId> {
+    addresses.global_of(Side::Target, addresses.object_of(Side::Source, source))
 }
 
 /// Equality between a part of the source and a part of the target, but for names and inert marks.
-struct Same<'a, 'm>(&'a Atlas<'m>);
+struct Same<'a, 'm>(&'a AddressMap<'m>);
 
 /// Each instruction's and each block's position in its body.
 struct Positions {

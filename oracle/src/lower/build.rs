@@ -13,6 +13,11 @@ pub(super) fn malformed() -> Stop {
     Stop::unsupported("an intrinsic with an unexpected signature")
 }
 
+/// The first `N` of an intrinsic's arguments.
+pub(super) fn arguments<const N: usize>(args: &[Slot]) -> Result<[Slot; N], Stop> {
+    args.first_chunk().copied().ok_or_else(malformed)
+}
+
 impl Slot {
     pub(super) fn operand(self) -> Operand {
         Operand { first: self.first, is_row: self.lanes != 1 }
@@ -21,7 +26,7 @@ impl Slot {
 
 impl Lowering<'_, '_> {
     pub(super) fn bits(&self, slot: Slot) -> Result<u32, Stop> {
-        Ok(self.machine.shapes.scalar(slot.ty)?.bits())
+        Ok(self.scalar(slot.ty)?.bits())
     }
 
     pub(super) fn map(&mut self, op: MapOp, operands: &[Slot], to: Slot) -> Result<(), Stop> {
@@ -43,13 +48,9 @@ impl Lowering<'_, '_> {
         let (Some(first), Some(&last)) = (operands.first(), operands.last()) else {
             return Err(malformed());
         };
-        let shapes = &self.machine.shapes;
-        let (from, last_bits) = (shapes.scalar(first.ty)?, self.bits(last)?);
-        self.map(
-            MapOp::Lane(LaneOp { operation, flags, from, last_bits, to: shapes.scalar(to.ty)? }),
-            operands,
-            to,
-        )
+        let (from, last_bits) = (self.scalar(first.ty)?, self.bits(last)?);
+        let op = LaneOp { operation, flags, from, last_bits, to: self.scalar(to.ty)? };
+        self.map(MapOp::Lane(op), operands, to)
     }
 
     pub(super) fn integer(
@@ -59,46 +60,29 @@ impl Lowering<'_, '_> {
         operands: &[Slot],
         to: Slot,
     ) -> Result<(), Stop> {
-        if !operands.iter().all(|operand| {
-            operand.ty.scalar().is_int() && operand.ty.scalar() == operands[0].ty.scalar()
-        }) {
+        let ty = operands.first().map(|first| first.ty.scalar()).filter(|ty| ty.is_int());
+        if operands.iter().any(|operand| Some(operand.ty.scalar()) != ty) {
             return Err(malformed());
         }
         let narrow = |slot: &Slot| {
-            slot.ty
-                .int_width()
-                .filter(|&width| width <= 64 && slot.lanes == 1)
-                .map(|width| width as u8)
+            let width = slot.ty.int_width().filter(|&width| width <= 64 && slot.lanes == 1)?;
+            Some((slot.first, width as u8))
         };
-        let step = match (op, operands, operands.first().and_then(narrow), narrow(&to)) {
-            (IntOp::Binary(op), [left, right], Some(width), Some(_)) => Step::Binary {
-                op,
-                flags,
-                width,
-                to: to.first,
-                left: left.first,
-                right: right.first,
-            },
-            (IntOp::Compare(predicate), [left, right], Some(width), Some(_)) => Step::Compare {
-                predicate,
-                flags,
-                width,
-                to: to.first,
-                left: left.first,
-                right: right.first,
-            },
+        let narrow: Option<smallvec::SmallVec<[_; 4]>> =
+            [&to].into_iter().chain(operands).map(narrow).collect();
+        let step = match (op, narrow.as_deref()) {
+            (IntOp::Binary(op), Some(&[(to, _), (left, width), (right, _)])) => {
+                Step::Binary { op, flags, width, to, left, right }
+            }
+            (IntOp::Compare(predicate), Some(&[(to, _), (left, width), (right, _)])) => {
+                Step::Compare { predicate, flags, width, to, left, right }
+            }
             (
                 IntOp::Trunc | IntOp::ZExt | IntOp::SExt,
-                [from],
-                Some(from_width),
-                Some(to_width),
-            ) if flags.is_empty() => Step::Resize {
-                signed: op == IntOp::SExt,
-                from_width,
-                to_width,
-                to: to.first,
-                from: from.first,
-            },
+                Some(&[(to, to_width), (from, from_width)]),
+            ) if flags.is_empty() => {
+                Step::Resize { signed: op == IntOp::SExt, from_width, to_width, to, from }
+            }
             _ => return self.lane_op(Operation::Int(op), flags, operands, to),
         };
         self.push(step);
@@ -112,12 +96,8 @@ impl Lowering<'_, '_> {
         operands: &[Slot],
         to: Slot,
     ) -> Result<(), Stop> {
-        let float = operands
-            .iter()
-            .take(1)
-            .chain([&to])
-            .find(|slot| slot.ty.scalar().is_float())
-            .ok_or_else(malformed)?;
+        let mut slots = operands.iter().take(1).chain([&to]);
+        let float = slots.find(|slot| slot.ty.scalar().is_float()).ok_or_else(malformed)?;
         let operation = Operation::Float(op, self.denormals(float.ty));
         self.lane_op(operation, flags | self.implied_fast_math(), operands, to)
     }
@@ -161,17 +141,14 @@ impl Lowering<'_, '_> {
         lanes: impl ExactSizeIterator<Item = Lane>,
     ) -> Result<Slot, Stop> {
         let slot = self.fresh_row(scalar, lanes.len() as u32)?;
-        self.registers[slot.first as usize..]
-            .iter_mut()
-            .zip(lanes)
-            .for_each(|(register, lane)| *register = lane);
+        self.registers.splice(slot.first as usize.., lanes);
         Ok(slot)
     }
 
     /// One integer of the type of `ty`'s lanes.
     pub(super) fn number(&mut self, ty: Type, value: i128) -> Result<Slot, Stop> {
         let width = ty.scalar().int_width().ok_or_else(malformed)?;
-        let bits = self.machine.alu.wide.bits_of(&Int::signed(width, value));
+        let bits = self.alu.wide.bits_of(&Int::signed(width, value));
         self.literals(ty.scalar(), [Lane::of(bits)].into_iter())
     }
 
@@ -209,11 +186,8 @@ impl Lowering<'_, '_> {
         to: Slot,
     ) -> Result<(), Stop> {
         if operands[0].ty.scalar().is_ptr() {
-            return self.map(
-                MapOp::ComparePointers { predicate, flags, bits: self.bits(operands[0])? },
-                &operands,
-                to,
-            );
+            let bits = self.bits(operands[0])?;
+            return self.map(MapOp::ComparePointers { predicate, flags, bits }, &operands, to);
         }
         self.integer(IntOp::Compare(predicate), flags, &operands, to)
     }

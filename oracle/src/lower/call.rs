@@ -1,30 +1,22 @@
 //! Calls. One that only computes is spelt out in steps, and any other is resolved when it runs.
 
+use misfold_ir::intrinsic::base_name;
 use misfold_ir::{
-    Attachment, Attr, BinaryOp, CastOp, Global, Inst, InstId, IntPredicate, Op, Type, Value,
+    Attachment, Attr, BinaryOp, CastOp, Global, Inst, InstId, IntPredicate, Intrinsic, Op, Type,
+    Value,
 };
 use smol_str::format_smolstr;
 
 use super::{Lowering, Slot};
 use crate::code::{CallSite, MapOp, Step};
 use crate::contract::Contract;
-use crate::machine::is_library_call;
+use crate::libc::is_library_call;
 use crate::stop::Stop;
 
-/// `llvm.experimental.vector.reduce.add.v4i32` as `vector.reduce.add`.
-pub fn intrinsic_name(name: &str) -> Option<&str> {
-    let name = misfold_ir::intrinsic::base_name(name)?;
-    Some(name.strip_prefix("experimental.").unwrap_or(name))
-}
-
 impl Lowering<'_, '_> {
-    fn intrinsic_of(&self, inst: &Inst) -> Option<&str> {
-        intrinsic_name(self.module.callee(self.body, inst)?.name())
-    }
-
     /// A slot that some marker starts is dead until then.
     pub(super) fn note_lifetime_start(&mut self, inst: &Inst) {
-        if self.intrinsic_of(inst) != Some("lifetime.start") {
+        if self.module.intrinsic(self.body, inst) != Some(Intrinsic::LifetimeStart) {
             return;
         }
         let mut pointer = inst.args().last().copied();
@@ -50,8 +42,9 @@ impl Lowering<'_, '_> {
         let (Some(call), Some(callee)) = (inst.call(), inst.callee()) else { return Ok(()) };
         let (global, to) = (self.module.callee(self.body, inst), self.slot(id.into())?);
         let name = global.map_or("", |global| global.name());
-        if intrinsic_name(name) == Some("assume") {
-            return self.assume(inst);
+        let intrinsic = Intrinsic::named(name);
+        if intrinsic == Some(Intrinsic::Assume) {
+            return self.assume();
         }
         if let Some((tag, _)) =
             inst.bundles().find(|(tag, _)| !["funclet", "kcfi", "convergencectrl"].contains(tag))
@@ -65,8 +58,11 @@ impl Lowering<'_, '_> {
         if name.starts_with("llvm.") || is_library {
             let start = self.steps.len();
             let args = self.restricted_arguments(inst)?;
-            let lowered = match intrinsic_name(name) {
-                Some(name) => self.pure_intrinsic(name, inst.flags, &args, to),
+            let lowered = match intrinsic {
+                Some(intrinsic) => self.pure_intrinsic(intrinsic, inst.flags, &args, to),
+                None if name.starts_with("llvm.x86.") => {
+                    self.x86_intrinsic(base_name(name).unwrap_or(name), &args, to)
+                }
                 None => self.pure_library_call(name, inst.flags, &args, to),
             };
             if let Some(lowered) = lowered {
@@ -80,13 +76,7 @@ impl Lowering<'_, '_> {
 
         let arguments = self.slots(inst.args())?.into_iter().flat_map(Slot::registers).collect();
         let callee = self.slot(callee)?.first;
-        self.push(Step::Call(Box::new(CallSite {
-            inst: id,
-            callee,
-            arguments,
-            to: to.first,
-            resolved: Default::default(),
-        })));
+        self.push(Step::Call(Box::new(CallSite { inst: id, callee, arguments, to: to.first })));
         self.restrict_result(inst, to)
     }
 
@@ -94,7 +84,7 @@ impl Lowering<'_, '_> {
     /// result, by its flags or, if the `noundef` is the callee's, by its attributes. The source is
     /// held to that and the target is not.
     fn restrict_result(&mut self, inst: &Inst, to: Slot) -> Result<(), Stop> {
-        let is_strict = self.machine.alu.is_strict();
+        let is_strict = self.alu.rules.strict_attributes;
         let own = inst.call().map(|call| &call.attrs.result);
         if !is_strict {
             self.restrict(to, Contract::of(own.iter().flat_map(|attrs| attrs.iter())))?;
@@ -113,11 +103,8 @@ impl Lowering<'_, '_> {
         let contract = |index| {
             Contract::of(inst.call().into_iter().flat_map(|call| call.attrs.param(index).iter()))
         };
-        inst.args()
-            .iter()
-            .enumerate()
-            .map(|(index, &arg)| self.restricted(arg, contract(index)))
-            .collect()
+        let args = inst.args().iter().enumerate();
+        args.map(|(index, &arg)| self.restricted(arg, contract(index))).collect()
     }
 
     /// A copy of `value` that is poison if it breaks `contract`.
@@ -134,7 +121,8 @@ impl Lowering<'_, '_> {
         self.restrict(copy, contract).map(|()| copy)
     }
 
-    fn assume(&mut self, inst: &Inst) -> Result<(), Stop> {
+    pub(super) fn assume(&mut self) -> Result<(), Stop> {
+        let inst = &self.body[self.current];
         for condition in self.slots(inst.args())? {
             self.push(Step::Assume(condition.first));
         }
@@ -169,20 +157,15 @@ impl Lowering<'_, '_> {
         offset: Option<&Value>,
     ) -> Result<(), Stop> {
         let (pointer, address) = (self.slot(pointer)?, self.fresh(Type::I64)?);
-        self.map(
-            MapOp::PtrToInt { bits: self.bits(pointer)?.min(64), captures: false },
-            &[pointer],
-            address,
-        )?;
+        let bits = self.bits(pointer)?.min(64);
+        self.map(MapOp::PtrToInt { bits, captures: false }, &[pointer], address)?;
         let (zero, ones) = (self.number(Type::I64, 0)?, self.number(Type::I64, -1)?);
         let mut widened =
             |value: Value| self.slot(value).and_then(|slot| self.resized(slot, 64, false));
         let (align, offset) =
             (widened(align)?, offset.map_or(Ok(zero), |&offset| widened(offset))?);
-        let (address, low_bits) = (
-            self.binary(BinaryOp::Sub, address, offset)?,
-            self.binary(BinaryOp::Add, align, ones)?,
-        );
+        let address = self.binary(BinaryOp::Sub, address, offset)?;
+        let low_bits = self.binary(BinaryOp::Add, align, ones)?;
         let spare = self.binary(BinaryOp::And, align, low_bits)?;
         let is_power = self.compared(IntPredicate::Eq, spare, zero)?;
         let checked = self.selected(is_power, low_bits, ones)?;

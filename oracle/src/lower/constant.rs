@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use misfold_ir::{Attrs, Body, ConstExpr, ConstId, Constant, GlobalKind, Type};
+use misfold_ir::{ConstExpr, ConstId, Constant, GlobalKind, Type};
 
 use super::{Lowering, Slot};
+use crate::evaluate::evaluate;
 use crate::lane::{Cause, Lane, State, mask};
-use crate::machine::Machine;
 use crate::memory::Byte;
-use crate::stop::{Side, Stop};
+use crate::stop::Stop;
 
 /// The largest initializer that is not all zeros.
 const IMAGE_BYTES: u64 = 8 << 20;
@@ -16,27 +16,22 @@ const IMAGE_BYTES: u64 = 8 << 20;
 const ALIAS_DEPTH: u32 = 64;
 
 /// The bytes of an initializer from `owner`'s module. Unless `keeps_undef`, undef reads as zero.
-pub fn image(
-    machine: &mut Machine,
-    owner: Side,
+pub(super) fn image(
+    mut lowering: Lowering,
     initializer: &Constant,
     keeps_undef: bool,
 ) -> Result<Rc<[Byte]>, Stop> {
     if let Constant::Zero(_) = initializer {
         return Ok(Rc::default());
     }
-    let size = machine.shapes.alloc_size(initializer.ty());
+    let size = lowering.layouts.alloc_size(initializer.ty());
     if size > IMAGE_BYTES {
         return Err(Stop::unsupported("an initializer of over 8 MiB"));
     }
     let padding =
-        if keeps_undef && machine.alu.is_strict() { Byte::UNDEF } else { Byte::default() };
+        if keeps_undef && lowering.alu.rules.strict_bytes { Byte::UNDEF } else { Byte::default() };
     let mut bytes = vec![padding; size as usize];
-    Lowering::new(machine, owner, &Body::default(), Attrs::default()).paint(
-        initializer,
-        &mut bytes,
-        keeps_undef,
-    )?;
+    lowering.paint(initializer, &mut bytes, keeps_undef)?;
     Ok(bytes.into())
 }
 
@@ -60,14 +55,14 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn poison(&self) -> Lane {
-        Lane::poison(self.machine.next_site + self.steps.len() as u32, Cause::Constant)
+        Lane::poison(self.first_site + self.steps.len() as u32, Cause::Constant)
     }
 
     /// Writes a constant to the zeroed registers from `at` on.
     fn fill(&mut self, constant: &Constant, at: usize, aliases: u32) -> Result<(), Stop> {
         let lanes = self.lanes(constant.ty())? as usize;
         match constant {
-            Constant::Int(int) => self.registers[at] = Lane::of(self.machine.alu.wide.bits_of(int)),
+            Constant::Int(int) => self.registers[at] = Lane::of(self.alu.wide.bits_of(int)),
             Constant::Float(_, bits) => self.registers[at] = Lane::of(*bits),
             Constant::Null(_) | Constant::Zero(_) | Constant::Metadata(_) => {}
             Constant::Poison(_) => {
@@ -75,9 +70,9 @@ impl Lowering<'_, '_> {
                 self.registers[at..at + lanes].fill(poison);
             }
             Constant::Undef(ty) => {
-                let shape = self.machine.shapes.of(*ty)?;
+                let layout = self.layouts.of(*ty)?;
                 (at..)
-                    .zip(&shape.scalars)
+                    .zip(&layout.scalars)
                     .for_each(|(at, scalar)| self.registers[at] = Lane::undef(scalar.bits()));
             }
             Constant::Bytes(bytes) => {
@@ -101,10 +96,8 @@ impl Lowering<'_, '_> {
                     return Err(Stop::unsupported("an ifunc or a cyclic alias"));
                 }
                 GlobalKind::Variable(_) | GlobalKind::Function(_) => {
-                    let pointer = self
-                        .machine
-                        .memory
-                        .pointer_to(self.machine.atlas.object_of(self.owner, *id), 0);
+                    let object = self.addresses.object_of(self.owner, *id);
+                    let pointer = self.memory.pointer_to(object, 0);
                     if pointer.bits > mask(self.module.layout.pointer(*space).bits) {
                         return Err(Stop::unsupported(
                             "globals that do not fit in the address space",
@@ -134,24 +127,16 @@ impl Lowering<'_, '_> {
         lanes: usize,
         aliases: u32,
     ) -> Result<(), Stop> {
-        let operands: Vec<Slot> = expr
-            .operands
-            .iter()
-            .map(|operand| self.constant(operand, aliases))
-            .collect::<Result<_, _>>()?;
+        let operands = expr.operands.iter().map(|operand| self.constant(operand, aliases));
+        let operands: Vec<Slot> = operands.collect::<Result<_, _>>()?;
         let start = self.steps.len();
-        self.machine.alu.site = self.machine.next_site + start as u32;
-        let lowered = self.operation(
-            &expr.op,
-            expr.flags,
-            &operands,
-            Slot { first: at as u32, lanes: lanes as u32, ty: expr.ty },
-            &[],
-        );
+        self.alu.site = self.first_site + start as u32;
+        let to = Slot { first: at as u32, lanes: lanes as u32, ty: expr.ty };
+        let lowered = self.operation(&expr.op, expr.flags, &operands, to, &[]);
         self.insts.truncate(start);
         let steps = self.steps.split_off(start);
         lowered?;
-        steps.iter().try_for_each(|step| self.machine.execute(step, &mut self.registers))
+        steps.iter().try_for_each(|step| evaluate(self.alu, self.memory, step, &mut self.registers))
     }
 
     fn paint(
@@ -161,7 +146,7 @@ impl Lowering<'_, '_> {
         keeps_undef: bool,
     ) -> Result<(), Stop> {
         let ty = constant.ty();
-        let size = self.machine.shapes.layout.store_size(ty) as usize;
+        let size = self.layouts.data.store_size(ty) as usize;
         match (constant, ty) {
             (Constant::Zero(_), _) => bytes[..size].fill(Byte::default()),
             (Constant::Undef(_) | Constant::Poison(_), _) if !keeps_undef => {
@@ -173,13 +158,13 @@ impl Lowering<'_, '_> {
                 bytes.iter_mut().zip(text.iter()).for_each(|(byte, &value)| *byte = Byte::of(value))
             }
             (Constant::Aggregate(_, parts), Type::Array(array)) => {
-                let stride = self.machine.shapes.alloc_size(array.element) as usize;
+                let stride = self.layouts.alloc_size(array.element) as usize;
                 for (index, part) in parts.iter().enumerate() {
                     self.paint(part, &mut bytes[index * stride..], keeps_undef)?;
                 }
             }
             (Constant::Aggregate(_, parts), Type::Struct(_)) => {
-                for (part, offset) in parts.iter().zip(self.machine.shapes.field_offsets(ty)) {
+                for (part, offset) in parts.iter().zip(self.layouts.field_offsets(ty)) {
                     self.paint(part, &mut bytes[offset as usize..], keeps_undef)?;
                 }
             }
@@ -202,13 +187,10 @@ impl Lowering<'_, '_> {
             *lane = Lane::default();
         }
         let mut rest = &lanes[..];
-        for piece in &self.machine.shapes.of(constant.ty())?.pieces {
+        for piece in &self.layouts.of(constant.ty())?.pieces {
             let own = rest.split_off(..piece.lanes as usize).unwrap_or_default();
-            let encoded = self.machine.alu.to_bytes(piece, self.module.layout.big_endian, own);
-            bytes[piece.offset as usize..]
-                .iter_mut()
-                .zip(encoded)
-                .for_each(|(byte, value)| *byte = value);
+            let encoded = self.alu.to_bytes(piece, self.module.layout.big_endian, own);
+            bytes[piece.offset as usize..][..encoded.len()].copy_from_slice(&encoded);
         }
         Ok(())
     }

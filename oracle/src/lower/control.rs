@@ -43,9 +43,8 @@ impl Lowering<'_, '_> {
                 slot.insert(self.edge(block)?);
             }
         }
-        let case = |(value, block)| {
-            Some((self.machine.alu.wide.bits_of(self.body.as_int(value)?), edges[&block]))
-        };
+        let case =
+            |(value, block)| Some((self.alu.wide.bits_of(self.body.as_int(value)?), edges[&block]));
         let mut cases: Vec<_> = inst.incoming().skip(1).filter_map(case).collect();
         cases.sort_unstable();
         Ok(Step::Switch(Box::new(Switch {

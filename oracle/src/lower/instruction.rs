@@ -7,8 +7,8 @@ use crate::arithmetic::{FloatOp, IntOp, NanRule};
 use crate::code::{Gep, MapOp, Repack, Step, Transfer};
 use crate::contract::Contract;
 use crate::lane::Lane;
+use crate::layout::Scalar;
 use crate::memory::Bounds;
-use crate::shape::Scalar;
 use crate::stop::Stop;
 
 impl Lowering<'_, '_> {
@@ -74,13 +74,10 @@ impl Lowering<'_, '_> {
         if !to.ty.is_aggregate() {
             return self.map(op(self.bits(to)?), operands, to);
         }
-        for (index, scalar) in (0..).zip(&self.machine.shapes.of(to.ty)?.scalars) {
+        for (index, scalar) in (0..).zip(&self.layouts.of(to.ty)?.scalars) {
             let own = |slot: &Slot| if slot.ty.is_aggregate() { slot.lane(index) } else { *slot };
-            self.map(
-                op(scalar.bits()),
-                &operands.iter().map(own).collect::<Vec<_>>(),
-                to.lane(index),
-            )?;
+            let operands: Vec<_> = operands.iter().map(own).collect();
+            self.map(op(scalar.bits()), &operands, to.lane(index))?;
         }
         Ok(())
     }
@@ -92,12 +89,10 @@ impl Lowering<'_, '_> {
             CastOp::ZExt => self.integer(IntOp::ZExt, flags, &[from], to),
             CastOp::SExt => self.integer(IntOp::SExt, flags, &[from], to),
             CastOp::FpTrunc | CastOp::FpExt => self.float(FloatOp::Convert, flags, &[from], to),
-            CastOp::FpToUi | CastOp::FpToSi => self.float(
-                FloatOp::ToInt { signed: op == CastOp::FpToSi, saturate: false },
-                flags,
-                &[from],
-                to,
-            ),
+            CastOp::FpToUi | CastOp::FpToSi => {
+                let signed = op == CastOp::FpToSi;
+                self.float(FloatOp::ToInt { signed, saturate: false }, flags, &[from], to)
+            }
             CastOp::UiToFp | CastOp::SiToFp => {
                 self.float(FloatOp::FromInt { signed: op == CastOp::SiToFp }, flags, &[from], to)
             }
@@ -121,12 +116,8 @@ impl Lowering<'_, '_> {
             return self.copy(from, to);
         }
         let (from_row, to_row) = ((from.lanes, self.bits(from)?), (to.lanes, self.bits(to)?));
-        self.push(Step::Repack(Box::new(Repack {
-            to: to.first,
-            from: from.first,
-            to_row,
-            from_row,
-        })));
+        let repack = Repack { to: to.first, from: from.first, to_row, from_row };
+        self.push(Step::Repack(Box::new(repack)));
         Ok(())
     }
 
@@ -138,17 +129,12 @@ impl Lowering<'_, '_> {
         indices: &[Slot],
         to: Slot,
     ) -> Result<(), Stop> {
-        let Scalar::Ptr { index_bits, .. } = self.machine.shapes.scalar(base.ty)? else {
+        let Scalar::Ptr { index_bits, .. } = self.scalar(base.ty)? else {
             return Err(super::build::malformed());
         };
         let bounds = Bounds { flags, index_bits, null_is_valid: self.null_is_valid(base.ty) };
-        let mut gep = Gep {
-            to: to.first,
-            lanes: to.lanes,
-            base: base.operand(),
-            indices: Default::default(),
-            bounds,
-        };
+        let (base, lanes) = (base.operand(), to.lanes);
+        let mut gep = Gep { to: to.first, lanes, base, indices: Default::default(), bounds };
         let mut container = None;
         for &index in indices {
             let field = self.immediate(index) as u64;
@@ -157,7 +143,7 @@ impl Lowering<'_, '_> {
                 .ok_or_else(super::build::malformed)?;
             let step = match container {
                 Some(record @ Type::Struct(_)) => {
-                    let offset = self.machine.shapes.field_offsets(record)[field as usize];
+                    let offset = self.layouts.field_offsets(record)[field as usize];
                     (self.literals(Type::I64, [Lane::of(offset)].into_iter())?.operand(), 64, 1)
                 }
                 _ => {
@@ -166,7 +152,7 @@ impl Lowering<'_, '_> {
                     let stride = if is_lane {
                         self.module.layout.store_size(selected)
                     } else {
-                        self.machine.shapes.alloc_size(selected)
+                        self.layouts.alloc_size(selected)
                     };
                     (index.operand(), self.bits(index)?, stride)
                 }
@@ -175,7 +161,9 @@ impl Lowering<'_, '_> {
             let is_zero = index.lanes == 1
                 && index.first >= self.first_constant
                 && self.registers[index.first as usize] == Lane::default();
-            gep.indices.extend(Some(step).filter(|_| !is_zero));
+            if !is_zero {
+                gep.indices.push(step);
+            }
             container = Some(selected);
         }
         self.push(Step::Gep(Box::new(gep)));
@@ -203,8 +191,7 @@ impl Lowering<'_, '_> {
         count: Option<&Slot>,
         to: Slot,
     ) -> Result<(), Stop> {
-        let (size, count) =
-            (self.machine.shapes.alloc_size(element), count.map(|count| count.first));
+        let (size, count) = (self.layouts.alloc_size(element), count.map(|count| count.first));
         let (align_log2, has_markers) = (align.max(1).ilog2() as u8, self.marked[self.current]);
         self.push(Step::Alloca { to: to.first, count, align_log2, has_markers, size });
         Ok(())
@@ -217,23 +204,12 @@ impl Lowering<'_, '_> {
         pointer: Slot,
         contract: Contract,
     ) -> Result<Box<Transfer>, Stop> {
-        let (shape, null_is_valid) =
-            (self.machine.shapes.of(value.ty)?, self.null_is_valid(pointer.ty));
+        let (layout, null_is_valid) = (self.layouts.of(value.ty)?, self.null_is_valid(pointer.ty));
         let access = Access { align: access.align.max(1), ..access };
-        let scalar = shape
-            .pieces
-            .first()
-            .copied()
-            .filter(|_| access.is_plain() && value.ty.member_count() == 0);
-        Ok(Box::new(Transfer {
-            scalar,
-            value: value.first,
-            pointer: pointer.first,
-            shape,
-            access,
-            null_is_valid,
-            contract,
-        }))
+        let is_scalar = access.is_plain() && value.ty.member_count() == 0;
+        let scalar = layout.pieces.first().copied().filter(|_| is_scalar);
+        let (value, pointer) = (value.first, pointer.first);
+        Ok(Box::new(Transfer { scalar, value, pointer, layout, access, null_is_valid, contract }))
     }
 
     fn load(
@@ -257,15 +233,15 @@ impl Lowering<'_, '_> {
 
     /// Up to LLVM 15, a value that breaks its metadata is undefined behaviour and not poison.
     pub(super) fn metadata_contract(&self, attachments: &[Attachment]) -> Contract {
-        let (mut contract, alu) = (Contract::NONE.with_attachments(attachments), &self.machine.alu);
-        contract.noundef |= !contract.is_empty() && alu.is_strict() && !alu.dialect.at_least(16);
+        let (mut contract, alu) = (Contract::NONE.with_attachments(attachments), &self.alu);
+        contract.noundef |= !contract.is_empty() && alu.rules.broken_metadata_is_undefined;
         contract
     }
 
     pub(super) fn restrict(&mut self, value: Slot, contract: Contract) -> Result<(), Stop> {
         if !contract.is_empty() {
-            let shape = self.machine.shapes.of(value.ty)?;
-            self.push(Step::Restrict { at: value.first, shape, contract: Box::new(contract) });
+            let layout = self.layouts.of(value.ty)?;
+            self.push(Step::Restrict { at: value.first, layout, contract: Box::new(contract) });
         }
         Ok(())
     }
@@ -290,11 +266,8 @@ impl Lowering<'_, '_> {
             RmwOp::UMax => return self.computed(IntOp::Extreme(Ugt), &[old, value], old.ty),
             RmwOp::UMin => return self.computed(IntOp::Extreme(Ult), &[old, value], old.ty),
             RmwOp::USubSat => {
-                return self.computed(
-                    IntOp::Saturating { op: BinaryOp::Sub, signed: false },
-                    &[old, value],
-                    old.ty,
-                );
+                let op = IntOp::Saturating { op: BinaryOp::Sub, signed: false };
+                return self.computed(op, &[old, value], old.ty);
             }
             RmwOp::Nand | RmwOp::UIncWrap | RmwOp::UDecWrap | RmwOp::USubCond => {
                 return self.compound_update(op, old, value);

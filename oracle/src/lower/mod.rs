@@ -8,6 +8,8 @@ mod constant;
 mod control;
 mod instruction;
 mod intrinsic;
+mod meaning;
+mod program;
 mod vector;
 mod x86;
 
@@ -15,14 +17,17 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::ReservedValue;
 use misfold_ir::{Attrs, BlockId, Body, ConstId, Flags, GlobalId, InstId, Module, Op, Type, Value};
 
-pub use self::call::intrinsic_name;
-pub use self::constant::image;
-use crate::arithmetic::{Denormals, FloatOp};
+pub use self::program::Program;
+use crate::addresses::AddressMap;
+use crate::arithmetic::{Alu, Denormals, FloatOp};
 use crate::code::{Code, Edge, Reg, Step};
-use crate::lane::Lane;
+use crate::lane::{Lane, Site};
+use crate::layout::{Layouts, Scalar};
 use crate::limits;
-use crate::machine::Machine;
-use crate::stop::{Side, Stop};
+use crate::memory::Memory;
+use crate::rules::Side;
+
+use crate::stop::Stop;
 
 /// The registers that hold a value.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +48,13 @@ impl Slot {
 }
 
 struct Lowering<'a, 'm> {
-    machine: &'a mut Machine<'m>,
+    addresses: &'a AddressMap<'m>,
+    layouts: &'a mut Layouts<'m>,
+    /// Constant expressions are folded with these.
+    alu: &'a mut Alu,
+    memory: &'a mut Memory,
+    first_site: Site,
+    is_traced: bool,
     /// The side whose module the code comes from.
     owner: Side,
     module: &'m Module,
@@ -64,11 +75,11 @@ struct Lowering<'a, 'm> {
     marked: SecondaryMap<InstId, bool>,
 }
 
-pub fn lower<'m>(machine: &mut Machine<'m>, function: GlobalId, body: &'m Body) -> Code {
-    let owner = machine.alu.side;
-    let attrs =
-        machine.module()[function].function().map(|function| function.attrs.function.clone());
-    let mut lowering = Lowering::new(machine, owner, body, attrs.unwrap_or_default());
+fn lower(mut lowering: Lowering, function: GlobalId) -> Code {
+    let body = lowering.body;
+    if let Some(function) = lowering.module[function].function() {
+        lowering.attrs = function.attrs.function.clone();
+    }
     let mut starts = SecondaryMap::<BlockId, (u32, u32)>::new();
     let placed = lowering.place_values();
     let first_constant = lowering.registers.len();
@@ -78,39 +89,47 @@ pub fn lower<'m>(machine: &mut Machine<'m>, function: GlobalId, body: &'m Body) 
         Err(stop) => lowering.push(Step::Stop(Box::new(stop))),
     }
 
-    let Lowering { steps, insts, edges, mut registers, arguments, results, attrs, .. } = lowering;
-    let first_site = machine.next_site;
-    machine.next_site += steps.len() as u32;
-    let is_loop_mark = |attachment: &misfold_ir::Attachment| attachment.kind() == "llvm.loop";
+    let Lowering {
+        steps, insts, edges, mut registers, arguments, results, attrs, first_site, ..
+    } = lowering;
+
+    let entering = |(block, edge)| Edge { to: starts[block].0, cost: starts[block].1, ..edge };
+    let mut attachments = body.insts().flat_map(|inst| &body[inst].attachments);
     Code {
         function,
         steps,
         insts,
         first_site,
-        edges: edges
-            .into_iter()
-            .map(|(block, edge)| Edge { to: starts[block].0, cost: starts[block].1, ..edge })
-            .collect(),
+        edges: edges.into_iter().map(entering).collect(),
         entry_cost: starts[body.entry()].1,
         arguments,
         results,
         constants: registers.split_off(first_constant),
         first_constant: first_constant as Reg,
         norecurse: attrs.has("norecurse"),
-        has_annotated_loop: body
-            .insts()
-            .any(|inst| body[inst].attachments.iter().any(is_loop_mark)),
+        has_annotated_loop: attachments.any(|attachment| attachment.kind() == "llvm.loop"),
     }
 }
 
 impl<'a, 'm> Lowering<'a, 'm> {
-    fn new(machine: &'a mut Machine<'m>, owner: Side, body: &'a Body, attrs: Attrs) -> Self {
+    fn new(
+        program: &'a mut Program<'m>,
+        alu: &'a mut Alu,
+        memory: &'a mut Memory,
+        owner: Side,
+        body: &'a Body,
+    ) -> Self {
         Lowering {
-            module: machine.atlas.module(owner),
-            machine,
+            addresses: &program.addresses,
+            layouts: &mut program.layouts,
+            alu,
+            memory,
+            first_site: program.next_site,
+            is_traced: program.is_traced,
+            module: program.addresses.module(owner),
             owner,
             body,
-            attrs,
+            attrs: Attrs::default(),
             steps: Vec::with_capacity(body.inst_capacity()),
             insts: Vec::with_capacity(body.inst_capacity()),
             current: body.insts().next().unwrap_or(InstId::reserved_value()),
@@ -158,7 +177,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
     }
 
     fn note_if(&mut self, condition: bool) {
-        if condition && self.machine.is_traced {
+        if condition && self.is_traced {
             self.push(Step::Note);
         }
     }
@@ -185,11 +204,15 @@ impl<'a, 'm> Lowering<'a, 'm> {
         self.insts.push(self.current);
     }
 
+    fn scalar(&self, ty: Type) -> Result<Scalar, Stop> {
+        Scalar::of(ty, self.layouts.data)
+    }
+
     fn lanes(&mut self, ty: Type) -> Result<u32, Stop> {
         match ty {
             Type::Int(..=128) | Type::Float(_) | Type::PTR => Ok(1),
             Type::Void => Ok(0),
-            _ => Ok(self.machine.shapes.of(ty)?.lanes()),
+            _ => Ok(self.layouts.of(ty)?.lanes()),
         }
     }
 
@@ -226,9 +249,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
         if flags.is_empty() && self.implied_fast_math().is_empty() {
             return Ok(());
         }
-        let shape = self.machine.shapes.of(result.ty)?;
+        let layout = self.layouts.of(result.ty)?;
         for (first, scalar) in
-            result.registers().zip(&shape.scalars).filter(|(_, scalar)| scalar.ty().is_float())
+            result.registers().zip(&layout.scalars).filter(|(_, scalar)| scalar.ty().is_float())
         {
             let lane = Slot { first, lanes: 1, ty: scalar.ty() };
             self.float(FloatOp::Keep, flags, &[lane], lane)?;
@@ -244,7 +267,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             ("no-signed-zeros-fp-math", Flags::NSZ),
             ("unsafe-fp-math", Flags::APPROXIMATE | Flags::NSZ),
         ];
-        let holds = |key| self.machine.alu.is_strict() && self.attrs.string(key) == Some("true");
+        let holds = |key| self.alu.rules.strict_fast_math && self.attrs.string(key) == Some("true");
         implied.into_iter().filter(|(key, _)| holds(key)).map(|(_, flags)| flags).collect()
     }
 

@@ -4,7 +4,7 @@ use misfold_ir::{BinaryOp, Flags, IntPredicate, Op, Type};
 
 use super::build::malformed;
 use super::{Lowering, Slot};
-use crate::arithmetic::{FloatOp, IntOp};
+use crate::arithmetic::IntOp;
 use crate::code::{Masked, Reg, Step};
 use crate::lane::{Lane, mask, sign_extend};
 use crate::stop::Stop;
@@ -26,14 +26,8 @@ impl Lowering<'_, '_> {
             },
             (Op::InsertElement, &[vector, value, index]) => {
                 let (bits, lanes) = (self.bits(to)? as u16, to.lanes);
-                Step::InsertElement {
-                    to: to.first,
-                    vector: vector.first,
-                    lanes,
-                    value: value.first,
-                    index: index.first,
-                    bits,
-                }
+                let [to, vector, value, index] = [to, vector, value, index].map(|slot| slot.first);
+                Step::InsertElement { to, vector, lanes, value, index, bits }
             }
             (Op::Shuffle(mask), &[left, right]) => return self.shuffle(mask, left, right, to),
             (Op::ExtractValue(path), &[whole]) => {
@@ -57,7 +51,7 @@ impl Lowering<'_, '_> {
         right: Slot,
         to: Slot,
     ) -> Result<(), Stop> {
-        let hole = if self.machine.alu.dialect.at_least(17) {
+        let hole = if self.alu.rules.shuffle_hole_is_poison {
             self.poison()
         } else {
             Lane::undef(self.bits(to)?)
@@ -88,60 +82,34 @@ impl Lowering<'_, '_> {
         Ok(before)
     }
 
-    /// Lowers `llvm.{name}` if it is about vectors.
-    pub(super) fn vector_intrinsic(
-        &mut self,
-        name: &str,
-        flags: Flags,
-        args: &[Slot],
-        to: Slot,
-    ) -> Option<Result<(), Stop>> {
-        let short = name.strip_prefix("vector.").unwrap_or(name);
-        let vscale = self.machine.shapes.vscale;
-        let start = |index: Slot, part: Slot| {
-            (self.immediate(index).min(1 << 20) as u32)
-                * if part.ty.is_scalable() { vscale } else { 1 }
-        };
-        Some(match (short, args) {
-            ("reverse", [vector]) => self.gather(vector.registers().rev(), to),
-            ("extract", &[whole, index]) => {
-                let start = start(index, to) as usize;
-                self.gather_or_poison(
-                    whole.registers().skip(start).take(to.lanes as usize).collect(),
-                    to,
-                )
-            }
-            ("insert", &[whole, part, index]) => {
-                let start = start(index, part);
-                self.gather_or_poison(spliced(whole, part, start).collect(), to)
-            }
-            ("splice" | "splice.left" | "splice.right", &[left, right, amount]) => {
-                self.splice(short, left, right, amount, to)
-            }
-            ("stepvector", []) => self.lane_numbers(to).and_then(|steps| self.copy(steps, to)),
-            ("get.active.lane.mask", &[base, count]) => self.active_lanes(base, count, to),
-            ("cttz.elts", &[vector, zero_is_poison]) => {
-                self.first_set_lane(vector, zero_is_poison, to)
-            }
-            _ if short.starts_with("interleave")
-                && args.iter().all(|arg| arg.lanes == args[0].lanes) =>
-            {
-                self.gather(
-                    (0..args.first()?.lanes)
-                        .flat_map(|lane| args.iter().map(move |arg| arg.first + lane)),
-                    to,
-                )
-            }
-            (_, [vector]) if short.starts_with("deinterleave") => {
-                let ways = to.ty.member_count() as usize;
-                self.gather(
-                    (0..ways).flat_map(|way| vector.registers().skip(way).step_by(ways)),
-                    to,
-                )
-            }
-            _ if name.starts_with("masked.") => self.masked(&name["masked.".len()..], args, to)?,
-            _ => self.reduction(short.strip_prefix("reduce.")?, flags, args, to)?,
-        })
+    pub(super) fn reverse(&mut self, [vector]: [Slot; 1], to: Slot) -> Result<(), Stop> {
+        self.gather(vector.registers().rev(), to)
+    }
+
+    /// The lane at which `part` starts.
+    fn start_of(&self, part: Slot, index: Slot) -> u32 {
+        let scale = if part.ty.is_scalable() { self.layouts.vscale } else { 1 };
+        self.immediate(index).min(1 << 20) as u32 * scale
+    }
+
+    pub(super) fn extract_part(&mut self, [whole, index]: [Slot; 2], to: Slot) -> Result<(), Stop> {
+        let from = whole.registers().skip(self.start_of(to, index) as usize);
+        self.gather_or_poison(from.take(to.lanes as usize).collect(), to)
+    }
+
+    pub(super) fn insert_part(&mut self, args: [Slot; 3], to: Slot) -> Result<(), Stop> {
+        let [whole, part, index] = args;
+        self.gather_or_poison(spliced(whole, part, self.start_of(part, index)).collect(), to)
+    }
+
+    pub(super) fn interleave(&mut self, args: &[Slot], to: Slot) -> Result<(), Stop> {
+        let lanes = 0..args.iter().map(|arg| arg.lanes).min().unwrap_or(0);
+        self.gather(lanes.flat_map(|lane| args.iter().map(move |arg| arg.first + lane)), to)
+    }
+
+    pub(super) fn deinterleave(&mut self, [vector]: [Slot; 1], to: Slot) -> Result<(), Stop> {
+        let ways = to.ty.member_count() as usize;
+        self.gather((0..ways).flat_map(|way| vector.registers().skip(way).step_by(ways)), to)
     }
 
     /// A part that does not fit in its vector makes all of the result poison.
@@ -154,53 +122,39 @@ impl Lowering<'_, '_> {
         self.copy(poison, to)
     }
 
-    fn splice(
-        &mut self,
-        name: &str,
-        left: Slot,
-        right: Slot,
-        amount: Slot,
-        to: Slot,
-    ) -> Result<(), Stop> {
-        let is_constant = self.body[self.current]
-            .args()
-            .last()
-            .is_some_and(|&value| self.body.as_int(value).is_some());
+    pub(super) fn splice(&mut self, from_end: bool, args: [Slot; 3], to: Slot) -> Result<(), Stop> {
+        let [left, right, amount] = args;
+        if self.body.as_int(self.body[self.current].args()[2]).is_none() {
+            return Err(Stop::unsupported("a splice by a variable amount"));
+        }
         let amount = sign_extend(self.immediate(amount), self.bits(amount)?.min(128));
-        let start = match name {
-            _ if !is_constant => return Err(Stop::unsupported("a splice by a variable amount")),
-            "splice.right" => i128::from(left.lanes) - amount,
-            _ if amount < 0 => i128::from(left.lanes) + amount,
+        let start = match amount {
+            _ if from_end => i128::from(left.lanes) - amount,
+            ..0 => i128::from(left.lanes) + amount,
             _ => amount,
         };
-        let both = left.registers().chain(right.registers());
-        self.gather_or_poison(
-            both.skip(usize::try_from(start).unwrap_or(usize::MAX))
-                .take(to.lanes as usize)
-                .collect(),
-            to,
-        )
+        let from = left
+            .registers()
+            .chain(right.registers())
+            .skip(usize::try_from(start).unwrap_or(usize::MAX));
+        self.gather_or_poison(from.take(to.lanes as usize).collect(), to)
     }
 
-    fn lane_numbers(&mut self, like: Slot) -> Result<Slot, Stop> {
+    pub(super) fn lane_numbers(&mut self, like: Slot) -> Result<Slot, Stop> {
         let all = mask(self.bits(like)?);
-        self.literals(
-            like.ty.scalar(),
-            (0..like.lanes).map(|index| Lane::of(u128::from(index) & all)),
-        )
+        let numbers = (0..like.lanes).map(|index| Lane::of(u128::from(index) & all));
+        self.literals(like.ty.scalar(), numbers)
     }
 
-    fn active_lanes(&mut self, base: Slot, count: Slot, to: Slot) -> Result<(), Stop> {
+    pub(super) fn active_lanes(&mut self, [base, count]: [Slot; 2], to: Slot) -> Result<(), Stop> {
         let steps = self.lane_numbers(Slot { ty: base.ty, ..to })?;
-        let indices = self.computed(
-            IntOp::Saturating { op: BinaryOp::Add, signed: false },
-            &[base, steps],
-            base.ty,
-        )?;
+        let add = IntOp::Saturating { op: BinaryOp::Add, signed: false };
+        let indices = self.computed(add, &[base, steps], base.ty)?;
         self.compare(IntPredicate::Ult, Flags::empty(), [indices, count], to)
     }
 
-    fn first_set_lane(&mut self, vector: Slot, zero_is_poison: Slot, to: Slot) -> Result<(), Stop> {
+    pub(super) fn first_set_lane(&mut self, args: [Slot; 2], to: Slot) -> Result<(), Stop> {
+        let [vector, zero_is_poison] = args;
         let zero = self.number(vector.ty, 0)?;
         let is_set = self.compared(IntPredicate::Ne, vector, zero)?;
         let mut found = match self.immediate(zero_is_poison) {
@@ -214,55 +168,35 @@ impl Lowering<'_, '_> {
         self.copy(found, to)
     }
 
-    /// A reduction is its operation applied lane after lane.
-    fn reduction(
+    /// Applies `step` to the result so far and each lane in turn.
+    pub(super) fn reduce(
         &mut self,
-        name: &str,
-        flags: Flags,
         args: &[Slot],
+        flags: Flags,
         to: Slot,
-    ) -> Option<Result<(), Stop>> {
-        let binary = name.parse::<BinaryOp>().ok();
-        let int = binary
-            .filter(|op| !op.is_float())
-            .map(IntOp::Binary)
-            .or_else(|| super::intrinsic::integer_extreme(name));
-        let float = match name {
-            "fmax" | "fmin" => super::intrinsic::float_extreme(&format!("{}num", &name[1..])),
-            _ => binary
-                .map(FloatOp::Binary)
-                .or_else(|| super::intrinsic::float_extreme(name.strip_prefix('f')?)),
-        };
+        step: impl Fn(&mut Self, &[Slot]) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let mut lanes = args.iter().flat_map(|arg| (0..arg.lanes).map(|lane| arg.lane(lane)));
-        let first = lanes.next().filter(|_| int.is_some() || float.is_some())?;
-        let step = |lowering: &mut Self, lane| match (int, float) {
-            (None, Some(op)) => lowering.float(op, flags, &[to, lane], to),
-            (op, _) => lowering.integer(op.ok_or_else(malformed)?, Flags::empty(), &[to, lane], to),
-        };
-        let reduced =
-            self.copy(first, to).and_then(|()| lanes.try_for_each(|lane| step(self, lane)));
-        Some(reduced.and_then(|()| self.apply_fast_math(to, flags)))
+        self.copy(lanes.next().ok_or_else(malformed)?, to)?;
+        lanes.try_for_each(|lane| step(self, &[to, lane]))?;
+        self.apply_fast_math(to, flags)
     }
 
     /// The alignment is an attribute of the pointer, so it has been enforced already.
-    fn masked(&mut self, name: &str, args: &[Slot], to: Slot) -> Option<Result<(), Stop>> {
-        let (is_load, pointers, mask, value) = match (name, args) {
-            ("load" | "gather" | "expandload", &[pointers, mask, value]) => {
-                (true, pointers, mask, value)
-            }
-            ("store" | "scatter" | "compressstore", &[value, pointers, mask]) => {
-                (false, pointers, mask, value)
-            }
-            _ => return None,
-        };
-        let scalar = self
-            .machine
-            .shapes
-            .scalar(value.ty)
-            .ok()
-            .filter(|scalar| scalar.bits().is_multiple_of(8))?;
+    pub(super) fn masked(
+        &mut self,
+        is_load: bool,
+        is_compressed: bool,
+        args: &[Slot],
+        to: Slot,
+    ) -> Option<()> {
+        let &[a, b, c] = args else { return None };
+        let [pointers, mask, value] = if is_load { [a, b, c] } else { [b, c, a] };
+        let scalar = self.scalar(value.ty).ok().filter(|scalar| scalar.bits().is_multiple_of(8))?;
         let rows = [Some(mask), is_load.then_some(to), pointers.ty.is_vector().then_some(pointers)];
-        rows.iter().flatten().all(|row| row.lanes == value.lanes).then_some(())?;
+        if rows.iter().flatten().any(|row| row.lanes != value.lanes) {
+            return None;
+        }
         self.push(Step::Masked(Box::new(Masked {
             to: is_load.then_some(to.first),
             value: value.first,
@@ -270,9 +204,9 @@ impl Lowering<'_, '_> {
             mask: mask.first,
             lanes: value.lanes,
             scalar,
-            is_compressed: matches!(name, "expandload" | "compressstore"),
+            is_compressed,
         })));
-        Some(Ok(()))
+        Some(())
     }
 }
 

@@ -23,8 +23,9 @@ impl Lowering<'_, '_> {
         let (stem, detail) = (words.next()?, words.next().unwrap_or_default());
         let &[a, b] = args else { return None };
         let size = self.bits(a).ok()? * a.lanes;
-        (a.ty.scalar().is_int() && b.ty.scalar().is_int() && size.is_multiple_of(SECTION_BITS))
-            .then_some(())?;
+        if !a.ty.scalar().is_int() || !b.ty.scalar().is_int() || size % SECTION_BITS != 0 {
+            return None;
+        }
         let result = match stem {
             "psll" | "pslli" | "psllv" => self.x86_shift(BinaryOp::Shl, stem.ends_with('v'), a, b),
             "psrl" | "psrli" | "psrlv" => self.x86_shift(BinaryOp::LShr, stem.ends_with('v'), a, b),
@@ -70,7 +71,7 @@ impl Lowering<'_, '_> {
     }
 
     /// `a op b` at twice the width.
-    fn widened(
+    fn at_double_width(
         &mut self,
         op: BinaryOp,
         (a, a_signed): (Slot, bool),
@@ -88,14 +89,14 @@ impl Lowering<'_, '_> {
     }
 
     fn x86_average(&mut self, a: Slot, b: Slot) -> Result<Slot, Stop> {
-        let sum = self.widened(BinaryOp::Add, (a, false), (b, false))?;
+        let sum = self.at_double_width(BinaryOp::Add, (a, false), (b, false))?;
         let one = self.number(sum.ty, 1)?;
         let rounded = self.binary(BinaryOp::Add, sum, one)?;
         self.narrowed(rounded, 1)
     }
 
     fn x86_multiply_high(&mut self, signed: bool, a: Slot, b: Slot) -> Result<Slot, Stop> {
-        let product = self.widened(BinaryOp::Mul, (a, signed), (b, signed))?;
+        let product = self.at_double_width(BinaryOp::Mul, (a, signed), (b, signed))?;
         self.narrowed(product, self.bits(a)?)
     }
 
@@ -138,7 +139,7 @@ impl Lowering<'_, '_> {
     /// The form for bytes reads `a` as unsigned, and saturates.
     fn x86_multiply_add(&mut self, a: Slot, b: Slot) -> Result<Slot, Stop> {
         let is_bytes = self.bits(a)? == 8;
-        let products = self.widened(BinaryOp::Mul, (a, !is_bytes), (b, true))?;
+        let products = self.at_double_width(BinaryOp::Mul, (a, !is_bytes), (b, true))?;
         self.pairwise(BinaryOp::Add, is_bytes, products)
     }
 
@@ -157,7 +158,9 @@ impl Lowering<'_, '_> {
     }
 
     fn x86_shuffle_bytes(&mut self, bytes: Slot, control: Slot) -> Result<Slot, Stop> {
-        (self.bits(bytes)? == 8).then_some(()).ok_or_else(malformed)?;
+        if self.bits(bytes)? != 8 {
+            return Err(malformed());
+        }
         let (zero, low_bits) = (self.number(bytes.ty, 0)?, self.number(bytes.ty, 15)?);
         let (indices, picked) =
             (self.binary(BinaryOp::And, control, low_bits)?, self.like(bytes, Type::I8)?);

@@ -3,7 +3,7 @@
 use misfold_ir::ModRef;
 
 use super::{Kind, Life, Location, Memory, ObjectId};
-use crate::Departure;
+
 use crate::arithmetic::Alu;
 use crate::lane::{Cause, Lane};
 use crate::stop::{Stop, require};
@@ -43,7 +43,7 @@ impl Memory {
         if let Some(at) = self.reach_plainly(pointer, size, align, access) {
             return Ok(Ok(at));
         }
-        if size == 0 && !alu.is_strict() {
+        if size == 0 && !alu.rules.strict_provenance {
             return Ok(Ok(Location { object: ObjectId::NONE, offset: 0 }));
         }
         let at = self.locate(alu, pointer, size)?;
@@ -54,16 +54,11 @@ impl Memory {
             require(!object.kind.is_constant(), "it writes to a constant")?;
             require(object.life == Life::Alive, "it writes to a slot outside its lifetime")?;
         } else if object.life == Life::Dormant {
-            // Older releases call this undefined, but hoist loads out of a lifetime all the same.
-            require(
-                !alu.is_strict() || alu.dialect.at_least(22),
-                "it reads a slot outside its lifetime",
-            )?;
+            require(!alu.rules.dead_load_is_undefined, "it reads a slot outside its lifetime")?;
             return Ok(Err(Cause::DeadMemory));
         }
-        if !alu.is_strict()
-            && (pointer.provenance.object == ObjectId::ANY || ignores_provenance(alu))
-        {
+        let is_wild = pointer.provenance.object == ObjectId::ANY;
+        if is_wild && !alu.rules.strict_provenance || alu.rules.ignores_provenance {
             return Ok(Ok(at));
         }
         let is_readable = self.check_loans(alu, pointer.provenance.loan, at, size, access)?;
@@ -87,7 +82,7 @@ impl Memory {
     /// The object that a pointer is based on. One made from an integer goes by its address.
     #[inline(always)]
     pub fn object_behind(&self, alu: &Alu, pointer: &Lane, size: u64) -> ObjectId {
-        if pointer.provenance.object != ObjectId::ANY && !ignores_provenance(alu) {
+        if pointer.provenance.object != ObjectId::ANY && !alu.rules.ignores_provenance {
             return pointer.provenance.object;
         }
         self.object_at(alu, pointer, size)
@@ -97,7 +92,7 @@ impl Memory {
         let found = self.objects.iter().rposition(|object| {
             let is_known = object.exposed
                 || !matches!(object.kind, Kind::Stack | Kind::Heap)
-                || !alu.is_strict();
+                || !alu.rules.strict_provenance;
             let is_there = object.base != 0 && object.life != Life::Freed;
             is_known && is_there && object.offset_of(pointer.bits, size).is_some()
         });
@@ -116,8 +111,4 @@ impl Memory {
         self.renew(at.object, Life::Freed);
         Ok(())
     }
-}
-
-pub(super) fn ignores_provenance(alu: &Alu) -> bool {
-    !alu.is_strict() && matches!(alu.relaxed, Some(Departure::EqualPointers | Departure::IntToPtr))
 }

@@ -3,10 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Byte, Location, Memory, ObjectId, Provenance};
-use crate::Departure;
+
 use crate::arithmetic::Alu;
 use crate::lane::{Lane, State, mask};
-use crate::shape::Piece;
+use crate::layout::Piece;
 use crate::stop::{Stop, require};
 
 /// The bytes of a piece, least significant first.
@@ -15,7 +15,7 @@ type Row = SmallVec<[Lane; 16]>;
 impl Memory {
     /// The common load: one scalar of whole bytes that are definite and of one provenance.
     #[inline(always)]
-    pub fn load_plain(&mut self, piece: &Piece, at: Location, big_endian: bool) -> Option<Lane> {
+    pub fn load_plain(&mut self, piece: &Piece, at: Location) -> Option<Lane> {
         let size = piece.size() as usize;
         let bytes = self
             .bytes_from(at)
@@ -30,7 +30,7 @@ impl Memory {
         }
         let is_pointer = provenance.object != ObjectId::NONE;
         is_plain &= is_pointer == piece.scalar.is_ptr() || !is_pointer && bits == 0;
-        let bits = if big_endian { bits.swap_bytes() >> (64 - 8 * size) } else { bits };
+        let bits = if self.big_endian { bits.swap_bytes() >> (64 - 8 * size) } else { bits };
         is_plain.then_some(Lane { provenance, ..Lane::of(bits) })
     }
 
@@ -39,13 +39,12 @@ impl Memory {
         alu: &mut Alu,
         piece: &Piece,
         at: Location,
-        big_endian: bool,
         lanes: &mut [Lane],
     ) -> Result<(), Stop> {
         let mut bytes = SmallVec::<[Byte; 16]>::new();
         self.read(at, piece.size(), &mut bytes)?;
         let mut row: Row = bytes.into_iter().map(Lane::from).collect();
-        if big_endian {
+        if self.big_endian {
             row.reverse();
         }
         let provenance = row[0].provenance;
@@ -56,28 +55,28 @@ impl Memory {
             row.iter_mut().for_each(|byte| *byte = self.as_integer(alu, *byte));
         }
         alu.repack(&row, 8, lanes, piece.scalar.bits());
-        if big_endian {
+        if self.big_endian {
             lanes.reverse();
         }
 
         // Only a store of such a type, which leaves the spare bits undef, can be read as one.
         let spare = !mask(piece.bits() % 8) & 0xff;
         let was_stored_so = spare == 0xff
-            || row.last().is_some_and(|top| top.is_poison() || top.loose & spare == spare);
+            || row.last().is_some_and(|top| top.is_poison() || top.unknown & spare == spare);
         for lane in lanes.iter_mut().filter(|lane| !lane.is_poison()) {
-            if !was_stored_so && alu.is_strict() {
-                *lane = lane.loosened(mask(piece.scalar.bits()), State::UNDEF | State::INEXACT);
+            if !was_stored_so && alu.rules.strict_bytes {
+                *lane = lane.widened(mask(piece.scalar.bits()), State::UNDEF | State::INEXACT);
             }
             if is_pointer {
                 lane.provenance = provenance;
                 require(
-                    !alu.is_strict() || !self.is_revoked(lane),
+                    !alu.rules.strict_attributes || !self.is_revoked(lane),
                     "it loads a pointer that may not be captured",
                 )?;
             } else if piece.scalar.is_ptr() && lane.bits != 0 {
                 *lane = alu.maybe_poison(self.pointer_from(*lane));
             }
-            if lane.state.contains(State::UNDEF) && alu.relaxed == Some(Departure::UndefPhi) {
+            if lane.state.contains(State::UNDEF) && alu.rules.undef_may_be_poison {
                 lane.state |= State::RISKY;
             }
         }
@@ -89,25 +88,21 @@ impl Memory {
         if byte.provenance.object == ObjectId::NONE {
             return byte;
         }
-        let is_hidden = self.address_of(alu, Lane { bits: 0, ..byte }, 128).loose != byte.loose;
+        let is_hidden = self.address_of(alu, Lane { bits: 0, ..byte }, 128).unknown != byte.unknown;
         let plain = alu.maybe_poison(Lane { provenance: Provenance::default(), ..byte });
         if is_hidden { alu.uncertain(plain, 0xff) } else { plain }
     }
 
     /// The common store: one definite scalar of whole bytes, within a page.
     #[inline(always)]
-    pub fn store_plain(
-        &mut self,
-        piece: &Piece,
-        at: Location,
-        big_endian: bool,
-        lane: &Lane,
-    ) -> Option<()> {
+    pub fn store_plain(&mut self, piece: &Piece, at: Location, lane: &Lane) -> Option<()> {
         let size = piece.size() as usize;
-        (lane.is_definite() && size <= 8 && piece.scalar.bits().is_multiple_of(8)).then_some(())?;
+        if !lane.is_definite() || size > 8 || !piece.scalar.bits().is_multiple_of(8) {
+            return None;
+        }
         self.writes += 1;
         self.leak(lane.provenance);
-        let mut bits = if big_endian {
+        let mut bits = if self.big_endian {
             (lane.bits as u64).swap_bytes() >> (64 - 8 * size)
         } else {
             lane.bits as u64
@@ -124,11 +119,10 @@ impl Memory {
         alu: &Alu,
         piece: &Piece,
         at: Location,
-        big_endian: bool,
         lanes: &[Lane],
     ) -> Result<(), Stop> {
         self.leak(lanes[0].provenance);
-        self.write(at, &alu.to_bytes(piece, big_endian, lanes))
+        self.write(at, &alu.to_bytes(piece, self.big_endian, lanes))
     }
 }
 
@@ -144,7 +138,7 @@ impl Alu {
             lanes.reverse();
         }
         // A byte cannot be partly poison, and the target is not blamed for what that spreads.
-        if !self.is_strict() && !lanes.iter().all(Lane::is_poison) {
+        if !self.rules.strict_bytes && !lanes.iter().all(Lane::is_poison) {
             lanes
                 .iter_mut()
                 .filter(|lane| lane.is_poison())
@@ -152,13 +146,12 @@ impl Alu {
         }
         let mut row: Row = smallvec![Lane::default(); piece.size() as usize];
         self.repack(&lanes, piece.scalar.bits(), &mut row, 8);
-        if let Some(top) = row
-            .last_mut()
-            .filter(|top| self.is_strict() && !piece.bits().is_multiple_of(8) && !top.is_poison())
-        {
-            *top = top.loosened(
+        if let Some(top) = row.last_mut().filter(|top| {
+            self.rules.strict_bytes && !piece.bits().is_multiple_of(8) && !top.is_poison()
+        }) {
+            *top = top.widened(
                 !mask(piece.bits() % 8) & 0xff,
-                if top.loose == 0 { State::UNDEF } else { State::empty() },
+                if top.unknown == 0 { State::UNDEF } else { State::empty() },
             );
         }
         if big_endian {

@@ -65,7 +65,7 @@ impl Loan {
     ) -> Result<bool, Stop> {
         let is_read = access == ModRef::READ;
         // LLVM speculates loads whatever `noalias` says, so a target's can at worst be poison.
-        let may_be_speculated = is_read && !alu.is_strict();
+        let may_be_speculated = is_read && !alu.rules.read_against_attribute_is_undefined;
         let mut unseen = 0;
         for offset in at.offset..at.offset + size {
             let is_early =
@@ -110,22 +110,15 @@ impl Memory {
         if self.loans.len() >= limits::OBJECTS {
             return Err(Stop::unsupported("over 4 million stored pointer arguments"));
         }
-        let start = Location {
-            object,
-            offset: (pointer.bits as u64).wrapping_sub(self.object(object).base),
-        };
-        let (parent, uses) = (pointer.provenance.loan, FxHashMap::default());
-        self.loans.push(Loan {
-            terms: terms.clone(),
-            parent,
-            scope: Some(scope),
-            start,
-            claimed: 0,
-            leaked: false,
-            uses,
-        });
+        let offset = (pointer.bits as u64).wrapping_sub(self.object(object).base);
+        let (terms, parent, start) =
+            (terms.clone(), pointer.provenance.loan, Location { object, offset });
+        let (scope, uses, is_exclusive) = (Some(scope), FxHashMap::default(), terms.noalias);
+        self.loans.push(Loan { terms, parent, scope, start, claimed: 0, leaked: false, uses });
         pointer.provenance.loan = self.loans.len() as u32;
-        self.exclusive.extend(terms.noalias.then_some(pointer.provenance.loan));
+        if is_exclusive {
+            self.exclusive.push(pointer.provenance.loan);
+        }
         Ok(())
     }
 
@@ -156,7 +149,10 @@ impl Memory {
                 loan.terms.captures_other
             };
             if !allowed.contains(Captures::PROVENANCE) {
-                require(!alu.is_strict(), "it returns a pointer that it may not capture")?;
+                require(
+                    !alu.rules.strict_attributes,
+                    "it returns a pointer that it may not capture",
+                )?;
                 self.leak(pointer.provenance);
                 break;
             }
@@ -174,7 +170,7 @@ impl Memory {
             at(range.start).is_some() && at(range.end).is_some_and(|end| end <= object.size)
         };
         require(
-            !alu.is_strict() || loan.terms.initializes.iter().all(lies_inside),
+            !alu.rules.strict_attributes || loan.terms.initializes.iter().all(lies_inside),
             "it initializes bytes outside the object",
         )?;
         let mut changes = Vec::new();
@@ -231,7 +227,7 @@ impl Memory {
     /// The scopes to which an object is not private, innermost first, with their indices.
     fn outer_scopes(&self, alu: &Alu, id: ObjectId) -> impl Iterator<Item = (usize, &Scope)> {
         let object = self.object(id);
-        let may_be_private = object.kind == Kind::Stack || !alu.is_strict();
+        let may_be_private = object.kind == Kind::Stack || !alu.rules.strict_attributes;
         let serial = if may_be_private { object.serial } else { 0 };
         self.scopes.iter().enumerate().rev().take_while(move |(_, scope)| serial <= scope.serial)
     }
@@ -276,7 +272,7 @@ impl Memory {
             "it writes where an attribute says that it does not",
         )?;
         require(
-            allowed.contains(access) || !alu.is_strict(),
+            allowed.contains(access) || !alu.rules.read_against_attribute_is_undefined,
             "it reads where an attribute says that it does not",
         )?;
         // `writeonly` lets a function read back what it wrote.
@@ -307,9 +303,9 @@ impl Memory {
     pub fn claim(&mut self, alu: &mut Alu, pointer: &Lane, size: u64) -> Result<(), Stop> {
         let at = self.locate(alu, pointer, size)?;
         require(!self.object(at.object).kind.is_constant(), "a constant is passed as writable")?;
-        let loan =
-            pointer.provenance.loan.checked_sub(1).map(|index| &mut self.loans[index as usize]);
-        loan.into_iter().for_each(|loan| loan.claimed = size);
+        if let Some(index) = pointer.provenance.loan.checked_sub(1) {
+            self.loans[index as usize].claimed = size;
+        }
         Ok(())
     }
 

@@ -13,12 +13,13 @@ use std::ops::Range;
 
 pub use self::access::Reach;
 use self::loan::{Loan, Scope};
-pub use self::object::{Byte, Fill, Kind, Life, Object, ObjectId, Provenance};
+pub use self::object::{Byte, Fill, Kind, Life, Object};
 pub use self::pointer::{Bounds, Index};
-use crate::atlas::{Atlas, OWN_IDS, barely_aligned};
 use crate::lane::{Lane, State};
+pub use crate::lane::{ObjectId, Provenance};
 use crate::limits;
-use crate::stop::{Side, Stop};
+use crate::noise::noise;
+use crate::stop::Stop;
 
 pub const PAGE: u64 = 32;
 type Page = [Byte; PAGE as usize];
@@ -54,9 +55,13 @@ pub struct Sightings {
     pub poison: bool,
 }
 
+#[derive(Default)]
 pub struct Memory {
     objects: Vec<Object>,
     statics: usize,
+    /// The objects that have a size only while an input points to them.
+    own: Range<usize>,
+    pub big_endian: bool,
     free_objects: Vec<ObjectId>,
     pub made_objects: u64,
     pages: Vec<Page>,
@@ -82,29 +87,14 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(atlas: &Atlas, side: Side) -> Memory {
-        let objects = atlas.objects(side);
-        Memory {
-            statics: objects.len(),
-            objects,
-            free_objects: Vec::new(),
-            made_objects: 0,
-            pages: Vec::new(),
-            free_pages: Vec::new(),
-            used_pages: 0,
-            touched: Vec::new(),
-            stack: Vec::new(),
-            stack_space: atlas.stack.clone(),
-            heap_space: atlas.heap.clone(),
-            heap_top: atlas.heap.start,
-            loans: Vec::new(),
-            scopes: Vec::new(),
-            exclusive: Vec::new(),
-            restricting: 0,
-            background: Background::default(),
-            sightings: Sightings::default(),
-            writes: 0,
-        }
+    pub fn new(
+        objects: Vec<Object>,
+        own: Range<usize>,
+        spaces: [&Range<u64>; 2],
+        big_endian: bool,
+    ) -> Memory {
+        let (statics, [stack_space, heap_space]) = (objects.len(), spaces.map(Range::clone));
+        Memory { objects, statics, own, stack_space, heap_space, big_endian, ..Memory::default() }
     }
 
     pub fn reset(&mut self, background: Background) {
@@ -114,8 +104,7 @@ impl Memory {
             object.life = Life::Alive;
         }
         self.objects.truncate(self.statics);
-        // An own object has a size only while an input points to it.
-        self.objects[OWN_IDS].iter_mut().for_each(|object| object.size = 0);
+        self.objects[self.own.clone()].iter_mut().for_each(|object| object.size = 0);
         self.free_objects.clear();
         self.free_pages.clear();
         self.stack.clear();
@@ -179,7 +168,7 @@ impl Memory {
         if self.objects.len() >= limits::OBJECTS {
             return Err(Stop::unsupported("over 4 million allocations"));
         }
-        self.objects.push(Object::new(Kind::Nothing, 0, 0, 1, Fill::Undef));
+        self.objects.push(Object::default());
         Ok(ObjectId(self.objects.len() as u32 - 1))
     }
 
@@ -266,11 +255,7 @@ impl Memory {
         if (id.0 as usize) < self.statics && object.pages.is_empty() {
             self.touched.push(id);
         }
-        if index == object.pages.len() {
-            object.pages.push((number, page))
-        } else {
-            object.pages.insert(index, (number, page))
-        }
+        object.pages.insert(index, (number, page));
         Ok(page)
     }
 
@@ -325,18 +310,16 @@ impl Memory {
 }
 
 fn fill(bytes: &mut [Byte], with: &Fill, start: u64, background: Background) -> Result<(), Stop> {
-    let mut each = |byte: &dyn Fn(u64) -> Byte| {
-        (start..).zip(bytes.iter_mut()).for_each(|(offset, slot)| *slot = byte(offset))
+    let mut copy = |image: &[Byte]| {
+        for (slot, offset) in bytes.iter_mut().zip(start as usize..) {
+            *slot = image.get(offset).copied().unwrap_or_default();
+        }
     };
     match with {
         Fill::Undef => bytes.fill(Byte::UNDEF),
         Fill::Zero => bytes.fill(Byte::default()),
-        Fill::Input(_, Some(image)) if background.use_initializers => {
-            each(&|offset| image.get(offset as usize).copied().unwrap_or_default());
-        }
-        Fill::Image(image) => {
-            each(&|offset| image.get(offset as usize).copied().unwrap_or_default())
-        }
+        Fill::Input(_, Some(image)) if background.use_initializers => copy(image),
+        Fill::Image(image) => copy(image),
         Fill::Input(salt, _) => {
             let state = if background.is_open { State::PRISTINE } else { State::empty() };
             for (slot, value) in bytes.iter_mut().zip(noise(background.seed, *salt, start)) {
@@ -350,22 +333,7 @@ fn fill(bytes: &mut [Byte], with: &Fill, start: u64, background: Background) -> 
     Ok(())
 }
 
-/// Scrambles two numbers into one.
-#[inline]
-pub fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// Arbitrary bytes from `start` on. Half of all words are small, and make good counts and indices.
-#[inline]
-pub fn noise(seed: u64, salt: u64, start: u64) -> impl Iterator<Item = u8> {
-    let (key, mut word) = (mix(seed, salt), 0);
-    (start..).map(move |offset| {
-        if seed != 0 && (offset == start || offset % 4 == 0) {
-            word = mix(key, offset / 4);
-            word = if word >> 63 == 0 { word & 7 } else { word };
-        }
-        (word >> (offset % 4 * 8)) as u8
-    })
+/// The first address from `free` on that has `align` and no more, so that a stronger claim fails.
+pub fn barely_aligned(free: u64, align: u64) -> u64 {
+    (free.saturating_add(align - 1) & !(align - 1)) | align
 }

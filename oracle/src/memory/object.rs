@@ -4,61 +4,36 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::lane::{Birth, Cause, Lane, State};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(pub u32);
-
-impl ObjectId {
-    /// What null and integers have.
-    pub const NONE: ObjectId = ObjectId(0);
-    /// What `inttoptr` gives: the pointer may reach any object whose address is known.
-    pub const ANY: ObjectId = ObjectId(1);
-    /// The memory at address zero, which only a load or a store can reach, and only where null is valid.
-    pub const ZERO: ObjectId = ObjectId(2);
-}
-
-/// What a pointer may reach.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Provenance {
-    pub object: ObjectId,
-    /// The innermost loan that it was passed under, counted from 1.
-    pub loan: u32,
-}
+use crate::lane::{Birth, Cause, Lane, ObjectId, Provenance, State};
 
 /// An eight-bit [`Lane`], kept small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Byte {
     pub value: u8,
-    pub loose: u8,
+    pub unknown: u8,
     pub state: State,
     pub birth: Birth,
     pub provenance: Provenance,
 }
 
 impl From<Lane> for Byte {
-    fn from(Lane { bits, loose, provenance, state, birth }: Lane) -> Byte {
-        Byte { value: bits as u8, loose: loose as u8, state, birth, provenance }
+    fn from(Lane { bits, unknown, provenance, state, birth }: Lane) -> Byte {
+        Byte { value: bits as u8, unknown: unknown as u8, state, birth, provenance }
     }
 }
 
 impl From<Byte> for Lane {
-    fn from(Byte { value, loose, state, birth, provenance }: Byte) -> Lane {
-        Lane {
-            bits: value.into(),
-            loose: loose.into(),
-            state: state - State::PRISTINE,
-            birth,
-            provenance,
-        }
+    fn from(Byte { value, unknown, state, birth, provenance }: Byte) -> Lane {
+        let state = state - State::PRISTINE;
+        Lane { bits: value.into(), unknown: unknown.into(), state, birth, provenance }
     }
 }
 
 impl Byte {
     pub const UNDEF: Byte = Byte {
         value: 0,
-        loose: 0xff,
-        state: State::UNDEF.union(State::LOOSE),
+        unknown: 0xff,
+        state: State::UNDEF.union(State::UNKNOWN),
         birth: Birth { site: 0, cause: Cause::Input },
         provenance: Provenance { object: ObjectId::NONE, loan: 0 },
     };
@@ -69,8 +44,9 @@ impl Byte {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
+    #[default]
     Nothing,
     /// Memory that the input points to. Only one of its pointers leads to an own object.
     Input {
@@ -97,14 +73,19 @@ impl Kind {
         matches!(self, Kind::Stack | Kind::Heap | Kind::Global { is_fixed: false, .. })
     }
 
+    pub fn is_visible_variable(self) -> bool {
+        matches!(self, Kind::Global { is_visible: true, is_constant: false, .. })
+    }
+
     pub fn is_constant(self) -> bool {
         matches!(self, Kind::Global { is_constant: true, .. })
     }
 }
 
 /// What the bytes that have not been touched hold.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Fill {
+    #[default]
     Undef,
     Zero,
     /// A global's initializer. Zeros follow it.
@@ -115,15 +96,16 @@ pub enum Fill {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Life {
+    #[default]
     Alive,
     /// A stack slot outside its lifetime markers.
     Dormant,
     Freed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Object {
     pub kind: Kind,
     pub base: u64,
@@ -143,19 +125,7 @@ pub struct Object {
 
 impl Object {
     pub fn new(kind: Kind, base: u64, size: u64, align: u64, fill: Fill) -> Object {
-        let pages = SmallVec::new();
-        Object {
-            kind,
-            base,
-            size,
-            align,
-            life: Life::Alive,
-            fill,
-            serial: 0,
-            leaked: false,
-            exposed: false,
-            pages,
-        }
+        Object { kind, base, size, align, fill, ..Object::default() }
     }
 
     /// The offset of `address`, if `size` bytes from there on are all inside.

@@ -1,11 +1,10 @@
 //! Pointer arithmetic, comparison and casts.
 //!
 //! An address is concrete, but where a [placed](super::Kind::is_placed) object lies is a free
-//! choice. Whatever the source learns of such an address is loose.
+//! choice. Whatever the source learns of such an address is unknown.
 
 use misfold_ir::{Captures, Flags, IntPredicate};
 
-use super::access::ignores_provenance;
 use super::{Life, Memory, Object, ObjectId, Provenance};
 use crate::arithmetic::Alu;
 use crate::arithmetic::integer::{Word, compare};
@@ -87,8 +86,8 @@ impl Memory {
                 fault = Some(Cause::UnsignedWrap);
             }
             address = sum as u64 & all;
-            // An index that is not zero counts even if its stride is.
-            moves |= if alu.is_strict() { index != 0 } else { offset != 0 };
+
+            moves |= if alu.rules.empty_stride_needs_bounds { index != 0 } else { offset != 0 };
             if moves && !is_inside(address) {
                 fault = Some(Cause::OutOfBounds);
             }
@@ -96,7 +95,7 @@ impl Memory {
         if base.is_poison() {
             return base;
         }
-        if !starts_inside && (moves || alu.is_strict() && !alu.dialect.at_least(17)) {
+        if !starts_inside && (moves || alu.rules.zero_index_needs_bounds) {
             fault = Some(Cause::OutOfBounds);
         }
         let result = Lane { bits: base.bits & !mask(width) | u128::from(address), ..base };
@@ -113,27 +112,27 @@ impl Memory {
         let id = self.object_behind(alu, base, 0);
         let is_unknown =
             base.provenance.object == ObjectId::ANY || id == ObjectId::NONE && bounds.null_is_valid;
-        if !alu.is_strict() && (is_unknown || ignores_provenance(alu)) {
+        if is_unknown && !alu.rules.strict_provenance || alu.rules.ignores_provenance {
             return None;
         }
         let object = self.object(id);
         Some((object.base, object.base.saturating_add(object.size)))
     }
 
-    /// Allows for loose operands, and for a wrap that depends on where the object lies.
+    /// Allows for unknown operands, and for a wrap that depends on where the object lies.
     fn with_unknowns(&self, alu: &Alu, result: Lane, state: State, bounds: Bounds) -> Lane {
         let object = self.object(result.provenance.object);
-        let may_wrap = alu.is_strict()
+        let may_wrap = alu.rules.covers_all_runs
             && object.kind.is_placed()
             && object.offset_of(result.bits, 0).is_none();
-        let is_loose = state.contains(State::LOOSE);
-        let risk = if !bounds.flags.is_empty() && (may_wrap || is_loose) {
+        let is_unknown = state.contains(State::UNKNOWN);
+        let risk = if !bounds.flags.is_empty() && (may_wrap || is_unknown) {
             State::RISKY
         } else {
             State::empty()
         };
-        result.loosened(
-            if is_loose { mask(bounds.index_bits) } else { 0 },
+        result.widened(
+            if is_unknown { mask(bounds.index_bits) } else { 0 },
             state | risk | State::INEXACT,
         )
     }
@@ -175,9 +174,9 @@ impl Memory {
         if let Some(poison) = [pointer, kept].into_iter().find(Lane::is_poison) {
             return poison;
         }
-        let cleared = (!kept.bits | kept.loose) & mask(mask_bits);
+        let cleared = (!kept.bits | kept.unknown) & mask(mask_bits);
         let result = Lane { bits: pointer.bits & (kept.bits | !mask(mask_bits)), ..pointer };
-        let result = result.loosened(kept.loose, kept.state | State::INEXACT);
+        let result = result.widened(kept.unknown, kept.state | State::INEXACT);
         if cleared & self.hidden_bits(&pointer) == 0 {
             result
         } else {
@@ -204,14 +203,14 @@ impl Memory {
 
         let state = a.state | b.state;
         let mut result =
-            Lane::of(holds).loosened(state.contains(State::LOOSE).into(), state | State::INEXACT);
-        if alu.is_strict() && !self.is_settled(predicate, &a, &b) {
+            Lane::of(holds).widened(state.contains(State::UNKNOWN).into(), state | State::INEXACT);
+        if alu.rules.covers_all_runs && !self.is_settled(predicate, &a, &b) {
             result = alu.uncertain(result, 1);
         }
-        let sign_may_vary = result.loose != 0
+        let sign_may_vary = result.unknown != 0
             || [a, b].iter().any(|lane| self.hidden_bits(lane) != 0)
                 && a.provenance != b.provenance;
-        if !flags.is_empty() && sign_may_vary { result.loosened(0, State::RISKY) } else { result }
+        if !flags.is_empty() && sign_may_vary { result.widened(0, State::RISKY) } else { result }
     }
 
     /// Whether a comparison comes out the same wherever the objects lie.

@@ -12,17 +12,11 @@ use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use crate::arithmetic::WideTable;
-use crate::input::Place;
-use crate::memory::{Fill, Kind, Object, ObjectId};
-use crate::stop::Side;
+use crate::input::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS, Place};
+use crate::memory::{Fill, Kind, Memory, Object, ObjectId, barely_aligned};
+use crate::rules::Side;
 
-/// The size of a [`Place::Common`] object, and of a global whose size is not known.
-pub const COMMON_SIZE: u64 = 256;
-pub const COMMON_OBJECTS: u32 = 4;
-pub const HUGE_OBJECTS: u32 = 2;
-pub const OWN_OBJECTS: u32 = 24;
 const FIRST_INPUT: u32 = ObjectId::ZERO.0 + 1;
-pub const OWN_IDS: Range<usize> = (FIRST_GLOBAL - OWN_OBJECTS) as usize..FIRST_GLOBAL as usize;
 const FIRST_GLOBAL: u32 = FIRST_INPUT + COMMON_OBJECTS + HUGE_OBJECTS + OWN_OBJECTS;
 
 struct Entry {
@@ -32,22 +26,22 @@ struct Entry {
     base: u64,
 }
 
-pub struct Atlas<'m> {
+pub struct AddressMap<'m> {
     modules: [&'m Module; 2],
     entries: Vec<Entry>,
     by_global: [SecondaryMap<GlobalId, ObjectId>; 2],
     by_label: FxHashMap<Name, ObjectId>,
     /// The distance between the objects that inputs point to.
     pub stride: u64,
-    pub stack: Range<u64>,
-    pub heap: Range<u64>,
+    stack: Range<u64>,
+    heap: Range<u64>,
     pub wide: Rc<WideTable>,
 }
 
-impl<'m> Atlas<'m> {
+impl<'m> AddressMap<'m> {
     pub fn new(source: &'m Module, target: &'m Module) -> Self {
         let bits = narrowest_pointer(source).clamp(8, 64);
-        let mut atlas = Atlas {
+        let mut addresses = AddressMap {
             modules: [source, target],
             entries: Vec::new(),
             by_global: Default::default(),
@@ -57,12 +51,13 @@ impl<'m> Atlas<'m> {
             heap: 0..0,
             wide: Rc::default(),
         };
-        [Side::Source, Side::Target].into_iter().for_each(|side| atlas.enter_globals(side));
-        let free = atlas.place_globals();
+        addresses.enter_globals(Side::Source);
+        addresses.enter_globals(Side::Target);
+        let free = addresses.place_globals();
         let end = if bits > 16 { 1 << (bits - 1) } else { 1 << bits };
         let middle = free.midpoint(end).max(free);
-        (atlas.stack, atlas.heap) = (free..middle, middle..end);
-        atlas
+        (addresses.stack, addresses.heap) = (free..middle, middle..end);
+        addresses
     }
 
     fn enter_globals(&mut self, side: Side) {
@@ -159,19 +154,15 @@ impl<'m> Atlas<'m> {
         })
     }
 
-    /// All the objects as `side` sees them, in the order of their ids.
-    pub fn objects(&self, side: Side) -> Vec<Object> {
+    /// Memory with all the objects as `side` sees them.
+    pub fn memory(&self, side: Side) -> Memory {
         let nothing = Object::new(Kind::Nothing, 0, 0, 1, Fill::Zero);
+        let input = |is_own, base, size, salt| {
+            Object::new(Kind::Input { is_own }, base, size, self.stride, Fill::Input(salt, None))
+        };
         // With very narrow pointers there is less room than that.
         let common_size = COMMON_SIZE.min(self.stride / 2);
-        let zero = Object::new(
-            Kind::Input { is_own: false },
-            0,
-            common_size,
-            self.stride,
-            Fill::Input(0, None),
-        );
-        let mut objects = vec![nothing.clone(), nothing, zero];
+        let mut objects = vec![nothing.clone(), nothing, input(false, 0, common_size, 0)];
         for id in FIRST_INPUT..FIRST_GLOBAL {
             let (size, is_own) = match self.place_of(ObjectId(id), 0) {
                 Some(Place::Common(_)) => (common_size, false),
@@ -179,20 +170,13 @@ impl<'m> Atlas<'m> {
                 _ => (0, true),
             };
             let base = u64::from(id - ObjectId::ZERO.0) * self.stride;
-            objects.push(Object::new(
-                Kind::Input { is_own },
-                base,
-                size,
-                self.stride,
-                Fill::Input(id.into(), None),
-            ));
+            objects.push(input(is_own, base, size, id.into()));
         }
-        objects.extend(
-            (FIRST_GLOBAL..)
-                .zip(&self.entries)
-                .map(|(id, entry)| self.global_object(side, ObjectId(id), entry)),
-        );
-        objects
+        for (id, entry) in (FIRST_GLOBAL..).zip(&self.entries) {
+            objects.push(self.global_object(side, ObjectId(id), entry));
+        }
+        let own = (FIRST_GLOBAL - OWN_OBJECTS) as usize..FIRST_GLOBAL as usize;
+        Memory::new(objects, own, [&self.stack, &self.heap], self.module(side).layout.big_endian)
     }
 
     fn global_object(&self, side: Side, object: ObjectId, entry: &Entry) -> Object {
@@ -210,11 +194,6 @@ impl<'m> Atlas<'m> {
         });
         Object::new(kind, entry.base, size, align, Fill::Input(salt, None))
     }
-}
-
-/// The first address from `free` on that has `align` and no more, so that a stronger claim fails.
-pub fn barely_aligned(free: u64, align: u64) -> u64 {
-    (free.saturating_add(align - 1) & !(align - 1)) | align
 }
 
 /// A global's size, and the alignment that LLVM may assume of it.

@@ -6,13 +6,15 @@ use std::rc::Rc;
 
 use misfold_ir::{GlobalId, ModRef};
 
-use super::resolve::{Callee, Resolved};
-use super::{Frame, Machine};
+use super::{Callee, Frame, Interpreter, Resolved, resolve};
 use crate::code::{CallSite, Code};
 use crate::contract::{Param, Terms};
 use crate::lane::Lane;
+use crate::library::builtin;
 use crate::limits;
-use crate::memory::Kind;
+use crate::memory::{Kind, ObjectId};
+use crate::restrict::restrict;
+use crate::stand_in::{ExternalCall, stand_in};
 use crate::stop::{Stop, require};
 
 /// What is needed to end a call that has attributes to enforce.
@@ -22,7 +24,7 @@ pub(super) struct Activation {
     returned: Option<Box<[Lane]>>,
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     #[inline(always)]
     pub(super) fn call(
         &mut self,
@@ -32,15 +34,16 @@ impl Machine<'_> {
         registers: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
         let callee = &registers[base + site.callee as usize];
-        let address = self.alu.demand(callee, "the callee is poison or undef")?;
-        let object = self.memory.object_behind(&self.alu, callee, 0);
-        let target = self.memory.object(object);
+        let address = self.run.alu.demand(callee, "the callee is poison or undef")?;
+        let object = self.run.memory.object_behind(&self.run.alu, callee, 0);
+        let target = self.run.memory.object(object);
+        let is_start = address == u128::from(target.base);
         require(
-            address == u128::from(target.base) || matches!(target.kind, Kind::Input { .. }),
+            is_start || matches!(target.kind, Kind::Input { .. }),
             "the callee is no function",
         )?;
-        let (resolved, to) = (self.resolve(caller, site, object)?, base + site.to as usize);
-        if let (&Callee::Defined(function), true) = (&resolved.callee, resolved.is_plain()) {
+        let (resolved, to) = (self.resolved(caller, site, object)?, base + site.to as usize);
+        if let (&Callee::Defined(function), true) = (&resolved.callee, resolved.is_plain) {
             let values = self.push_frame(function, to, registers)?;
             for (to, &from) in values.zip(&site.arguments) {
                 registers[to] = registers[base + from as usize];
@@ -50,6 +53,25 @@ impl Machine<'_> {
         self.passed.clear();
         site.arguments.iter().for_each(|&from| self.passed.push(registers[base + from as usize]));
         self.enter(resolved, *callee, to, registers)
+    }
+
+    #[inline(always)]
+    fn resolved(
+        &mut self,
+        caller: &Code,
+        site: &CallSite,
+        object: ObjectId,
+    ) -> Result<Rc<Resolved>, Stop> {
+        let index = self.run.alu.site as usize;
+        if self.callees.len() <= index {
+            self.callees.resize(index + 1, Default::default());
+        }
+        if let Some((_, resolved)) = self.callees[index].iter().find(|known| known.0 == object) {
+            return Ok(resolved.clone());
+        }
+        let resolved = resolve(&mut self.program, &self.run, caller.function, site.inst, object)?;
+        self.callees[index].push((object, resolved.clone()));
+        Ok(resolved)
     }
 
     /// Calls with the arguments in `passed`.
@@ -74,9 +96,9 @@ impl Machine<'_> {
         to: usize,
         registers: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
-        let stack_depth = self.memory.stack_depth();
+        let stack_depth = self.run.memory.stack_depth();
         let activation =
-            if resolved.is_plain() { None } else { Some(self.hand_over(resolved, arguments)?) };
+            if resolved.is_plain { None } else { Some(self.hand_over(resolved, arguments)?) };
         let mut result = match &resolved.callee {
             Callee::Defined(function) => {
                 let values = self.push_frame(*function, to, registers)?;
@@ -86,10 +108,21 @@ impl Machine<'_> {
                 }
                 return self.pause_if_spent();
             }
-            Callee::Builtin(builtin) => {
-                self.builtin(*builtin, &resolved.interface, arguments)?.into_iter().collect()
+            Callee::Builtin(called) => {
+                let depth = self.caller_stack_depth();
+                builtin(&mut self.run, *called, &resolved.interface, arguments, depth)?
+                    .into_iter()
+                    .collect()
             }
-            Callee::StandIn(declared) => self.stand_in(callee, resolved, declared, arguments)?,
+            Callee::StandIn(declared) => {
+                let own_tail = resolved.is_tail.then(|| self.caller_stack_depth());
+                let (interface, args, outer_tail) =
+                    (&*resolved.interface, &*arguments, self.tail_call_depth());
+                stand_in(
+                    &mut self.run,
+                    &ExternalCall { callee, args, interface, declared, own_tail, outer_tail },
+                )?
+            }
         };
         result.truncate(resolved.interface.result.scalars.len());
         self.hand_back(activation.as_ref(), stack_depth, &mut result)?;
@@ -106,42 +139,34 @@ impl Machine<'_> {
         to: usize,
         registers: &mut Vec<Lane>,
     ) -> Result<Range<usize>, Stop> {
-        let Some(code) = self.codes[function].clone() else {
+        let Some(code) = self.program.codes[function].clone() else {
             return Err(Stop::unsupported("a call through a forged pointer"));
         };
         let base = self.frames.last().map_or(0, |caller| caller.base + caller.code.frame_size());
         let (constants, end) = (base + code.first_constant as usize, base + code.frame_size());
         if self.frames.len() >= limits::CALL_DEPTH || end > limits::REGISTERS {
-            return Err(if self.is_alone {
+            return Err(if self.run.is_alone {
                 Stop::unsupported("calls over 100,000 deep, or 8 million scalars in their frames")
             } else {
                 Stop::OutOfFuel
             });
         }
-        require(
-            !code.norecurse || self.frames.iter().all(|frame| frame.code.function != function),
-            "a norecurse function recurses",
-        )?;
+        let recurses = || self.frames.iter().any(|frame| frame.code.function == function);
+        require(!code.norecurse || !recurses(), "a norecurse function recurses")?;
         if registers.len() < end {
             registers.resize(end, Lane::default());
         }
         registers[constants..end].copy_from_slice(&code.constants);
-        self.fuel -= i64::from(code.entry_cost);
-        let stack_depth = self.memory.stack_depth();
+        self.run.fuel -= i64::from(code.entry_cost);
+        let stack_depth = self.run.memory.stack_depth();
         // Unlike `push`, this builds the frame in its place.
-        self.frames.extend(once_with(|| Frame {
-            code,
-            pc: 0,
-            base,
-            to,
-            stack_depth,
-            activation: None,
-        }));
+        let frame = || Frame { code, pc: 0, base, to, stack_depth, activation: None };
+        self.frames.extend(once_with(frame));
         Ok(base..constants)
     }
 
     fn pause_if_spent(&self) -> Result<(), Stop> {
-        if self.fuel < 0 { Err(Stop::Paused) } else { Ok(()) }
+        if self.run.fuel < 0 { Err(Stop::Paused) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -165,12 +190,12 @@ impl Machine<'_> {
     }
 
     /// The depth of the stack when the innermost function was entered.
-    pub(super) fn caller_stack_depth(&self) -> usize {
+    fn caller_stack_depth(&self) -> usize {
         self.frames.last().map_or(0, |frame| frame.stack_depth)
     }
 
     /// The depth of the stack at the innermost tail call that is in progress.
-    pub(super) fn tail_call_depth(&self) -> Option<usize> {
+    fn tail_call_depth(&self) -> Option<usize> {
         let is_tail =
             |frame: &&Frame| frame.activation.as_ref().is_some_and(|it| it.resolved.is_tail);
         self.frames.iter().rfind(is_tail).map(|frame| frame.stack_depth)
@@ -185,32 +210,34 @@ impl Machine<'_> {
         for (param, span) in resolved.interface.spans() {
             let lanes = &mut arguments[span];
             if !param.contract.is_empty() {
-                self.restrict(lanes, &param.shape, &param.contract)?;
+                restrict(
+                    &mut self.run.alu,
+                    &mut self.run.memory,
+                    lanes,
+                    &param.layout,
+                    &param.contract,
+                )?;
             }
             if param.returned {
                 returned = Some((&*lanes).into());
             }
         }
-        let before_copies = self.memory.made_objects;
-        resolved
-            .interface
-            .spans()
-            .try_for_each(|(param, span)| self.pass_by_value(param, &mut arguments[span]))?;
+        let before_copies = self.run.memory.made_objects;
+        for (param, span) in resolved.interface.spans() {
+            self.pass_by_value(param, &mut arguments[span])?;
+        }
         // LangRef does not say whether `memory` attributes cover a function's own byval copies.
-        let outer_objects =
-            if self.alu.is_strict() { self.memory.made_objects } else { before_copies };
-        self.memory.open_scope(resolved.interface.promises, outer_objects);
+        let is_strict = self.run.alu.rules.strict_attributes;
+        let outer_objects = if is_strict { self.run.memory.made_objects } else { before_copies };
+        self.run.memory.open_scope(resolved.interface.promises, outer_objects);
 
         let caller_depth = self.caller_stack_depth();
         for (param, span) in resolved.interface.spans() {
-            for (pointer, _) in arguments[span]
-                .iter_mut()
-                .zip(&param.shape.scalars)
-                .filter(|(_, scalar)| scalar.is_ptr())
-            {
+            let lanes = arguments[span].iter_mut().zip(&param.layout.scalars);
+            for (pointer, _) in lanes.filter(|(_, scalar)| scalar.is_ptr()) {
                 let is_callers = resolved.is_tail
                     && param.byval.is_none()
-                    && self.memory.is_above(pointer.provenance.object, caller_depth);
+                    && self.run.memory.is_above(pointer.provenance.object, caller_depth);
                 // A tail call may not touch its caller's stack.
                 let terms = if is_callers {
                     &Rc::new(Terms { access: ModRef::empty(), ..Terms::clone(&param.terms) })
@@ -218,12 +245,12 @@ impl Machine<'_> {
                     &param.terms
                 };
                 // A byval copy is the callee's own, whatever it promises of the original.
-                if param.byval.is_none() || self.alu.is_strict() {
-                    self.memory.lend(pointer, terms)?;
+                if param.byval.is_none() || is_strict {
+                    self.run.memory.lend(pointer, terms)?;
                 }
-                if param.writable > 0 && pointer.bits != 0 && self.alu.is_strict() {
+                if param.writable > 0 && pointer.bits != 0 && is_strict {
                     // `writable` stands for a load and a store on entry.
-                    self.memory.claim(&mut self.alu, pointer, param.writable)?;
+                    self.run.memory.claim(&mut self.run.alu, pointer, param.writable)?;
                 }
             }
         }
@@ -232,9 +259,9 @@ impl Machine<'_> {
 
     fn pass_by_value(&mut self, param: &Param, argument: &mut [Lane]) -> Result<(), Stop> {
         let (Some((size, align)), [pointer]) = (param.byval, argument) else { return Ok(()) };
-        let copy = self.memory.allocate(Kind::Stack, size, align)?;
-        let copy = self.memory.pointer_to(copy, 0);
-        self.copy_bytes(&copy, pointer, size)?;
+        let copy = self.run.memory.allocate(Kind::Stack, size, align)?;
+        let copy = self.run.memory.pointer_to(copy, 0);
+        self.run.copy_bytes(&copy, pointer, size)?;
         *pointer = copy;
         Ok(())
     }
@@ -248,9 +275,9 @@ impl Machine<'_> {
     ) -> Result<(), Stop> {
         match activation {
             Some(activation) => self.hold_to_terms(activation, stack_depth, result)?,
-            None => result.iter().for_each(|lane| self.memory.leak(lane.provenance)),
+            None => result.iter().for_each(|lane| self.run.memory.leak(lane.provenance)),
         }
-        self.memory.unwind_stack(stack_depth, true);
+        self.run.memory.unwind_stack(stack_depth, true);
         Ok(())
     }
 
@@ -262,19 +289,26 @@ impl Machine<'_> {
     ) -> Result<(), Stop> {
         let interface = &activation.resolved.interface;
         require(!interface.promises.noreturn, "a noreturn function returns")?;
-        self.memory.close_scope(&self.alu, result)?;
+        self.run.memory.close_scope(&self.run.alu, result)?;
         for (result, argument) in result.iter().zip(activation.returned.iter().flatten()) {
             let is_same = result.bits == argument.bits && result.state == argument.state;
-            let is_binding = self.alu.is_strict() || result.is_definite() && argument.is_definite();
+            let is_binding = self.run.alu.rules.strict_attributes
+                || result.is_definite() && argument.is_definite();
             require(is_same || !is_binding, "it does not return its returned argument")?;
         }
-        result.iter().for_each(|lane| self.memory.leak(lane.provenance));
+        result.iter().for_each(|lane| self.run.memory.leak(lane.provenance));
         // Only the source is held to have lost its stack by the time that its result is checked.
-        if self.alu.is_strict() {
-            self.memory.unwind_stack(stack_depth, true);
+        if self.run.alu.rules.strict_attributes {
+            self.run.memory.unwind_stack(stack_depth, true);
         }
         if !interface.result_contract.is_empty() {
-            self.restrict(result, &interface.result, &interface.result_contract)?;
+            restrict(
+                &mut self.run.alu,
+                &mut self.run.memory,
+                result,
+                &interface.result,
+                &interface.result_contract,
+            )?;
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Watches the comparisons of a run, so that the search for inputs can get past guards.
 
-use crate::code::Switch;
 use crate::lane::Site;
 
 /// The comparisons that are kept from one run.
@@ -79,15 +78,12 @@ impl Probe {
         }
     }
 
-    pub fn switched(&mut self, site: Site, value: u128, switch: &Switch) {
-        let cases = || switch.cases.iter().take(CASES).enumerate();
-        let seen = self.note(
-            site,
-            cases().find(|(_, case)| case.0 == value).map_or(0, |(index, _)| 1 << index),
-            0,
-        );
+    pub fn switched(&mut self, site: Site, value: u128, width: u32, cases: &[(u128, u32)]) {
+        let cases = || cases.iter().take(CASES).enumerate();
+        let taken = cases().find(|(_, case)| case.0 == value).map_or(0, |(index, _)| 1 << index);
+        let seen = self.note(site, taken, 0);
         for (_, case) in cases().filter(|(index, _)| seen & 1 << index == 0) {
-            self.keep(Comparison { site, operands: [value, case.0], width: switch.bits });
+            self.keep(Comparison { site, operands: [value, case.0], width });
         }
     }
 }

@@ -18,11 +18,26 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub const PTR: Scalar = Scalar::Ptr { bits: 64, index_bits: 64, space: 0 };
+
     #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Scalar::Int(bits) | Scalar::Ptr { bits, .. } => bits,
             Scalar::Float(kind) => kind.bits(),
+        }
+    }
+
+    /// The type of `ty`'s lanes, for a scalar or a vector.
+    pub fn of(ty: Type, data: &DataLayout) -> Result<Scalar, Stop> {
+        match ty.scalar() {
+            Type::Int(bits) if bits <= limits::INTEGER_BITS => Ok(Scalar::Int(bits)),
+            Type::Float(kind) => Ok(Scalar::Float(kind)),
+            Type::Ptr(space) if data.pointer(space).bits <= 128 => {
+                let (bits, index_bits) = (data.pointer(space).bits, data.pointer(space).index_bits);
+                Ok(Scalar::Ptr { bits, index_bits: index_bits.min(64), space })
+            }
+            other => Err(Stop::unsupported(format_smolstr!("the type {other}"))),
         }
     }
 
@@ -64,7 +79,7 @@ impl Piece {
 }
 
 #[derive(Debug, Default)]
-pub struct Shape {
+pub struct Layout {
     pub scalars: Vec<Scalar>,
     pub pieces: Vec<Piece>,
     /// The bytes that a load or a store touches.
@@ -72,41 +87,24 @@ pub struct Shape {
     pub has_padding: bool,
 }
 
-impl Shape {
+impl Layout {
     pub fn lanes(&self) -> u32 {
         self.scalars.len() as u32
     }
 }
 
-/// The shapes of one module's types at one `vscale`.
-pub struct Shapes<'m> {
-    pub layout: &'m DataLayout,
+/// The layouts of one module's types at one `vscale`.
+pub struct Layouts<'m> {
+    pub data: &'m DataLayout,
     pub vscale: u32,
     /// Whether anything has depended on `vscale`.
     pub scaled: bool,
-    known: FxHashMap<Type, Rc<Shape>>,
+    known: FxHashMap<Type, Rc<Layout>>,
 }
 
-impl<'m> Shapes<'m> {
-    pub fn new(layout: &'m DataLayout, vscale: u32) -> Self {
-        Shapes { layout, vscale, scaled: false, known: FxHashMap::default() }
-    }
-
-    /// The type of `ty`'s lanes, for a scalar or a vector.
-    pub fn scalar(&self, ty: Type) -> Result<Scalar, Stop> {
-        match ty.scalar() {
-            Type::Int(bits) if bits <= limits::INTEGER_BITS => Ok(Scalar::Int(bits)),
-            Type::Float(kind) => Ok(Scalar::Float(kind)),
-            Type::Ptr(space) if self.layout.pointer(space).bits <= 128 => {
-                let pointer = self.layout.pointer(space);
-                Ok(Scalar::Ptr {
-                    bits: pointer.bits,
-                    index_bits: pointer.index_bits.min(64),
-                    space,
-                })
-            }
-            other => Err(Stop::unsupported(format_smolstr!("the type {other}"))),
-        }
+impl<'m> Layouts<'m> {
+    pub fn new(data: &'m DataLayout, vscale: u32) -> Self {
+        Layouts { data, vscale, scaled: false, known: FxHashMap::default() }
     }
 
     fn scale(&mut self, ty: Type) -> u64 {
@@ -115,35 +113,32 @@ impl<'m> Shapes<'m> {
     }
 
     pub fn alloc_size(&mut self, ty: Type) -> u64 {
-        self.layout.alloc_size(ty).saturating_mul(self.scale(ty))
+        self.data.alloc_size(ty).saturating_mul(self.scale(ty))
     }
 
     /// The byte offset of each field of a struct.
     pub fn field_offsets(&mut self, ty: Type) -> Vec<u64> {
         let Type::Struct(record) = ty else { return Vec::new() };
         let scale = self.scale(ty);
-        self.layout
-            .field_offsets(&record)
-            .iter()
-            .map(|offset| offset.saturating_mul(scale))
-            .collect()
+        let offsets = self.data.field_offsets(&record);
+        offsets.iter().map(|offset| offset.saturating_mul(scale)).collect()
     }
 
-    pub fn of(&mut self, ty: Type) -> Result<Rc<Shape>, Stop> {
-        if let Some(shape) = self.known.get(&ty) {
-            return Ok(shape.clone());
+    pub fn of(&mut self, ty: Type) -> Result<Rc<Layout>, Stop> {
+        if let Some(layout) = self.known.get(&ty) {
+            return Ok(layout.clone());
         }
-        let mut shape = Shape::default();
-        self.spread(ty, 0, &mut shape)?;
-        shape.size = match ty {
-            Type::Vector(_) => shape.pieces.iter().map(Piece::size).sum(),
-            _ => self.layout.store_size(ty).saturating_mul(self.scale(ty)),
+        let mut layout = Layout::default();
+        self.spread(ty, 0, &mut layout)?;
+        layout.size = match ty {
+            Type::Vector(_) => layout.pieces.iter().map(Piece::size).sum(),
+            _ => self.data.store_size(ty).saturating_mul(self.scale(ty)),
         };
-        shape.has_padding = shape.pieces.iter().map(Piece::size).sum::<u64>() < shape.size;
-        Ok(self.known.entry(ty).or_insert(Rc::new(shape)).clone())
+        layout.has_padding = layout.pieces.iter().map(Piece::size).sum::<u64>() < layout.size;
+        Ok(self.known.entry(ty).or_insert(Rc::new(layout)).clone())
     }
 
-    fn spread(&mut self, ty: Type, offset: u64, shape: &mut Shape) -> Result<(), Stop> {
+    fn spread(&mut self, ty: Type, offset: u64, layout: &mut Layout) -> Result<(), Stop> {
         let too_large =
             || Stop::unsupported(format_smolstr!("a value of over {} scalars", limits::LANES));
         match ty {
@@ -152,30 +147,27 @@ impl<'m> Shapes<'m> {
             Type::Array(array) => {
                 let stride = self.alloc_size(array.element);
                 for index in 0..if stride == 0 { 0 } else { array.len } {
-                    self.spread(array.element, offset + index * stride, shape)?;
+                    self.spread(array.element, offset + index * stride, layout)?;
                 }
             }
             Type::Struct(record) => {
                 for (&field, at) in record.fields.iter().zip(self.field_offsets(ty)) {
-                    self.spread(field, offset + at, shape)?;
+                    self.spread(field, offset + at, layout)?;
                 }
             }
             _ => {
-                let scalar = self.scalar(ty)?;
+                let scalar = Scalar::of(ty, self.data)?;
                 let lanes = ty.member_count().max(1) * self.scale(ty);
-                if shape.scalars.len() as u64 + lanes > limits::LANES {
+                if layout.scalars.len() as u64 + lanes > limits::LANES {
                     return Err(too_large());
                 }
-                shape.scalars.extend(std::iter::repeat_n(scalar, lanes as usize));
+                layout.scalars.extend(std::iter::repeat_n(scalar, lanes as usize));
                 if scalar.bits().is_multiple_of(8) {
-                    let at = |lane| offset + lane * u64::from(scalar.bits() / 8);
-                    shape.pieces.extend((0..lanes).map(|lane| Piece {
-                        offset: at(lane),
-                        scalar,
-                        lanes: 1,
-                    }));
+                    let offsets =
+                        (0..lanes).map(|lane| offset + lane * u64::from(scalar.bits() / 8));
+                    layout.pieces.extend(offsets.map(|offset| Piece { offset, scalar, lanes: 1 }));
                 } else {
-                    shape.pieces.push(Piece { offset, scalar, lanes: lanes as u32 });
+                    layout.pieces.push(Piece { offset, scalar, lanes: lanes as u32 });
                 }
             }
         }

@@ -7,12 +7,12 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{Answer, Argument, Atom, Atoms, Input, Place};
+use super::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS};
 use crate::arithmetic::Format;
-use crate::atlas::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS};
 use crate::contract::{Contract, Interface, Param};
 use crate::lane::mask;
-use crate::memory::mix;
-use crate::shape::Scalar;
+use crate::layout::Scalar;
+use crate::noise::mix;
 
 /// The most constants of one kind that are kept.
 const CONSTANTS: usize = 256;
@@ -35,7 +35,7 @@ pub enum Role {
 
 /// What the two functions under comparison suggest.
 #[derive(Debug, Default)]
-pub struct Palette {
+pub struct Dictionary {
     pub ints: Vec<i128>,
     pub floats: Vec<(FloatKind, u128)>,
     /// The globals that a caller could pass a pointer to.
@@ -46,19 +46,19 @@ pub struct Palette {
 
 /// An input's seed makes all its integers small, or lets it have poison, or neither.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mood {
+pub enum Bias {
     Small,
     Poisonous,
     Any,
 }
 
-impl Mood {
-    pub fn of(seed: u64) -> Mood {
-        [Mood::Small, Mood::Any, Mood::Poisonous, Mood::Any, Mood::Any][(seed % 5) as usize]
+impl Bias {
+    pub fn of(seed: u64) -> Bias {
+        [Bias::Small, Bias::Any, Bias::Poisonous, Bias::Any, Bias::Any][(seed % 5) as usize]
     }
 }
 
-impl Palette {
+impl Dictionary {
     pub fn add_int(&mut self, value: i128) {
         if self.ints.len() < CONSTANTS && !self.ints.contains(&value) {
             self.ints.push(value);
@@ -68,7 +68,9 @@ impl Palette {
     pub fn add_constant(&mut self, constant: &Constant) {
         match *constant {
             Constant::Int(ref int) => {
-                int.to_i128().into_iter().for_each(|value| self.add_int(value))
+                if let Some(value) = int.to_i128() {
+                    self.add_int(value)
+                }
             }
             Constant::Float(kind, bits) if self.floats.len() < CONSTANTS => {
                 self.floats.push((kind, bits))
@@ -80,7 +82,7 @@ impl Palette {
     /// Gives `input` one argument for each parameter, keeping those that it has and that can serve.
     pub fn fit_arguments(&self, input: &mut Input, interface: &Interface, names: &[Name]) {
         let fits = |((argument, param), name): ((&Argument, &Param), &Name)| {
-            let scalars = param.shape.scalars.iter().map(|scalar| scalar.ty());
+            let scalars = param.layout.scalars.iter().map(|scalar| scalar.ty());
             argument.name == *name && argument.atoms.iter().map(Atom::ty).eq(scalars)
         };
         if input.arguments.len() == names.len()
@@ -101,7 +103,7 @@ impl Palette {
                 contract.to_mut().dereferenceable = size.max(1);
             }
             input.arguments.push(Argument { name: name.clone(), atoms: Atoms::new() });
-            for (lane, &scalar) in param.shape.scalars.iter().enumerate() {
+            for (lane, &scalar) in param.layout.scalars.iter().enumerate() {
                 let role = Role::Argument { noalias: param.terms.noalias };
                 let atom = kept.and_then(|kept| refit(kept.atoms.get(lane)?, scalar));
                 let atom =
@@ -140,13 +142,8 @@ impl Palette {
         role: Role,
         input: &Input,
     ) -> Atom {
-        self.draw(
-            &mut Pcg64Mcg::new(u128::from(mix(key, 1)) << 64 | u128::from(key)),
-            scalar,
-            contract,
-            role,
-            input,
-        )
+        let mut rng = Pcg64Mcg::new(u128::from(mix(key, 1)) << 64 | u128::from(key));
+        self.draw(&mut rng, scalar, contract, role, input)
     }
 
     /// A value that mostly keeps `contract`, and is often related to those that `input` has.
@@ -158,46 +155,31 @@ impl Palette {
         role: Role,
         input: &Input,
     ) -> Atom {
-        let mood = if role == Role::Computed { Mood::Any } else { Mood::of(input.seed) };
-        if mood == Mood::Poisonous && !contract.needs_defined() && rng.random_ratio(1, 4) {
+        let bias = if role == Role::Computed { Bias::Any } else { Bias::of(input.seed) };
+        if bias == Bias::Poisonous && !contract.needs_defined() && rng.random_ratio(1, 4) {
             return Atom::Poison(scalar.ty());
         }
         // Breaking a contract gives poison, which is worth trying unless it is undefined.
         let is_bound = contract.needs_defined() || role == Role::Computed || rng.random_ratio(3, 4);
         match scalar {
-            Scalar::Int(width) => match contract
-                .ranges
-                .first()
-                .and_then(|ranges| ranges.choose(rng))
-                .filter(|_| is_bound)
-            {
-                Some((low, high)) if low.width() == width => {
-                    Atom::Int(self.int_between(rng, low, high, mood, input))
+            Scalar::Int(width) => match contract.ranges.first().and_then(|all| all.choose(rng)) {
+                Some((low, high)) if is_bound && low.width() == width => {
+                    Atom::Int(self.int_between(rng, low, high, bias, input))
                 }
-                _ => Atom::Int(self.int(rng, width, mood, input)),
+                _ => Atom::Int(self.int(rng, width, bias, input)),
             },
             Scalar::Float(kind) => {
                 let format = Format::of(kind);
-                let tries =
-                    std::iter::repeat_with(|| self.float(rng, &format, mood, input)).take(16);
-                Atom::Float(
-                    kind,
-                    tries
-                        .into_iter()
-                        .find(|&bits| !is_bound || !format.is(bits, contract.nofpclass))
-                        .unwrap_or(0),
-                )
+                let mut tries = (0..16).map(|_| self.float(rng, &format, bias, input));
+                let bits = tries.find(|&bits| !is_bound || !format.is(bits, contract.nofpclass));
+                Atom::Float(kind, bits.unwrap_or(0))
             }
-            Scalar::Ptr { .. } => self.pointer(
-                rng,
-                if is_bound { contract } else { const { &Contract::NONE } },
-                role,
-                input,
-            ),
+            Scalar::Ptr { .. } if is_bound => self.pointer(rng, contract, role, input),
+            Scalar::Ptr { .. } => self.pointer(rng, &Contract::NONE, role, input),
         }
     }
 
-    fn int(&self, rng: &mut Pcg64Mcg, width: u32, mood: Mood, input: &Input) -> Int {
+    fn int(&self, rng: &mut Pcg64Mcg, width: u32, bias: Bias, input: &Input) -> Int {
         let near = |rng: &mut Pcg64Mcg, value: i128| match rng.random_range(0..10) {
             0..5 => value,
             5 | 6 => value.wrapping_sub(1),
@@ -209,7 +191,7 @@ impl Palette {
         let top = width.min(128) - 1;
         let value = match rng.random_range(0..20) {
             _ if width == 1 => rng.random_range(0..2),
-            roll if mood == Mood::Small => rng.random_range(0..if roll < 14 { 6 } else { 40 }),
+            roll if bias == Bias::Small => rng.random_range(0..if roll < 14 { 6 } else { 40 }),
             0..3 => rng.random_range(-2..5),
             3 => rng.random_range(0..=width.into()),
             4..7 => near(rng, -1 << top),
@@ -229,7 +211,7 @@ impl Palette {
             16 | 17 => rng.random::<i128>() >> (127 - rng.random_range(0..=top)),
             _ => rng.random(),
         };
-        if width > 128 && mood != Mood::Small && rng.random() {
+        if width > 128 && bias != Bias::Small && rng.random() {
             let shift = [width - 128, rng.random_range(0..width)][rng.random_range(0..2)];
             return Int::from_big(
                 width,
@@ -244,10 +226,10 @@ impl Palette {
         rng: &mut Pcg64Mcg,
         low: &Int,
         high: &Int,
-        mood: Mood,
+        bias: Bias,
         input: &Input,
     ) -> Int {
-        let (width, drawn) = (low.width(), self.int(rng, low.width(), mood, input));
+        let (width, drawn) = (low.width(), self.int(rng, low.width(), bias, input));
         let (Some(start), Some(end), Some(value)) =
             (low.to_u128(), high.to_u128(), drawn.to_u128())
         else {
@@ -261,7 +243,7 @@ impl Palette {
         Int::new(width, start.wrapping_add(step))
     }
 
-    fn float(&self, rng: &mut Pcg64Mcg, format: &Format, mood: Mood, input: &Input) -> u128 {
+    fn float(&self, rng: &mut Pcg64Mcg, format: &Format, bias: Bias, input: &Input) -> u128 {
         let all = mask(format.kind.bits());
         let least_normal = format.exponent & format.exponent.wrapping_neg();
         let near = |rng: &mut Pcg64Mcg, bits: u128| {
@@ -271,7 +253,7 @@ impl Palette {
             if kind == format.kind { bits } else { Format::of(kind).convert(bits, format.kind) }
         };
         let magnitude = match rng.random_range(0..20) {
-            roll if mood == Mood::Small && roll > 3 => {
+            roll if bias == Bias::Small && roll > 3 => {
                 format.encode(f64::from(rng.random_range(0..9)) / 2.0)
             }
             0..4 => 0,
@@ -296,10 +278,10 @@ impl Palette {
                 });
                 earlier.take(16).choose(rng).as_ref().map_or(0, converted)
             }
-            17 => Some(format.encode(
-                2f64.powi(*[7, 8, 15, 16, 24, 31, 32, 53, 63, 64].choose(rng).unwrap_or(&0)),
-            ))
-            .map_or(0, |bits| near(rng, bits)),
+            17 => {
+                let power = *[7, 8, 15, 16, 24, 31, 32, 53, 63, 64].choose(rng).unwrap_or(&0);
+                near(rng, format.encode(2f64.powi(power)))
+            }
             18 => format.encode(rng.random_range(0.0..300.0)),
             _ => rng.random(),
         };
@@ -339,15 +321,11 @@ impl Palette {
             11..14 => self.globals.choose(rng).map(|label| (Place::Global(label.clone()), 0)),
             14..23 => {
                 earlier.clone().filter(is_open).take(16).choose(rng).map(|(place, offset)| {
-                    (
-                        place.clone(),
-                        offset
-                            + if roll < 19 {
-                                0
-                            } else {
-                                [-1, 1][rng.random_range(0..2)] << rng.random_range(0..5)
-                            },
-                    )
+                    if roll < 19 {
+                        return (place.clone(), offset);
+                    }
+                    let sign = [-1, 1][rng.random_range(0..2)];
+                    (place.clone(), offset + (sign << rng.random_range(0..5)))
                 })
             }
             // The address of an earlier pointer, with another object's provenance.
@@ -366,13 +344,11 @@ impl Palette {
         };
         let (place, offset) = chosen.unwrap_or_else(|| {
             let count = earlier.clone().filter(is_open).count() as u32;
-            match roll >= 33 || needed > COMMON_SIZE - 2 * MARGIN as u64 {
-                true => (
-                    Place::Huge(count % HUGE_OBJECTS),
-                    [MARGIN, self.stride as i64 / 4][rng.random_range(0..2)] + skew,
-                ),
-                false => (Place::Common(count % COMMON_OBJECTS), MARGIN + skew),
+            if roll < 33 && needed <= COMMON_SIZE - 2 * MARGIN as u64 {
+                return (Place::Common(count % COMMON_OBJECTS), MARGIN + skew);
             }
+            let start = [MARGIN, self.stride as i64 / 4][rng.random_range(0..2)];
+            (Place::Huge(count % HUGE_OBJECTS), start + skew)
         });
         Atom::Pointer(place, offset & (contract.align.max(1) as i64).wrapping_neg())
     }

@@ -1,15 +1,17 @@
-//! The trials of one pair of functions, and the verdict that they add up to.
+//! The comparisons of one pair of functions, and the verdict that they add up to.
 
 use std::rc::Rc;
 
 use misfold_ir::{Attr, GlobalId, Name};
 
-use super::trial::{Allowance, Case, Outcome};
+use super::explain::explain;
+use super::pair::{Functions, InputVerdict, RunBudget};
 use super::{Effort, Judge, annotations};
 use crate::choice::Choices;
-use crate::input::{Search, count_all, nth_of_all, simplifications};
+use crate::input::{Input, Search, count_all, nth_of_all, simplifications};
+use crate::rules::Departure;
 use crate::stop::Stop;
-use crate::{Departure, Divergence, Input, Judgement, Reason, Verdict};
+use crate::verdict::{Divergence, Judgement, Reason, Verdict};
 
 /// What an [`Effort`] may spend. Fuel and work are counted in instructions.
 struct Budget {
@@ -60,8 +62,8 @@ impl Effort {
 /// The fuel for a function that has no arguments, such as a whole program's `main`, and for a
 /// recorded input whose cost is not known.
 const PROGRAM_FUEL: u64 = 100_000_000;
-/// The trials, and the work, that may go into making a reported input simpler.
-const SHRINK_TRIALS: u64 = 400;
+/// The comparisons, and the work, that may go into making a reported input simpler.
+const SHRINK_STEPS: u64 = 400;
 const SHRINK_WORK: u64 = 300_000;
 
 #[derive(Default)]
@@ -80,12 +82,12 @@ impl Tally {
     }
 }
 
-pub struct Inquiry<'j, 'm> {
+pub struct Checker<'j, 'm> {
     judge: &'j mut Judge<'m>,
-    functions: [GlobalId; 2],
+    ids: [GlobalId; 2],
     budget: Budget,
     /// The functions as prepared for each `vscale` so far.
-    cases: Vec<(u32, Rc<Case>)>,
+    prepared: Vec<(u32, Rc<Functions>)>,
     search: Search,
     tally: Tally,
     work: u64,
@@ -96,18 +98,18 @@ pub struct Inquiry<'j, 'm> {
     departure: Option<Box<Divergence>>,
 }
 
-/// Ends the trials early.
+/// Ends the comparisons early.
 type Conclusion = Result<(), Verdict>;
 
-impl<'j, 'm> Inquiry<'j, 'm> {
+impl<'j, 'm> Checker<'j, 'm> {
     pub fn new(judge: &'j mut Judge<'m>, source: GlobalId, target: GlobalId) -> Self {
         // Functions that differ get different inputs, but a function always gets the same ones.
         let seed = judge.source[source].body().map_or(0, |body| body.instruction_count() as u64);
-        Inquiry {
+        Checker {
             budget: judge.options.effort.budget(),
             judge,
-            functions: [source, target],
-            cases: Vec::new(),
+            ids: [source, target],
+            prepared: Vec::new(),
             search: Search::new(seed),
             tally: Tally::default(),
             work: 0,
@@ -125,39 +127,39 @@ impl<'j, 'm> Inquiry<'j, 'm> {
     }
 
     pub fn find_defined(mut self) -> Option<Input> {
-        let case = self.case(1).ok()?;
-        let allowance = Allowance { fuel: self.budget.fuel[1], choices: 0, is_open: true };
+        let functions = self.prepared(1).ok()?;
+        let budget = RunBudget { fuel: self.budget.fuel[1], choices: 0, is_open: true };
         let pair = self.judge.pair(1);
         (0..self.budget.inputs).find_map(|_| {
-            case.source.load(&mut pair.source, self.search.next(&case.source.palette));
+            functions
+                .source
+                .load(&mut pair.environment, self.search.next(&functions.source.dictionary));
             let is_defined =
-                pair.run_source(&case.source, Choices::summarize(), allowance).is_none();
-            self.search.learn(pair.input(), [&pair.source.probe], is_defined);
-            is_defined.then(|| pair.input().clone())
+                pair.run_source(&functions.source, Choices::summarize(), budget).is_none();
+            self.search.learn(&pair.environment.input, [&pair.source.run.alu.probe], is_defined);
+            is_defined.then(|| pair.environment.input.clone())
         })
     }
 
-    fn case(&mut self, vscale: u32) -> Result<Rc<Case>, Verdict> {
-        if let Some((_, case)) = self.cases.iter().find(|known| known.0 == vscale) {
-            return Ok(case.clone());
+    fn prepared(&mut self, vscale: u32) -> Result<Rc<Functions>, Verdict> {
+        if let Some((_, functions)) = self.prepared.iter().find(|known| known.0 == vscale) {
+            return Ok(functions.clone());
         }
-        let case = Rc::new(
-            self.judge.pair(vscale).prepare(self.functions[0], self.functions[1]).map_err(
-                |stop| match stop {
-                    Stop::Unsupported(what) => Verdict::Inconclusive(Reason::Unsupported(*what)),
-                    _ => Verdict::Inconclusive(Reason::AlwaysUndefined),
-                },
-            )?,
-        );
-        self.cases.push((vscale, case.clone()));
-        Ok(case)
+        let functions = match self.judge.pair(vscale).prepare(self.ids[0], self.ids[1]) {
+            Ok(functions) => Rc::new(functions),
+            Err(Stop::Unsupported(what)) => {
+                return Err(Verdict::Inconclusive(Reason::Unsupported(*what)));
+            }
+            Err(_) => return Err(Verdict::Inconclusive(Reason::AlwaysUndefined)),
+        };
+        self.prepared.push((vscale, functions.clone()));
+        Ok(functions)
     }
 
     /// The powers of two that `vscale_range` allows, from the least on.
     fn vscales(&self) -> Vec<u32> {
-        let attrs = self.judge.source[self.functions[0]]
-            .function()
-            .map(|function| &function.attrs.function);
+        let attrs =
+            self.judge.source[self.ids[0]].function().map(|function| &function.attrs.function);
         let (least, greatest) = match attrs.and_then(|attrs| attrs.get("vscale_range")) {
             Some(&Attr::VscaleRange(least, greatest)) => {
                 (least.clamp(1, 1 << 10), if greatest == 0 { u32::MAX } else { greatest })
@@ -173,28 +175,24 @@ impl<'j, 'm> Inquiry<'j, 'm> {
     /// Says whether every input was tried.
     fn try_all_kinds(&mut self) -> Result<bool, Verdict> {
         let mut vscales = self.vscales();
-        let case = self.case(vscales[0])?;
+        let functions = self.prepared(vscales[0])?;
         let pair = self.judge.pair(vscales[0]);
-        if !pair.source.shapes.scaled && !pair.target.shapes.scaled {
+        if !pair.source.program.layouts.scaled && !pair.target.program.layouts.scaled {
             vscales.truncate(1);
         }
+        let is_thorough = self.judge.options.effort == Effort::Thorough;
         for input in self.judge.options.first_inputs.clone() {
-            let unknown = if self.judge.options.effort == Effort::Thorough {
-                PROGRAM_FUEL
-            } else {
-                PROGRAM_FUEL / 100
-            };
+            let unknown = if is_thorough { PROGRAM_FUEL } else { PROGRAM_FUEL / 100 };
             let fuel = input.cost.map_or(unknown, |cost| 2 * cost).max(self.budget.fuel[1]);
             let vscale = if vscales.contains(&input.vscale) { input.vscale } else { vscales[0] };
             self.attempt(Input { vscale, ..input }, fuel, false)?;
         }
 
-        let (interface, names) = (&case.source.entry.resolved.interface, &case.source.names);
+        let (interface, names) = (&functions.source.entry.interface, &functions.source.names);
         if let Some(count) = count_all(interface)
             .filter(|&count| count <= self.budget.exhaustive && vscales.len() == 1)
         {
-            let (before, is_program) =
-                (self.tally.tried(), count == 1 && self.judge.options.effort == Effort::Thorough);
+            let (before, is_program) = (self.tally.tried(), count == 1 && is_thorough);
             for index in (0..count).map(|index| scattered(index, count)) {
                 if self.work > self.budget.work
                     || !self.is_closed && count > self.budget.defined_inputs
@@ -202,11 +200,8 @@ impl<'j, 'm> Inquiry<'j, 'm> {
                     break;
                 }
                 let fuel = if is_program { PROGRAM_FUEL } else { self.fuel() };
-                self.attempt(
-                    Input { vscale: vscales[0], ..nth_of_all(index, interface, names) },
-                    fuel,
-                    true,
-                )?;
+                let input = nth_of_all(index, interface, names);
+                self.attempt(Input { vscale: vscales[0], ..input }, fuel, true)?;
             }
             if self.is_closed && self.tally.tried() - before == count {
                 return Ok(self.tally.unsure + self.tally.out_of_fuel == 0);
@@ -220,7 +215,7 @@ impl<'j, 'm> Inquiry<'j, 'm> {
             if is_enough || self.work > self.budget.work {
                 break;
             }
-            let input = self.search.next(&case.source.palette);
+            let input = self.search.next(&functions.source.dictionary);
             self.attempt(Input { vscale, ..input }, self.fuel(), true)?;
         }
         Ok(false)
@@ -230,54 +225,64 @@ impl<'j, 'm> Inquiry<'j, 'm> {
         self.budget.fuel[usize::from(self.tally.out_of_fuel > 2 + 4 * self.tally.agreed)]
     }
 
-    /// Runs `trials` on the pair of machines for `vscale`, and books what they cost.
-    fn on_pair<T>(&mut self, vscale: u32, trials: impl FnOnce(&mut super::Pair<'m>) -> T) -> T {
+    /// Runs `comparisons` on the pair of machines for `vscale`, and books what they cost.
+    fn on_pair<T>(
+        &mut self,
+        vscale: u32,
+        comparisons: impl FnOnce(&mut super::Pair<'m>) -> T,
+    ) -> T {
         let pair = self.judge.pair(vscale);
-        let result = trials(pair);
+        let result = comparisons(pair);
         self.work += std::mem::take(&mut pair.work);
         self.executions += std::mem::take(&mut pair.executions);
         result
     }
 
     fn attempt(&mut self, input: Input, fuel: u64, is_open: bool) -> Conclusion {
-        let (vscale, case) = (input.vscale, self.case(input.vscale)?);
+        let (vscale, functions) = (input.vscale, self.prepared(input.vscale)?);
         // A recorded input may have needed every choice enumerated.
         let choices = if is_open { self.budget.choices } else { Effort::Thorough.budget().choices };
-        let allowance = Allowance { fuel, choices, is_open };
-        let outcome = self.on_pair(vscale, |pair| pair.trial(&case, input, allowance));
+        let budget = RunBudget { fuel, choices, is_open };
+        let verdict = self.on_pair(vscale, |pair| pair.compare(&functions, input, budget));
 
         let pair = self.judge.pair(vscale);
-        let is_defined = !matches!(outcome, Outcome::Undefined | Outcome::OutOfFuel);
-        self.search.learn(pair.input(), [&pair.source.probe, &pair.target.probe], is_defined);
+        let is_defined = !matches!(verdict, InputVerdict::Undefined | InputVerdict::OutOfFuel);
+        self.search.learn(
+            &pair.environment.input,
+            [&pair.source.run.alu.probe, &pair.target.run.alu.probe],
+            is_defined,
+        );
         self.is_closed &=
-            !pair.source.depends_on_surroundings() && pair.target.alu.choices.made == 0;
-        match outcome {
-            Outcome::Agrees => self.tally.agreed += 1,
-            Outcome::Undefined => self.tally.undefined += 1,
-            Outcome::OutOfFuel => self.tally.out_of_fuel += 1,
-            Outcome::Unsure => self.tally.unsure += 1,
-            Outcome::Unsupported(what) => {
+            !pair.source.run.depends_on_surroundings() && pair.target.run.alu.choices.made == 0;
+        match verdict {
+            InputVerdict::Agrees => self.tally.agreed += 1,
+            InputVerdict::Undefined => self.tally.undefined += 1,
+            InputVerdict::OutOfFuel => self.tally.out_of_fuel += 1,
+            InputVerdict::Unsure => self.tally.unsure += 1,
+            InputVerdict::Unsupported(what) => {
                 self.tally.unsupported.get_or_insert(what);
                 self.tally.unsure += 1;
             }
-            Outcome::Differs(_) => {
-                return self.diverged(&case, vscale, Allowance { is_open: false, ..allowance });
+            InputVerdict::Differs(_) => {
+                return self.diverged(&functions, vscale, budget.closed());
             }
         }
         Ok(())
     }
 
-    fn diverged(&mut self, case: &Case, vscale: u32, allowance: Allowance) -> Conclusion {
-        let input = self.judge.pair(vscale).input().clone();
-        let departure = self.on_pair(vscale, |pair| pair.departure(case, allowance));
+    fn diverged(&mut self, functions: &Functions, vscale: u32, budget: RunBudget) -> Conclusion {
+        let input = self.judge.pair(vscale).environment.input.clone();
+        let departure = self.on_pair(vscale, |pair| pair.departure(functions, budget));
         self.tally.departed += 1;
         if departure.is_some() && self.departure.is_some() {
             return Ok(());
         }
-        let (work, input) = (self.work, self.shrink(case, input, departure, allowance));
-        let function = self.functions[0];
-        let explained = self.on_pair(vscale, |pair| match pair.trial(case, input, allowance) {
-            Outcome::Differs(difference) => Some(pair.explain(case, function, &difference)),
+        let (work, input) = (self.work, self.shrink(functions, input, departure, budget));
+        let function = self.ids[0];
+        let explained = self.on_pair(vscale, |pair| match pair.compare(functions, input, budget) {
+            InputVerdict::Differs(difference) => {
+                Some(explain(pair, &functions.source.entry, &difference))
+            }
             _ => None,
         });
         self.work = work;
@@ -294,25 +299,30 @@ impl<'j, 'm> Inquiry<'j, 'm> {
 
     fn shrink(
         &mut self,
-        case: &Case,
+        functions: &Functions,
         mut input: Input,
         departure: Option<Departure>,
-        allowance: Allowance,
+        budget: RunBudget,
     ) -> Input {
         let (vscale, work) = (input.vscale, self.work);
         // A step that failed is unlikely to work after a later one has, so the list is not restarted.
         let mut failed = 0;
-        for _ in 0..SHRINK_TRIALS {
+        for _ in 0..SHRINK_STEPS {
             let Some(simpler) =
                 simplifications(&input).nth(failed).filter(|_| self.work - work < SHRINK_WORK)
             else {
                 break;
             };
             let kept = self.on_pair(vscale, |pair| {
-                let differs = matches!(pair.trial(case, simpler, allowance), Outcome::Differs(_));
-                let mut simpler = pair.input().clone();
-                simpler.answers.truncate(pair.source.outside.calls.len());
-                (differs && pair.departure(case, allowance) == departure).then_some(simpler)
+                let differs =
+                    matches!(pair.compare(functions, simpler, budget), InputVerdict::Differs(_));
+                let mut simpler = pair.environment.input.clone();
+                simpler.answers.truncate(pair.source.run.events.calls.len());
+                if differs && pair.departure(functions, budget) == departure {
+                    Some(simpler)
+                } else {
+                    None
+                }
             });
             match kept.filter(|simpler| *simpler != input) {
                 Some(simpler) => input = simpler,

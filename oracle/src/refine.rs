@@ -3,14 +3,12 @@
 use misfold_ir::FloatKind;
 use rustc_hash::FxHashSet;
 
-use super::trial::Pair;
-use crate::Departure;
 use crate::arithmetic::{Format, class};
-use crate::contract::Interface;
 use crate::lane::{Lane, State};
-use crate::machine::{CallRecord, Machine};
+use crate::layout::Scalar;
 use crate::memory::{Byte, Kind, Life, Location, ObjectId, PAGE};
-use crate::shape::Scalar;
+use crate::observation::Observation;
+use crate::rules::Rules;
 use crate::stop::Stop;
 
 pub enum Fit {
@@ -20,29 +18,31 @@ pub enum Fit {
     Differs(Difference),
 }
 
-/// Where two runs were seen to differ.
+/// Where two runs were seen to differ. `Memory` has the place on each side, and `Call` is about
+/// the callee or whether there is a call at all.
 #[derive(Clone, Debug)]
 pub enum Difference {
     Ending,
-    Result {
-        lane: usize,
-    },
-    /// The place on each side.
+    Result { lane: usize },
     Memory([Location; 2]),
     Freed(ObjectId),
-    /// The callee, or whether there is a call at all.
     Call(usize),
-    Argument {
-        call: usize,
-        lane: usize,
-    },
-    CallMemory {
-        call: usize,
-        window: usize,
-        offset: usize,
-    },
+    Argument { call: usize, lane: usize },
+    CallMemory { call: usize, window: usize, offset: usize },
     Output,
     Volatile,
+}
+
+impl Difference {
+    /// The number of the external call that it is about.
+    pub fn call(&self) -> Option<usize> {
+        match *self {
+            Self::Call(call) | Self::Argument { call, .. } | Self::CallMemory { call, .. } => {
+                Some(call)
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,9 +58,10 @@ impl From<bool> for Match {
     }
 }
 
-struct Comparison<'p, 'm> {
-    source: &'p mut Machine<'m>,
-    target: &'p mut Machine<'m>,
+struct Comparison<'a> {
+    source: Observation<'a>,
+    target: Observation<'a>,
+    rules: Rules,
     is_unsure: bool,
     /// Whether the functions have returned, so that their own objects and loans are gone.
     has_returned: bool,
@@ -69,51 +70,42 @@ struct Comparison<'p, 'm> {
     paired: FxHashSet<ObjectId>,
 }
 
-impl Pair<'_> {
-    pub(super) fn fit(&mut self, interface: &Interface) -> Fit {
-        let (source, target) = (&mut self.source, &mut self.target);
-        let mut comparison = Comparison {
-            source,
-            target,
-            is_unsure: false,
-            has_returned: false,
-            blocks: Vec::new(),
-            paired: FxHashSet::default(),
-        };
-        match comparison.runs(&self.ends, interface) {
-            Err(
-                Difference::Call(_) | Difference::Argument { .. } | Difference::CallMemory { .. },
-            ) if comparison.source.outside.has_muted_call => Fit::Unsure,
-            Err(difference) => Fit::Differs(difference),
-            Ok(()) if comparison.is_unsure => Fit::Unsure,
-            Ok(()) => Fit::Refines,
+/// Compares two runs of functions whose result has the lanes `result`.
+pub fn refines<'a>(
+    source: Observation<'a>,
+    target: Observation<'a>,
+    result: &[Scalar],
+    rules: Rules,
+) -> Fit {
+    let (is_unsure, has_returned, blocks, paired) = Default::default();
+    let mut comparison =
+        Comparison { source, target, rules, is_unsure, has_returned, blocks, paired };
+    match comparison.runs(result) {
+        Err(difference)
+            if difference.call().is_some() && comparison.source.events.has_muted_call =>
+        {
+            Fit::Unsure
         }
+        Err(difference) if !comparison.source.doubt => Fit::Differs(difference),
+        Ok(()) if !comparison.is_unsure => Fit::Refines,
+        _ => Fit::Unsure,
     }
 }
 
-impl Comparison<'_, '_> {
+impl Comparison<'_> {
     fn expect(&mut self, found: impl Into<Match>, otherwise: Difference) -> Result<(), Difference> {
         let found = found.into();
         self.is_unsure |= found == Match::Maybe;
         if found == Match::No { Err(otherwise) } else { Ok(()) }
     }
 
-    fn runs(
-        &mut self,
-        ends: &[Result<(), Stop>; 2],
-        interface: &Interface,
-    ) -> Result<(), Difference> {
+    fn runs(&mut self, result: &[Scalar]) -> Result<(), Difference> {
+        let ends = [self.source.end, self.target.end];
         self.expect(!matches!(ends[1], Err(Stop::Undefined(..))), Difference::Ending)?;
-        let calls = [
-            std::mem::take(&mut self.source.outside.calls),
-            std::mem::take(&mut self.target.outside.calls),
-        ];
-        let compared = self.calls(&calls, ends[1] == Err(Stop::Strayed));
-        [self.source.outside.calls, self.target.outside.calls] = calls;
-        compared?;
+        self.calls()?;
         self.expect(ends[0] == ends[1], Difference::Ending)?;
 
-        let (source, target) = (&self.source.outside, &self.target.outside);
+        let (source, target) = (self.source.events, self.target.events);
         let same_output = source.output == target.output && source.streams == target.streams;
         let same_volatile =
             source.volatile == target.volatile || source.has_volatile_blocks || ends[0].is_err();
@@ -123,18 +115,16 @@ impl Comparison<'_, '_> {
             return Ok(());
         }
         self.has_returned = true;
-        for (lane, &scalar) in interface.result.scalars.iter().enumerate() {
+        for (lane, &scalar) in result.iter().enumerate() {
             let found = self.lanes(self.source.result[lane], self.target.result[lane], scalar);
             self.expect(found, Difference::Result { lane })?;
         }
         self.memory()
     }
 
-    fn calls(
-        &mut self,
-        [source, target]: &[Vec<CallRecord>; 2],
-        has_strayed: bool,
-    ) -> Result<(), Difference> {
+    fn calls(&mut self) -> Result<(), Difference> {
+        let (source, target) = (&self.source.events.calls, &self.target.events.calls);
+        let has_strayed = *self.target.end == Err(Stop::Strayed);
         let replayed = target.len() - usize::from(has_strayed);
         for (call, (source, target)) in source.iter().zip(&target[..replayed]).enumerate() {
             self.expect(source.output_len == target.output_len, Difference::Output)?;
@@ -168,8 +158,8 @@ impl Comparison<'_, '_> {
         if self.source.memory.writes + self.target.memory.writes > 0 {
             let touched = self.source.memory.touched().iter().chain(self.target.memory.touched());
             let is_compared = |id: &ObjectId| {
-                Some(self.source.memory.object(*id).kind)
-                    .is_some_and(|kind| kind.is_shared() && !kind.is_constant())
+                let kind = self.source.memory.object(*id).kind;
+                kind.is_shared() && !kind.is_constant()
             };
             let mut shared: smallvec::SmallVec<[_; 8]> =
                 touched.copied().filter(is_compared).collect();
@@ -193,7 +183,9 @@ impl Comparison<'_, '_> {
         let mut pages: smallvec::SmallVec<[u64; 16]> =
             source.pages.iter().chain(&target.pages).map(|page| page.0).collect();
         // Two blocks may differ in what they are filled with.
-        pages.extend((source.kind == Kind::Heap).then_some(0));
+        if source.kind == Kind::Heap {
+            pages.push(0);
+        }
         pages.sort_unstable();
         pages.dedup();
         self.expect(is_alive, Difference::Freed(ids[0]))?;
@@ -249,9 +241,9 @@ impl Comparison<'_, '_> {
         if source.is_poison() || self.has_returned && self.source.memory.is_revoked(&source) {
             return Match::Yes;
         }
-        let undef_bits = if source.state.contains(State::UNDEF) { source.loose } else { 0 };
+        let undef_bits = if source.state.contains(State::UNDEF) { source.unknown } else { 0 };
         let is_less_defined =
-            target.is_poison() || target.is_surely_undef() && target.loose & !undef_bits != 0;
+            target.is_poison() || target.is_surely_undef() && target.unknown & !undef_bits != 0;
         match if is_less_defined { Match::No } else { compare(self) } {
             Match::No if source.state.contains(State::RISKY) => Match::Maybe,
             found => found,
@@ -262,7 +254,7 @@ impl Comparison<'_, '_> {
         self.with_poison(source, target, |this| match scalar {
             Scalar::Ptr { .. } => this.pointers(source, target, true),
             Scalar::Float(kind)
-                if this.is_relaxed(Departure::NanBits) && are_nans(kind, [source, target]) =>
+                if this.rules.nans_are_equal && are_nans(kind, [source, target]) =>
             {
                 Match::Yes
             }
@@ -270,22 +262,17 @@ impl Comparison<'_, '_> {
         })
     }
 
-    fn is_relaxed(&self, departure: Departure) -> bool {
-        self.source.alu.relaxed == Some(departure)
-    }
-
     /// Two pointers or, unless `is_whole`, one byte of each.
     fn pointers(&mut self, source: Lane, target: Lane, is_whole: bool) -> Match {
         let ids = [source.provenance.object, target.provenance.object];
         let (before, after) =
             (self.source.memory.object(ids[0]), self.target.memory.object(ids[1]));
-        let goes_by_address =
-            self.is_relaxed(Departure::EqualPointers) || self.is_relaxed(Departure::IntToPtr);
+        let goes_by_address = self.rules.pointers_are_addresses;
         let maybe_unless = |is_same| if is_same { Match::Yes } else { Match::Maybe };
         if self.has_returned && before.kind == Kind::Stack {
             return Match::Yes;
         }
-        if source.loose != 0 || ids[0] <= ObjectId::ANY {
+        if source.unknown != 0 || ids[0] <= ObjectId::ANY {
             return if after.kind.is_placed() && bits(source, target) == Match::No {
                 Match::Maybe
             } else {
@@ -336,7 +323,7 @@ impl Comparison<'_, '_> {
 fn bits(source: Lane, target: Lane) -> Match {
     match source.bits ^ target.bits {
         0 => Match::Yes,
-        differing if differing & !source.loose != 0 => Match::No,
+        differing if differing & !source.unknown != 0 => Match::No,
         _ if source.state.contains(State::INEXACT) => Match::Maybe,
         _ => Match::Yes,
     }

@@ -1,0 +1,35 @@
+//! What it takes to run a function, whether it is interpreted or compiled.
+
+use std::rc::Rc;
+
+use misfold_ir::GlobalId;
+
+use crate::contract::Interface;
+use crate::input::{Dictionary, Input};
+use crate::lane::ObjectId;
+use crate::observation::{Events, Observation};
+
+pub trait Executor {
+    /// Runs a function on the environment's input, whose arguments must fit it.
+    fn run(&mut self, entry: &Entry, environment: &mut Environment, fuel: u64) -> Observation<'_>;
+}
+
+/// A function to run from outside.
+pub struct Entry {
+    pub function: GlobalId,
+    pub interface: Rc<Interface>,
+    /// The variables that both the function and an undefined callee can name.
+    pub globals: Vec<ObjectId>,
+}
+
+/// What lies outside the function. The source runs in it first, and then the target.
+#[derive(Default)]
+pub struct Environment {
+    /// A run adds to it whatever it needs and does not find there.
+    pub input: Input,
+    pub dictionary: Rc<Dictionary>,
+    /// Whether the run may add to the input's memory.
+    pub is_open: bool,
+    /// What the source did, while the target replays its external calls.
+    pub script: Option<Events>,
+}
