@@ -84,7 +84,9 @@ impl Draft {
     pub fn replace(&mut self, at: At, value: Value) -> Option<()> {
         let body = self.around(at)?;
         let exists = !matches!(value, Value::Arg(index) if index as usize >= body.args.len());
-        (exists && body.type_of(value) == body[at.inst].ty).then_some(())?;
+        if !exists || body.type_of(value) != body[at.inst].ty {
+            return None;
+        }
         let pending = self.pending.entry(at.function).or_default();
         (pending.resolve(value) != at.inst.into())
             .then(|| _ = pending.removed.insert(at.inst, Some(value)))

@@ -1,13 +1,15 @@
 //! Test functions from bytes.
 
-use misfold_ir::{Attr, Body, Dialect, Linkage, Module, Name};
+use misfold_ir::{Attr, Dialect, Linkage, Module, Name};
 use smol_str::format_smolstr;
 
 use crate::Target;
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
-use crate::function::reserve;
-use crate::weights::{Mix, Profile, profiles_for};
+use crate::function::{emit_ret, finish, reserve};
+use crate::mix::Mix;
+use crate::shapes::{some_statements, statement, statements};
+use crate::weights::{Profile, profiles_for};
 
 /// Generates functions that give a pipeline's passes something to do.
 #[derive(Clone)]
@@ -65,15 +67,16 @@ impl Generator {
         let profile = choices.weighted(&self.profiles);
         let cpu = choices.pick_any(target.cpus.iter());
         let mix = Mix::draw(choices, profile, target.has_scalable_vectors());
-        let id = reserve(module, name.clone(), Linkage::External);
-        let mut builder = Builder::new(module, choices, mix, name, Body::default());
+        let (theme, before) = (mix.theme, mix.statements as i64 / 3);
+        let id = reserve(module, name, Linkage::External);
+        let mut builder = Builder::new(module, choices, mix, id);
         if let Some(&cpu) = cpu {
             builder.attrs.function.insert(Attr::String("target-cpu".into(), cpu.into()));
         }
-        builder.some_statements(0, builder.mix.statements as i64 / 3);
-        builder.statement(Some(builder.mix.theme));
-        builder.statements(usize::MAX);
-        builder.ret(true);
-        builder.finish(id);
+        some_statements(&mut builder, 0, before);
+        statement(&mut builder, Some(theme));
+        statements(&mut builder, usize::MAX);
+        emit_ret(&mut builder, true);
+        finish(builder);
     }
 }

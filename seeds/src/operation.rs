@@ -6,7 +6,12 @@ use misfold_ir::{
 };
 use strum::VariantArray;
 
+use crate::annotations::{
+    annotates, flagged, float_classes, load_attachments, some_flags, value_attrs,
+};
 use crate::builder::{Builder, width_of};
+use crate::constants::{int_constant, shift_amount, some_divisor};
+use crate::operands::{operand_for, partner_of, value_or_constant};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Operation {
@@ -194,140 +199,137 @@ impl Operation {
     }
 }
 
-impl Builder<'_, '_> {
-    pub fn binary_op(&mut self, ty: Type) -> BinaryOp {
-        self.choices.weighted(if ty.scalar().is_float() { FLOAT_OPS } else { INT_OPS })
-    }
+pub fn binary_op(b: &mut Builder, ty: Type) -> BinaryOp {
+    b.choices.weighted(if ty.scalar().is_float() { FLOAT_OPS } else { INT_OPS })
+}
 
-    pub fn comparison(&mut self, ty: Type) -> Operation {
-        if ty.scalar().is_float() && self.choices.chance(15) {
-            Operation::FCmp(self.choices.pick(&[FloatPredicate::Oeq, FloatPredicate::Une]))
-        } else if ty.scalar().is_float() {
-            // The first and the last are the constants `false` and `true`.
-            Operation::FCmp(self.choices.pick(&FloatPredicate::VARIANTS[1..15]))
-        } else if self.choices.chance(20) {
-            Operation::ICmp(self.choices.pick(&[IntPredicate::Eq, IntPredicate::Ne]))
-        } else {
-            Operation::ICmp(self.choices.pick(IntPredicate::VARIANTS))
+pub fn some_comparison(b: &mut Builder, ty: Type) -> Operation {
+    if ty.scalar().is_float() && b.choices.chance(15) {
+        Operation::FCmp(b.choices.pick(&[FloatPredicate::Oeq, FloatPredicate::Une]))
+    } else if ty.scalar().is_float() {
+        // The first and the last are the constants `false` and `true`.
+        Operation::FCmp(b.choices.pick(&FloatPredicate::VARIANTS[1..15]))
+    } else if b.choices.chance(20) {
+        Operation::ICmp(b.choices.pick(&[IntPredicate::Eq, IntPredicate::Ne]))
+    } else {
+        Operation::ICmp(b.choices.pick(IntPredicate::VARIANTS))
+    }
+}
+
+/// An intrinsic for operands of `ty` that the dialect has, and whose form `suits`.
+pub fn some_intrinsic(
+    b: &mut Builder,
+    ty: Type,
+    suits: impl Fn(Form) -> bool,
+) -> Option<Operation> {
+    let options = INTRINSICS.iter().filter(|it| it.accepts(ty) && suits(it.form));
+    let options: smallvec::SmallVec<[_; 32]> =
+        options.filter(|it| it.is_in(b.module.dialect)).map(|it| (it, it.weight)).collect();
+    (!options.is_empty()).then(|| Operation::Intrinsic(b.choices.weighted(&options)))
+}
+
+/// An operation that takes and gives the same types as `operation` does on `ty`.
+pub fn sibling_of(b: &mut Builder, operation: Operation, ty: Type) -> Operation {
+    let like = |b: &mut Builder, form| some_intrinsic(b, ty, |it| it == form).unwrap_or(operation);
+    match operation {
+        Operation::ICmp(_) | Operation::FCmp(_) => some_comparison(b, ty),
+        Operation::FNeg => like(b, Form::Unary),
+        Operation::Binary(_) if b.choices.chance(15) => like(b, Form::Binary),
+        Operation::Binary(_) => Operation::Binary(binary_op(b, ty)),
+        Operation::Intrinsic(intrinsic) => like(b, intrinsic.form),
+    }
+}
+
+/// Emits `operation` with flags of its own. The operands have one type, which it accepts.
+pub fn apply(b: &mut Builder, operation: Operation, operands: &[Value]) -> Value {
+    let ty = b.ty(operands[0]);
+    match operation {
+        Operation::Binary(op) => flagged(b, Op::Binary(op), ty, operands),
+        Operation::FNeg => flagged(b, Op::FNeg, ty, operands),
+        Operation::ICmp(it) => flagged(b, Op::ICmp(it), ty.with_scalar(Type::I1), operands),
+        Operation::FCmp(it) => flagged(b, Op::FCmp(it), ty.with_scalar(Type::I1), operands),
+        Operation::Intrinsic(intrinsic) => apply_intrinsic(b, intrinsic, operands),
+    }
+}
+
+fn apply_intrinsic(b: &mut Builder, intrinsic: &Intrinsic, operands: &[Value]) -> Value {
+    let ty = b.ty(operands[0]);
+    let (result, extra) = match intrinsic.form {
+        Form::Unary | Form::Binary | Form::Ternary | Form::Bytes => (ty, None),
+        Form::Edged => {
+            let is_poison = b.choices.chance(b.mix.flags.max(20));
+            (ty, Some(b.body.constant(Constant::bool(is_poison))))
         }
-    }
-
-    /// An intrinsic for operands of `ty` that the dialect has, and whose form `suits`.
-    pub fn intrinsic(&mut self, ty: Type, suits: impl Fn(Form) -> bool) -> Option<Operation> {
-        let options = INTRINSICS.iter().filter(|it| it.accepts(ty) && suits(it.form));
-        let options: smallvec::SmallVec<[_; 32]> =
-            options.filter(|it| it.is_in(self.module.dialect)).map(|it| (it, it.weight)).collect();
-        (!options.is_empty()).then(|| Operation::Intrinsic(self.choices.weighted(&options)))
-    }
-
-    /// An operation that takes and gives the same types as `operation` does on `ty`.
-    pub fn sibling(&mut self, operation: Operation, ty: Type) -> Operation {
-        let like = |this: &mut Self, form| this.intrinsic(ty, |it| it == form).unwrap_or(operation);
-        match operation {
-            Operation::ICmp(_) | Operation::FCmp(_) => self.comparison(ty),
-            Operation::FNeg => like(self, Form::Unary),
-            Operation::Binary(_) if self.choices.chance(15) => like(self, Form::Binary),
-            Operation::Binary(_) => Operation::Binary(self.binary_op(ty)),
-            Operation::Intrinsic(intrinsic) => like(self, intrinsic.form),
+        Form::Overflow => (Type::tuple([ty, ty.with_scalar(Type::I1)]), None),
+        Form::Split => (Type::tuple([ty, ty.with_scalar(Type::I32)]), None),
+        Form::ThreeWay => (ty.with_scalar(Type::Int(b.mix.width.max(2))), None),
+        Form::Class => {
+            let classes = float_classes(b);
+            (ty.with_scalar(Type::I1), Some(b.body.int(Type::I32, classes.into())))
         }
-    }
+        Form::Scale => (ty, Some(value_or_constant(b, ty.with_scalar(Type::I32)))),
+    };
+    let args: smallvec::SmallVec<[_; 3]> = operands.iter().copied().chain(extra).collect();
+    let call = b.call_to(intrinsic.name, result, &args);
+    emit_call(b, call)
+}
 
-    /// Emits `operation` with flags of its own. The operands have one type, which it accepts.
-    pub fn apply(&mut self, operation: Operation, operands: &[Value]) -> Value {
-        let ty = self.ty(operands[0]);
-        match operation {
-            Operation::Binary(op) => self.flagged(Op::Binary(op), ty, operands),
-            Operation::FNeg => self.flagged(Op::FNeg, ty, operands),
-            Operation::ICmp(it) => self.flagged(Op::ICmp(it), ty.with_scalar(Type::I1), operands),
-            Operation::FCmp(it) => self.flagged(Op::FCmp(it), ty.with_scalar(Type::I1), operands),
-            Operation::Intrinsic(intrinsic) => self.apply_intrinsic(intrinsic, operands),
+/// Emits a call with flags and attributes on its result.
+pub fn emit_call(b: &mut Builder, mut call: Inst) -> Value {
+    call.flags = some_flags(b, &call.op, call.ty);
+    if annotates(b) {
+        let attrs = value_attrs(b, call.ty);
+        if !b.since(19) {
+            // Metadata says what the `range` attribute will.
+            let attachments = load_attachments(b, call.ty).into_iter();
+            call.attachments.extend(attachments.filter(|it| matches!(it, Attachment::Range(_))));
         }
+        call.call_mut().expect("it is a call").attrs.result = attrs;
     }
+    b.emit(call)
+}
 
-    fn apply_intrinsic(&mut self, intrinsic: &Intrinsic, operands: &[Value]) -> Value {
-        let ty = self.ty(operands[0]);
-        let (result, extra) = match intrinsic.form {
-            Form::Unary | Form::Binary | Form::Ternary | Form::Bytes => (ty, None),
-            Form::Edged => {
-                let is_poison = self.choices.chance(self.mix.flags.max(20));
-                (ty, Some(self.body.constant(Constant::bool(is_poison))))
-            }
-            Form::Overflow => (Type::tuple([ty, ty.with_scalar(Type::I1)]), None),
-            Form::Split => (Type::tuple([ty, ty.with_scalar(Type::I32)]), None),
-            Form::ThreeWay => (ty.with_scalar(Type::Int(self.mix.width.max(2))), None),
-            Form::Class => {
-                let classes = self.float_classes();
-                (ty.with_scalar(Type::I1), Some(self.body.int(Type::I32, classes.into())))
-            }
-            Form::Scale => (ty, Some(self.value_or_constant(ty.with_scalar(Type::I32)))),
-        };
-        let args: smallvec::SmallVec<[_; 3]> = operands.iter().copied().chain(extra).collect();
-        let call = self.call_to(intrinsic.name, result, &args);
-        self.emit_call(call)
-    }
-
-    /// Emits a call with flags and attributes on its result.
-    pub fn emit_call(&mut self, mut call: Inst) -> Value {
-        call.flags = self.flags(&call.op, call.ty);
-        if self.annotates() {
-            let attrs = self.value_attrs(call.ty);
-            if !self.since(19) {
-                // Metadata says what the `range` attribute will.
-                let attachments = self.load_attachments(call.ty).into_iter();
-                call.attachments
-                    .extend(attachments.filter(|it| matches!(it, Attachment::Range(_))));
-            }
-            call.call_mut().expect("it is a call").attrs.result = attrs;
-        }
-        self.emit(call)
-    }
-
-    /// Emits `operation` on `first` and on whatever else it needs.
-    pub fn apply_to(&mut self, operation: Operation, first: Value) -> Value {
-        match (operation, operation.arity()) {
-            (_, 1) => self.apply(operation, &[first]),
-            (_, 2) => {
-                let second = self.second_operand(operation, first);
-                let is_risky =
-                    matches!(operation, Operation::Binary(op) if op.is_division() || op.is_shift());
-                let is_canonical = operation.commuted().is_some() && second.as_inst().is_none();
-                let rate = match (is_risky, is_canonical) {
-                    (true, _) => (100 - self.mix.care) / 4,
-                    (_, true) => 8,
-                    _ => 35,
-                };
-                let swapped = self.choices.chance(rate);
-                self.apply(operation, &if swapped { [second, first] } else { [first, second] })
-            }
-            _ => {
-                let second = if self.choices.chance(30) { first } else { self.operand(first) };
-                let third = self.operand(first);
-                self.apply(operation, &[first, second, third])
-            }
-        }
-    }
-
-    /// A second operand that suits `operation`: mostly a shift in range, a divisor that is not 0.
-    pub fn second_operand(&mut self, operation: Operation, first: Value) -> Value {
-        let ty = self.ty(first);
-        let op = match operation {
-            Operation::Binary(op) if op.is_shift() || op.is_division() => op,
-            _ => return self.operand(first),
-        };
-        if self.choices.chance(self.mix.constants.max(50)) {
-            return match op.is_shift() {
-                true => self.int_constant(ty, Self::shift_amount),
-                false => self.divisor(ty),
+/// Emits `operation` on `first` and on whatever else it needs.
+pub fn apply_to(b: &mut Builder, operation: Operation, first: Value) -> Value {
+    match (operation, operation.arity()) {
+        (_, 1) => apply(b, operation, &[first]),
+        (_, 2) => {
+            let second = second_operand(b, operation, first);
+            let is_risky =
+                matches!(operation, Operation::Binary(op) if op.is_division() || op.is_shift());
+            let is_canonical = operation.commuted().is_some() && second.as_inst().is_none();
+            let rate = match (is_risky, is_canonical) {
+                (true, _) => (100 - b.mix.guarded) / 4,
+                (_, true) => 8,
+                _ => 35,
             };
+            let swapped = b.choices.chance(rate);
+            apply(b, operation, &if swapped { [second, first] } else { [first, second] })
         }
-        let value = self.partner(first);
-        let in_range = (1 << width_of(ty).ilog2()) - 1;
-        match self.choices.chance(self.mix.care) {
-            true if op.is_shift() => {
-                self.binary_with(BinaryOp::And, <_>::default(), value, in_range)
-            }
-            true => self.binary_with(BinaryOp::Or, <_>::default(), value, 1),
-            false => value,
+        _ => {
+            let second = if b.choices.chance(30) { first } else { operand_for(b, first) };
+            let third = operand_for(b, first);
+            apply(b, operation, &[first, second, third])
         }
+    }
+}
+
+/// A second operand that suits `operation`: mostly a shift in range, a divisor that is not 0.
+pub fn second_operand(b: &mut Builder, operation: Operation, first: Value) -> Value {
+    let ty = b.ty(first);
+    let op = match operation {
+        Operation::Binary(op) if op.is_shift() || op.is_division() => op,
+        _ => return operand_for(b, first),
+    };
+    if b.choices.chance(b.mix.constants.max(50)) {
+        return if op.is_shift() { int_constant(b, ty, shift_amount) } else { some_divisor(b, ty) };
+    }
+    let value = partner_of(b, first);
+    let in_range = (1 << width_of(ty).ilog2()) - 1;
+    let (guard, mask) = if op.is_shift() { (BinaryOp::And, in_range) } else { (BinaryOp::Or, 1) };
+    if b.choices.chance(b.mix.guarded) {
+        b.binary_with(guard, <_>::default(), value, mask)
+    } else {
+        value
     }
 }

@@ -1,11 +1,7 @@
-//! The weights of the search: which shapes suit which pass, and the mix that each case draws.
-//!
-//! This is swarm testing. A case takes one [`Profile`] that suits the pipeline, switches off some
-//! of its shapes, and settles on a few types and rates, so that what is left meets more often.
+//! The weights of the search: which shapes suit which pass, and how often each type and mutation comes.
 
-use misfold_ir::{FloatKind, Type, VectorType};
+use misfold_ir::FloatKind;
 
-use crate::choices::Choices;
 use crate::mutate::Mutation;
 use crate::shapes::Shape::{self, *};
 use crate::target::Architecture;
@@ -19,16 +15,16 @@ pub(crate) struct Profile {
     /// Its weight for a pass that no profile names, and for `default<O2>`.
     general: u8,
     /// One of these is sure to appear, early on.
-    theme: Weights<Shape>,
-    shapes: &'static [Weights<Shape>],
+    pub theme: Weights<Shape>,
+    pub shapes: &'static [Weights<Shape>],
     /// The least and the greatest number of statements, nested ones included.
-    statements: (i64, i64),
+    pub statements: (i64, i64),
     /// The percentage of cases that compute on vectors.
-    vectors: u8,
+    pub vectors: u8,
     /// The percentage of cases whose memory holds floats.
-    floats: u8,
+    pub floats: u8,
     /// Peepholes take more risks, having no branch that poison would make undefined.
-    peephole: bool,
+    pub peephole: bool,
 }
 
 const INTEGERS: Weights<Shape> = &[
@@ -79,7 +75,7 @@ const MEMORY: Weights<Shape> = &[
 const BRANCHES: Weights<Shape> = &[
     (If, 16),
     (Switch, 7),
-    (Tangle, 5),
+    (RandomDag, 5),
     (EarlyExit, 4),
     (Assume, 3),
     (Repeat, 5),
@@ -105,7 +101,7 @@ pub(crate) const INVARIANTS: Weights<Shape> = &[
 ];
 
 /// What a mutation may add to a function.
-const ADDITIONS: Profile = Profile {
+pub(crate) const ADDITIONS: Profile = Profile {
     shapes: &[
         INTEGERS,
         ACCESSES,
@@ -154,7 +150,7 @@ const PROFILES: &[Profile] = &[
             ("instcombine", 1), ("early-cse", 2),
         ],
         general: 1,
-        theme: &[(RelatedIdiom, 4), (Echo, 1), (TwinArms, 1)],
+        theme: &[(RelatedIdiom, 4), (Duplicate, 1), (TwinArms, 1)],
         shapes: &[&[(RelatedIdiom, 12), (Division, 8), (Address, 10), (If, 3)], INTEGERS],
         statements: (1, 3),
         peephole: true,
@@ -258,10 +254,10 @@ const PROFILES: &[Profile] = &[
             ("iroutliner", 30), ("newgvn", 4), ("early-cse", 5), ("gvn", 2), ("instcombine", 2),
         ],
         general: 3,
-        theme: &[(TwinArms, 3), (Echo, 1)],
+        theme: &[(TwinArms, 3), (Duplicate, 1)],
         shapes: &[
             INTEGERS, ACCESSES, SOME_FLOATS,
-            &[(TwinArms, 6), (Echo, 4), (ExternalCall, 4), (Division, 3), (Transfer, 2), (If, 2)],
+            &[(TwinArms, 6), (Duplicate, 4), (ExternalCall, 4), (Division, 3), (Transfer, 2), (If, 2)],
             &[(Address, 2), (Atomic, 1), (Loop, 2)],
         ],
         statements: (2, 7),
@@ -287,7 +283,7 @@ const PROFILES: &[Profile] = &[
             ("sink", 10), ("adce", 10), ("dfa-jump-threading", 5), ("predicateinfo", 30),
         ],
         general: 8,
-        theme: &[(If, 5), (Switch, 4), (Tangle, 3), (Assume, 1)],
+        theme: &[(If, 5), (Switch, 4), (RandomDag, 3), (Assume, 1)],
         shapes: &[
             BRANCHES, INTEGERS, SOME_FLOATS,
             &[(Load, 3), (Store, 4), (ExtraUse, 6), (Loop, 2), (Cycle, 1), (ExternalCall, 1)],
@@ -304,7 +300,7 @@ const PROFILES: &[Profile] = &[
             ("memoryssa", 30), ("sroa", 6), ("licm", 3),
         ],
         general: 6,
-        theme: &[(ChosenPointer, 2), (If, 2), (Switch, 1), (Tangle, 1), (Loop, 1)],
+        theme: &[(ChosenPointer, 2), (If, 2), (Switch, 1), (RandomDag, 1), (Loop, 1)],
         shapes: &[
             ACCESSES, ACCESSES, MEMORY, BRANCHES,
             &[(Arithmetic, 10), (Select, 2), (Cast, 2), (Loop, 5), (Cycle, 1), (Siblings, 2)],
@@ -343,7 +339,7 @@ const PROFILES: &[Profile] = &[
         shapes: &[
             LOOPS, INTEGERS,
             &[(Division, 3), (Compare, 4), (ExtraUse, 4), (Load, 2), (Store, 4), (Assume, 1)],
-            &[(Moving, 16)],
+            &[(LoopVariant, 16)],
         ],
         statements: (2, 10),
         vectors: 0,
@@ -362,7 +358,7 @@ const PROFILES: &[Profile] = &[
             LOOPS, ACCESSES,
             &[(Invariant, 40), (If, 12), (Arithmetic, 12), (Select, 3), (ExternalCall, 4)],
             &[(IntIdiom, 3), (Transfer, 2), (Atomic, 1), (Local, 1), (FloatArithmetic, 1)],
-            &[(Moving, 8)],
+            &[(LoopVariant, 8)],
         ],
         statements: (4, 14),
         ..PLAIN
@@ -466,8 +462,6 @@ pub(crate) const MUTATIONS: Weights<Mutation> = &[
     (Mutation::AddUse, 3),
     (Mutation::Insert, 8),
     (Mutation::Bypass, 2),
-    (Mutation::Retype, 5),
-    (Mutation::Vectorize, 3),
     (Mutation::Splice, 3),
     (Mutation::WrapInLoop, 2),
     (Mutation::Guard, 2),
@@ -475,6 +469,9 @@ pub(crate) const MUTATIONS: Weights<Mutation> = &[
     (Mutation::Reroute, 3),
     (Mutation::Clobber, 3),
 ];
+
+/// The percentage of mutants that start with another width or format, or with vectors for scalars.
+pub(crate) const RETYPED: u8 = 12;
 
 /// How many mutations a mutant has.
 pub(crate) const MUTATION_COUNTS: Weights<usize> = &[(1, 9), (2, 6), (3, 3), (5, 1)];
@@ -496,8 +493,9 @@ pub(crate) const PEEPHOLE_WIDTHS: Weights<u32> = &[
     (65, 1),
     (128, 2),
 ];
-const WIDTHS: Weights<u32> = &[(32, 34), (8, 30), (64, 16), (16, 12), (4, 2), (24, 1), (128, 2)];
-const CELL_WIDTHS: Weights<u32> = &[(8, 4), (32, 4), (16, 2), (64, 2)];
+pub(crate) const WIDTHS: Weights<u32> =
+    &[(32, 34), (8, 30), (64, 16), (16, 12), (4, 2), (24, 1), (128, 2)];
+pub(crate) const CELL_WIDTHS: Weights<u32> = &[(8, 4), (32, 4), (16, 2), (64, 2)];
 pub(crate) const FLOAT_KINDS: Weights<FloatKind> = &[
     (FloatKind::Float, 18),
     (FloatKind::Half, 12),
@@ -521,119 +519,4 @@ pub(crate) fn profiles_for(pipeline: &str) -> Vec<(&'static Profile, u8)> {
     let is_named = PROFILES.iter().any(|profile| suited(profile) > 0);
     let weight = |profile| if is_named { suited(profile) } else { profile.general };
     PROFILES.iter().map(|profile| (profile, weight(profile))).collect()
-}
-
-/// One case's share of the features. Rates are percentages.
-#[derive(Clone)]
-pub(crate) struct Mix {
-    pub theme: Shape,
-    pub shapes: Vec<(Shape, u8)>,
-    pub statements: usize,
-    /// The integer width that most values have.
-    pub width: u32,
-    /// A width below and one above it, where there is room, for casts to go to.
-    pub narrow: u32,
-    pub wide: u32,
-    pub float: FloatKind,
-    pub other_float: FloatKind,
-    /// The shape of the case's vectors, if it has any.
-    pub vector: Option<VectorType>,
-    /// What most memory holds.
-    pub cell: Type,
-    /// The rate of each poison flag, and of attributes and metadata.
-    pub flags: u8,
-    pub annotations: u8,
-    /// The rate of constants among second operands.
-    pub constants: u8,
-    /// The rate of constants in place of new inputs, which leaves more for passes to evaluate.
-    pub known_inputs: u8,
-    pub poison_lanes: u8,
-    /// The rate at which a divisor or a shift amount is made safe.
-    pub care: u8,
-    /// The rate of accesses at another type than the memory's own.
-    pub punning: u8,
-    /// The rate of accesses that promise no alignment.
-    pub unaligned: u8,
-    /// The rate of volatile and atomic loads and stores.
-    pub ordered: u8,
-    /// The rate of calls that have a handler.
-    pub invokes: u8,
-    /// Whether its branches say how often they go each way.
-    pub has_profile: bool,
-    /// The rate of accesses in a loop that move with its counter.
-    pub strided: u8,
-}
-
-impl Mix {
-    pub fn draw(choices: &mut Choices, profile: &Profile, may_scale: bool) -> Mix {
-        let width = choices.weighted(if profile.peephole { PEEPHOLE_WIDTHS } else { WIDTHS });
-        let (half, double) = ((width / 2).max(1), width * 2);
-        let float = choices.weighted(FLOAT_KINDS);
-        let vector = choices.chance(profile.vectors).then(|| {
-            let lanes = choices.weighted(LANE_COUNTS);
-            let scalable =
-                lanes.is_power_of_two() && choices.chance(if may_scale { 20 } else { 0 });
-            VectorType { element: Type::Int(width), lanes, scalable }
-        });
-        let cell = match width {
-            _ if choices.chance(profile.floats) && float.bits() <= 64 => Type::Float(float),
-            8 | 16 | 32 | 64 => Type::Int(width),
-            _ => Type::Int(choices.weighted(CELL_WIDTHS)),
-        };
-        let (least, greatest) = profile.statements;
-        let rate = |choices: &mut Choices, bold: [u8; 4], wary: [u8; 4]| {
-            choices.pick(if profile.peephole { &bold } else { &wary })
-        };
-        Mix {
-            theme: choices.weighted(profile.theme),
-            statements: choices.within(least..=greatest) as usize,
-            width,
-            narrow: choices.pick(&[
-                half,
-                half,
-                (width / 4).max(1),
-                half.min(8),
-                half.max(width - 1),
-            ]),
-            wide: choices.pick(&[double, double, double.max(32), double.max(64), width + 1]),
-            float,
-            other_float: choices.weighted(FLOAT_KINDS),
-            vector,
-            cell,
-            flags: rate(choices, [8, 20, 35, 50], [0, 6, 15, 30]),
-            annotations: rate(choices, [0, 5, 12, 30], [0, 5, 15, 35]),
-            constants: choices.pick(&[50, 25, 65, 80]),
-            known_inputs: choices.weighted(&[(0, 13), (25, 2), (70, 1)]),
-            poison_lanes: rate(choices, [0, 0, 20, 50], [0, 0, 0, 15]),
-            care: rate(choices, [0, 10, 30, 60], [95, 90, 75, 50]),
-            punning: choices.pick(&[0, 0, 10, 40]),
-            unaligned: choices.pick(&[8, 8, 8, 60]),
-            ordered: choices.weighted(&[(0, 7), (20, 1)]),
-            invokes: choices.weighted(&[(0, 9), (60, 1)]),
-            has_profile: choices.chance(8),
-            strided: choices.pick(&[10, 30, 60]),
-            shapes: swarm(choices, profile.shapes),
-        }
-    }
-
-    /// Whether this is the mix of an array loop's body.
-    pub fn walks_arrays(&self) -> bool {
-        self.strided == 100
-    }
-
-    /// The mix for what mutations add to a function.
-    pub fn for_additions(choices: &mut Choices) -> Mix {
-        Mix { vector: None, invokes: 0, ..Mix::draw(choices, &ADDITIONS, false) }
-    }
-}
-
-/// The shapes of `groups`, each left out, kept or favoured. The first always stays.
-pub(crate) fn swarm(choices: &mut Choices, groups: &[Weights<Shape>]) -> Vec<(Shape, u8)> {
-    let outer = choices.next_record();
-    let mut shapes = groups.concat();
-    for (_, weight) in &mut shapes[1..] {
-        *weight *= choices.pick(&[1, 0, 1, 0, 1, 3]);
-    }
-    choices.resume(outer);
-    shapes
 }

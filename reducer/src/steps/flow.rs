@@ -20,8 +20,9 @@ fn is_choice(body: &Body, block: BlockId) -> bool {
 /// Makes a block go only to `next`. A call that could unwind becomes a plain one.
 fn jump_to(function: GlobalId, block: BlockId, next: BlockId) -> Edit {
     edit(move |draft| {
-        let body = draft.body(function)?;
-        (is_choice(body, block) && body.successors(block).contains(&next)).then_some(())?;
+        draft
+            .body(function)
+            .filter(|body| is_choice(body, block) && body.successors(block).contains(&next))?;
         let body = draft.reshape(function)?;
         let last = body.terminator(block)?;
         body.narrow_terminator(block, Inst::jump(next));
@@ -184,7 +185,9 @@ fn redirect(
     to: BlockId,
 ) -> Option<()> {
     let body = draft.body(function)?;
-    (body.successors(from).contains(&via) && body.successors(via).contains(&to)).then_some(())?;
+    if !body.successors(from).contains(&via) || !body.successors(via).contains(&to) {
+        return None;
+    }
     let body = draft.reshape(function)?;
     let last = body.terminator(from)?;
     for index in 0..body[last].blocks.len() {

@@ -19,7 +19,11 @@ fn make_declaration(global: &mut Global) {
 fn used_globals(module: &Module) -> FxHashSet<GlobalId> {
     let mut used = FxHashSet::default();
     for &id in module.globals() {
-        module[id].visit_globals(&mut |other| used.extend((other != id).then_some(other)));
+        module[id].visit_globals(&mut |other| {
+            if other != id {
+                used.insert(other);
+            }
+        });
     }
     used
 }

@@ -1,6 +1,6 @@
 //! Making two functions one.
 
-use misfold_ir::{BlockId, Body, Call, Constant, GlobalId, Inst, Module, Op, Type, Value};
+use misfold_ir::{Call, GlobalId, Inst, Module, Op, Type};
 use rustc_hash::FxHashMap;
 
 use super::instructions;
@@ -68,7 +68,7 @@ fn inline(draft: &mut Draft, call: At, callee: GlobalId) -> Option<()> {
     let (block, index) = body.position(call.inst)?;
     let rest = body.split_block(block, index + 1, "");
     let args = body[call.inst].args().to_vec();
-    let (entry, results) = copy_body(inner, body, &args, block, rest);
+    let (entry, results) = body.inline(inner, &args, block, rest);
     let jump = body.terminator(block)?;
     body[jump].blocks[0] = entry;
     if ty.result != Type::Void {
@@ -83,55 +83,4 @@ fn inline(draft: &mut Draft, call: At, callee: GlobalId) -> Option<()> {
     super::flow::merge(draft, At { inst: jump, ..call }, entry);
     draft.module.retain(|id, _| id != callee);
     Some(())
-}
-
-/// Copies `source` to just after `anchor`, with a jump to `rest` for each return. Gives the copy's
-/// entry, and each result with its block.
-fn copy_body(
-    source: &Body,
-    body: &mut Body,
-    args: &[Value],
-    anchor: BlockId,
-    rest: BlockId,
-) -> (BlockId, Vec<(Value, BlockId)>) {
-    let (mut blocks, mut insts, mut previous) =
-        (FxHashMap::default(), FxHashMap::default(), anchor);
-    for &block in &source.order {
-        previous = body.add_block_after(previous, source[block].name.clone());
-        blocks.insert(block, previous);
-        insts.extend(
-            source[block]
-                .insts()
-                .iter()
-                .map(|&inst| (inst, body.append(previous, source[inst].clone()))),
-        );
-    }
-    let mut results = Vec::new();
-    for old in source.insts() {
-        let mut inst = source[old].clone();
-        inst.blocks.iter_mut().for_each(|block| *block = blocks[block]);
-        for operand in &mut inst.operands {
-            *operand = match *operand {
-                Value::Arg(index) => args[index as usize],
-                Value::Inst(id) => insts[&id].into(),
-                Value::Const(id) => body.constant(without_locals(&source[id])),
-            };
-        }
-        if inst.op == Op::Ret {
-            results.extend(inst.operands.first().copied().zip(body.block_of(insts[&old])));
-            inst = Inst::jump(rest);
-        }
-        body[insts[&old]] = inst;
-    }
-    (blocks[&source.entry()], results)
-}
-
-/// A metadata argument may name a value of the old body, which means nothing in the new one.
-fn without_locals(constant: &Constant) -> Constant {
-    let mut constant = constant.clone();
-    if let Constant::Metadata(metadata) = &mut constant {
-        std::sync::Arc::make_mut(metadata)
-            .visit_locals_mut(&mut |local| *local = Value::Arg(u32::MAX));
-    }
-    constant
 }

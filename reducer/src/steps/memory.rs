@@ -189,7 +189,9 @@ pub(super) fn shrink_objects(module: &Module) -> Vec<Edit> {
                 let GlobalKind::Variable(variable) = &mut draft.module[id].kind else {
                     return None;
                 };
-                (variable.ty == old).then_some(())?;
+                if variable.ty != old {
+                    return None;
+                }
                 (variable.ty, variable.initializer) =
                     (new, variable.initializer.as_ref().map(|it| start_of(it, new)));
                 Some(())

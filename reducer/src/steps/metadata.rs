@@ -106,7 +106,11 @@ fn is_optional(node: &MetadataNode, label: &str) -> bool {
 fn live_nodes(module: &Module) -> Vec<MetadataId> {
     let (mut nodes, mut seen) = (Vec::new(), FxHashSet::default());
     let mut note = |nodes: &mut Vec<_>, metadata: &Metadata| {
-        metadata.visit_nodes(&mut |id| nodes.extend(seen.insert(id).then_some(id)))
+        metadata.visit_nodes(&mut |id| {
+            if seen.insert(id) {
+                nodes.push(id)
+            }
+        })
     };
     module
         .named_metadata
@@ -140,9 +144,12 @@ pub(super) fn remove_fields(module: &Module) -> Vec<Edit> {
             && node.fields[1..]
                 .iter()
                 .all(|field| module.node(&field.value).is_some_and(|inner| !inner.distinct));
-        let can_go = |field: &&Field| match node.kind.is_empty() {
-            true => lists.contains(&itself) || is_loop && field.value != itself,
-            false => is_optional(node, &field.label),
+        let can_go = |field: &&Field| {
+            if node.kind.is_empty() {
+                lists.contains(&itself) || is_loop && field.value != itself
+            } else {
+                is_optional(node, &field.label)
+            }
         };
         edits.extend(node.fields.iter().rev().filter(can_go).cloned().map(|field| {
             edit(move |draft| {

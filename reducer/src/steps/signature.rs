@@ -118,7 +118,9 @@ pub(super) fn globals_to_arguments(module: &Module) -> Vec<Edit> {
         let (kept, merged) = (pair[0], pair[1]);
         edits.push(edit(move |draft| {
             let (address, globals) = (draft.module.address_of(kept), draft.module.globals());
-            (globals.contains(&kept) && globals.contains(&merged)).then_some(())?;
+            if !globals.contains(&kept) || !globals.contains(&merged) {
+                return None;
+            }
             super::globals::replace_global(draft, merged, &address);
             Some(())
         }));
@@ -137,8 +139,9 @@ enum Substitute {
 fn remove_argument(id: GlobalId, index: u32, count: Option<usize>, substitute: Substitute) -> Edit {
     edit(move |draft| {
         let params = &draft.module[id].function()?.ty.params;
-        (params.len() > index as usize && count.is_none_or(|count| count == params.len()))
-            .then_some(())?;
+        if params.len() <= index as usize || count.is_some_and(|count| count != params.len()) {
+            return None;
+        }
         if let Some(body) = draft.body(id) {
             let new = match &substitute {
                 Substitute::Constant(constant) => body.constant(constant.clone()),

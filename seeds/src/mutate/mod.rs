@@ -15,9 +15,18 @@ use misfold_ir::{Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Modul
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
+use self::annotate::{change_access, change_attribute, toggle_flag};
+use self::control::{make_conditional, reroute, wrap_in_loop};
+use self::sites::adopt_function;
+use self::splice::splice;
+use self::values::{
+    add_use, bypass, change_constant, change_mask, change_operand, change_operation, clobber,
+    commute, insert_statements,
+};
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
-use crate::weights::{MUTATION_COUNTS, MUTATIONS, Mix};
+use crate::mix::Mix;
+use crate::weights::{MUTATION_COUNTS, MUTATIONS, RETYPED};
 
 /// How many mutations are drawn for one mutant, at most.
 const ATTEMPTS: usize = 24;
@@ -40,8 +49,7 @@ pub(crate) enum Mutation {
     Insert,
     /// An instruction goes, and one of its operands stands in for it.
     Bypass,
-    Retype,
-    Vectorize,
+
     Splice,
     WrapInLoop,
     /// An instruction runs under a condition.
@@ -96,54 +104,53 @@ impl Mutator {
         let mut global = self.originals[choices.below(self.originals.len())].clone();
         relink(&mut global, Linkage::External);
         let name = format_smolstr!("{}.m{case}", global.name());
-        let function = global.function_mut().expect("originals are functions");
-        let body = function.body.take().expect("originals have bodies");
-        let (result, attrs) = (function.ty.result, std::mem::take(&mut function.attrs));
+
         let id = module.add(global);
-        module.rename(id, name.clone());
+        module.rename(id, name);
 
         let mut wanted = choices.weighted(MUTATION_COUNTS);
+        if choices.chance(RETYPED) && retype::retype(module, id, choices).is_some() {
+            wanted -= 1;
+        }
         let mix = Mix::for_additions(choices);
-        let mut builder = Builder::new(module, choices, mix, name, body);
-        (builder.result, builder.attrs) = (Some(result), attrs);
-        builder.survey();
+        let mut builder = Builder::new(module, choices, mix, id);
+        adopt_function(&mut builder);
         for _ in 0..ATTEMPTS {
-            builder.choices.next_record();
-            let mutation = builder.choices.weighted(MUTATIONS);
-            wanted -= usize::from(self.mutate(&mut builder, mutation).is_some());
             if wanted == 0 {
                 break;
             }
+            builder.choices.next_record();
+            let mutation = builder.choices.weighted(MUTATIONS);
+            wanted -= usize::from(self.mutate(&mut builder, mutation).is_some());
         }
-        builder.install(id);
+        builder.install();
         id
     }
 
     /// Gives `None`, and leaves the function as it was, if there is nothing to work on.
-    fn mutate(&self, builder: &mut Builder, mutation: Mutation) -> Option<()> {
+    fn mutate(&self, b: &mut Builder, mutation: Mutation) -> Option<()> {
         match mutation {
-            Mutation::Flag => builder.toggle_flag(),
-            Mutation::Constant => builder.change_constant(),
-            Mutation::Operation => builder.change_operation(),
-            Mutation::Operand => builder.change_operand(),
-            Mutation::Commute => builder.commute(),
-            Mutation::Attribute => builder.change_attribute(),
-            Mutation::Metadata => builder.change_access(),
-            Mutation::Lanes => builder.change_mask(),
-            Mutation::AddUse => builder.add_use(),
-            Mutation::Insert => builder.insert_statements(),
-            Mutation::Bypass => builder.bypass(),
-            Mutation::Retype => builder.retype(),
-            Mutation::Vectorize => builder.vectorize(),
+            Mutation::Flag => toggle_flag(b),
+            Mutation::Constant => change_constant(b),
+            Mutation::Operation => change_operation(b),
+            Mutation::Operand => change_operand(b),
+            Mutation::Commute => commute(b),
+            Mutation::Attribute => change_attribute(b),
+            Mutation::Metadata => change_access(b),
+            Mutation::Lanes => change_mask(b),
+            Mutation::AddUse => add_use(b),
+            Mutation::Insert => insert_statements(b),
+            Mutation::Bypass => bypass(b),
+
             Mutation::Splice => {
-                let donor = &self.originals[builder.choices.below(self.originals.len())];
-                builder.splice(donor.body()?)
+                let donor = &self.originals[b.choices.below(self.originals.len())];
+                splice(b, donor.body()?)
             }
-            Mutation::WrapInLoop => builder.wrap_in_loop(),
-            Mutation::Guard => builder.make_conditional(false),
-            Mutation::AddSwitch => builder.make_conditional(true),
-            Mutation::Reroute => builder.reroute(),
-            Mutation::Clobber => builder.clobber(),
+            Mutation::WrapInLoop => wrap_in_loop(b),
+            Mutation::Guard => make_conditional(b, false),
+            Mutation::AddSwitch => make_conditional(b, true),
+            Mutation::Reroute => reroute(b),
+            Mutation::Clobber => clobber(b),
         }
     }
 }

@@ -2,172 +2,176 @@
 
 use misfold_ir::{Cfg, Dominators, GlobalKind, Inst, InstId, Op, Type, Value};
 
-use crate::builder::{Builder, is_numeric};
+use crate::builder::{Builder, Place, is_numeric};
+use crate::function::observe_unused;
 use crate::operation::Operation;
-use crate::shapes::Place;
 
 /// An instruction, and the index of one of its operands.
 pub(super) type Site = (InstId, usize);
 
-impl Builder<'_, '_> {
-    /// Takes the function's own types, constants and pointers as those to build on.
-    pub(super) fn survey(&mut self) {
-        let mut types: Vec<_> = self.body.args.iter().map(|arg| arg.ty.scalar()).collect();
-        for id in self.body.insts().collect::<Vec<_>>() {
-            let inst = &self.body[id];
-            types.push(inst.ty.scalar());
-            let constants = inst.operands.iter().filter_map(|&it| self.body.as_constant(it));
-            let lanes = constants.map(|it| it.parts().first().unwrap_or(it));
-            self.constants.extend(lanes.filter_map(|it| it.as_int()?.to_i128()));
-            if let Some((pointer, _)) = inst.access().filter(|it| self.ty(it.0) == Type::PTR) {
-                let is_store = matches!(inst.op, Op::Store(_));
-                self.survey_pointer(
-                    pointer,
-                    if is_store { self.ty(inst.operands[0]) } else { inst.ty },
-                );
-            }
-        }
-        let widths = types.iter().filter_map(|ty| ty.int_width()).filter(|&width| width > 1);
-        self.mix.width = self.choices.pick_any(widths).unwrap_or(self.mix.width);
-        self.mix.wide = self.mix.wide.max(self.mix.width + 1);
-        if let Some(&Type::Float(kind)) = types.iter().find(|ty| ty.is_float()) {
-            self.mix.float = kind;
-        }
-        let turn = self.choices.below(self.constants.len());
-        self.constants.rotate_left(turn);
-    }
-
-    fn survey_pointer(&mut self, pointer: Value, accessed: Type) {
-        let bits = self.module.layout.bit_size(accessed);
-        let is_cell =
-            is_numeric(accessed) && !accessed.is_vector() && matches!(bits, 8 | 16 | 32 | 64);
-        let cell = if is_cell { accessed } else { Type::I8 };
-        let global = self.body.as_global(pointer).map(|id| &self.module[id].kind);
-        let writable = !matches!(global, Some(GlobalKind::Variable(variable)) if variable.constant);
-        let (cells, private) =
-            if matches!(pointer, Value::Arg(_)) { (4, false) } else { (1, global.is_none()) };
-        if global.is_some() && !self.everywhere.contains(&pointer) {
-            self.everywhere.push(pointer);
-        }
-        self.mix.cell = cell;
-        let place = Place::new(pointer, cells * self.size_of(cell), 1, cell);
-        self.placed(pointer, Place { writable, private, ..place });
-    }
-
-    /// The instructions that the entry reaches.
-    fn live_insts(&self) -> Vec<InstId> {
-        let cfg = Cfg::new(&self.body);
-        let blocks = self.body.order.iter().filter(|&&block| cfg.is_reachable(block));
-        blocks.flat_map(|&block| self.body[block].insts()).copied().collect()
-    }
-
-    pub(super) fn pick_inst(&mut self, suits: impl Fn(&Self, &Inst) -> bool) -> Option<InstId> {
-        let mut options = self.live_insts();
-        options.retain(|&id| suits(self, &self.body[id]));
-        self.choices.pick_any(options.into_iter())
-    }
-
-    /// An operand that may hold any value of its type, and that `suits`.
-    pub(super) fn pick_site(
-        &mut self,
-        suits: impl Fn(&Self, &Inst, Value) -> bool,
-    ) -> Option<Site> {
-        let mut sites = self.free_sites();
-        sites.retain(|&(id, index)| suits(self, &self.body[id], self.body[id].operands[index]));
-        self.choices.pick_any(sites.into_iter())
-    }
-
-    pub(super) fn free_sites(&self) -> Vec<Site> {
-        let operands = |id: InstId| (0..self.body[id].operands.len()).map(move |index| (id, index));
-        let sites = self.live_insts().into_iter().flat_map(operands);
-        sites.filter(|&(id, index)| self.is_free(&self.body[id], index)).collect()
-    }
-
-    fn is_free(&self, inst: &Inst, index: usize) -> bool {
-        match &inst.op {
-            Op::Switch => index == 0,
-            // A field's number is part of the type.
-            Op::Gep { element, .. } => index < 2 || !has_struct(*element),
-            // What comes along an `invoke`'s edge cannot be computed before that.
-            Op::Phi => self
-                .body
-                .terminator(inst.blocks[index])
-                .is_some_and(|it| self.body[it].call().is_none()),
-            Op::Call(_) | Op::Invoke(_) => index < self.free_arguments(inst),
-            Op::Alloca { .. } | Op::LandingPad { .. } | Op::VaArg => false,
-            _ => true,
+/// Takes the function's own types, constants and pointers as those to build on.
+pub(super) fn adopt_function(b: &mut Builder) {
+    let mut types: Vec<_> = b.body.args.iter().map(|arg| arg.ty.scalar()).collect();
+    let mut integers = Vec::new();
+    for id in b.body.insts().collect::<Vec<_>>() {
+        let inst = &b.body[id];
+        types.push(inst.ty.scalar());
+        let constants = inst.operands.iter().filter_map(|&it| b.body.as_constant(it));
+        let lanes = constants.map(|it| it.parts().first().unwrap_or(it));
+        integers.extend(lanes.filter_map(|it| it.as_int()?.to_i128()));
+        if let Some((pointer, _)) = inst.access().filter(|it| b.ty(it.0) == Type::PTR) {
+            let is_store = matches!(inst.op, Op::Store(_));
+            adopt_pointer(b, pointer, if is_store { b.ty(inst.operands[0]) } else { inst.ty });
         }
     }
+    let widths = types.iter().filter_map(|ty| ty.int_width()).filter(|&width| width > 1);
+    b.mix.width = b.choices.pick_any(widths).unwrap_or(b.mix.width);
+    b.mix.wide = b.mix.wide.max(b.mix.width + 1);
+    if let Some(&Type::Float(kind)) = types.iter().find(|ty| ty.is_float()) {
+        b.mix.float = kind;
+    }
+    let turn = b.choices.below(integers.len());
+    integers.rotate_left(turn);
+    integers.into_iter().for_each(|value| _ = b.remember(value));
+}
 
-    /// How many of a call's arguments are free. Those of most intrinsics have rules of their own.
-    fn free_arguments(&self, call: &Inst) -> usize {
-        let Some(callee) = self.module.callee(&self.body, call) else { return 0 };
-        match (Operation::of(self.module, &self.body, call), callee.name().strip_prefix("llvm.")) {
-            (Some(operation), _) => operation.arity(),
-            (_, Some(name))
-                if name.starts_with("mem")
-                    && !name.contains("inline")
-                    && !name.contains("element") =>
-            {
-                3
-            }
-            (_, Some(name)) if !name.starts_with("vector.reduce.") && name != "assume" => 0,
-            _ if call.bundles().next().is_some() => 0,
-            _ => call.args().len(),
+fn adopt_pointer(b: &mut Builder, pointer: Value, accessed: Type) {
+    let bits = b.module.layout.bit_size(accessed);
+    let is_cell = is_numeric(accessed) && !accessed.is_vector() && matches!(bits, 8 | 16 | 32 | 64);
+    let cell = if is_cell { accessed } else { Type::I8 };
+    let global = b.body.as_global(pointer).map(|id| &b.module[id].kind);
+    let writable = !matches!(global, Some(GlobalKind::Variable(variable)) if variable.constant);
+    let (cells, private) =
+        if matches!(pointer, Value::Arg(_)) { (4, false) } else { (1, global.is_none()) };
+    if global.is_some() && b.known_place(pointer).is_none() {
+        b.offer(pointer);
+    }
+    b.mix.cell = cell;
+    let place = Place::new(pointer, cells * b.size_of(cell), 1, cell);
+    b.placed(pointer, Place { writable, private, ..place });
+}
+
+/// The instructions that the entry reaches.
+fn live_insts(b: &Builder) -> Vec<InstId> {
+    let cfg = Cfg::new(&b.body);
+    let blocks = b.body.order.iter().filter(|&&block| cfg.is_reachable(block));
+    blocks.flat_map(|&block| b.body[block].insts()).copied().collect()
+}
+
+pub(super) fn pick_inst(
+    b: &mut Builder,
+    suits: impl Fn(&Builder, &Inst) -> bool,
+) -> Option<InstId> {
+    let mut options = live_insts(b);
+    options.retain(|&id| suits(b, &b.body[id]));
+    b.choices.pick_any(options.into_iter())
+}
+
+/// An operand that may hold any value of its type, and that `suits`.
+pub(super) fn pick_site(
+    b: &mut Builder,
+    suits: impl Fn(&Builder, &Inst, Value) -> bool,
+) -> Option<Site> {
+    let mut sites = free_sites(b);
+    sites.retain(|&(id, index)| suits(b, &b.body[id], b.body[id].operands[index]));
+    b.choices.pick_any(sites.into_iter())
+}
+
+pub(super) fn free_sites(b: &Builder) -> Vec<Site> {
+    let operands = |id: InstId| (0..b.body[id].operands.len()).map(move |index| (id, index));
+    let sites = live_insts(b).into_iter().flat_map(operands);
+    sites.filter(|&(id, index)| is_free(b, &b.body[id], index)).collect()
+}
+
+fn is_free(b: &Builder, inst: &Inst, index: usize) -> bool {
+    match &inst.op {
+        Op::Switch => index == 0,
+        // A field's number is part of the type.
+        Op::Gep { element, .. } => index < 2 || !has_struct(*element),
+        // What comes along an `invoke`'s edge cannot be computed before that.
+        Op::Phi => {
+            b.body.terminator(inst.blocks[index]).is_some_and(|it| b.body[it].call().is_none())
         }
+        Op::Call(_) | Op::Invoke(_) => index < free_arguments(b, inst),
+        Op::Alloca { .. } | Op::LandingPad { .. } | Op::VaArg => false,
+        _ => true,
     }
+}
 
-    pub(super) fn operand_at(&self, (inst, index): Site) -> Value {
-        self.body[inst].operands[index]
-    }
-
-    /// Sets an operand. A phi's entries for one block change together.
-    pub(super) fn set_operand(&mut self, (id, index): Site, value: Value) {
-        let inst = &mut self.body[id];
-        inst.operands[index] = value;
-        if inst.op == Op::Phi {
-            let entries = inst.operands.iter_mut().zip(&inst.blocks);
-            entries
-                .filter(|it| *it.1 == inst.blocks[index])
-                .for_each(|(operand, _)| *operand = value);
+/// How many of a call's arguments are free. Those of most intrinsics have rules of their own.
+fn free_arguments(b: &Builder, call: &Inst) -> usize {
+    let Some(callee) = b.module.callee(&b.body, call) else { return 0 };
+    match (Operation::of(b.module, &b.body, call), callee.name().strip_prefix("llvm.")) {
+        (Some(operation), _) => operation.arity(),
+        (_, Some(name))
+            if name.starts_with("mem") && !name.contains("inline") && !name.contains("element") =>
+        {
+            3
         }
+        (_, Some(name)) if !name.starts_with("vector.reduce.") && name != "assume" => 0,
+        _ if call.bundles().next().is_some() => 0,
+        _ => call.args().len(),
     }
+}
 
-    /// Replaces an operand with what `compute` makes of it, just before it is needed.
-    pub(super) fn rewrite(&mut self, site: Site, compute: impl FnOnce(&mut Self, Value) -> Value) {
-        let (inst, old) = (&self.body[site.0], self.operand_at(site));
-        let along = (inst.op == Op::Phi).then(|| self.body.terminator(inst.blocks[site.1]));
-        let new = self.before(along.flatten().unwrap_or(site.0), |this| {
-            let new = compute(this, old);
-            this.waiting.retain(|&value| value != new);
-            new
-        });
-        self.set_operand(site, new);
+pub(super) fn operand_at(b: &Builder, (inst, index): Site) -> Value {
+    b.body[inst].operands[index]
+}
+
+/// Sets an operand. A phi's entries for one block change together.
+pub(super) fn set_operand(b: &mut Builder, (id, index): Site, value: Value) {
+    let inst = &mut b.body[id];
+    inst.operands[index] = value;
+    if inst.op == Op::Phi {
+        let entries = inst.operands.iter_mut().zip(&inst.blocks);
+        entries.filter(|it| *it.1 == inst.blocks[index]).for_each(|(operand, _)| *operand = value);
     }
+}
 
-    /// Lets `emit` write, and even branch, just before `anchor`, which is not a phi or a pad.
-    /// What it leaves unused is observed.
-    pub(super) fn before<T>(&mut self, anchor: InstId, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let (block, index) = self.body.position(anchor).expect("the anchor is in the function");
-        let cfg = Cfg::new(&self.body);
-        let mut above: Vec<_> = Dominators::new(&cfg).ancestors(block).collect();
-        above.reverse();
-        let rest = self.body.create_block("");
-        self.body.move_tail(block, index, Some(rest));
+/// Replaces an operand with what `compute` makes of it, just before it is needed.
+pub(super) fn rewrite(
+    b: &mut Builder,
+    site: Site,
+    compute: impl FnOnce(&mut Builder, Value) -> Value,
+) {
+    let (inst, old) = (&b.body[site.0], operand_at(b, site));
+    let along = (inst.op == Op::Phi).then(|| b.body.terminator(inst.blocks[site.1]));
+    let new = insert_before(b, along.flatten().unwrap_or(site.0), |b| {
+        let new = compute(b, old);
+        b.mark_used(new);
+        new
+    });
+    set_operand(b, site, new);
+}
 
-        let insts = above.iter().flat_map(|&block| self.body[block].insts());
-        let is_value = |inst: &Inst| inst.ty != Type::Void && !inst.op.is_terminator();
-        self.scope = insts.filter(|&&id| is_value(&self.body[id])).map(|&id| id.into()).collect();
-        (self.block, self.mix.statements) = (block, 3);
-        let result = emit(self);
+/// Lets `emit` write, and even branch, just before `anchor`, which is not a phi or a pad.
+/// What it leaves unused is observed.
+pub(super) fn insert_before<T>(
+    b: &mut Builder,
+    anchor: InstId,
+    emit: impl FnOnce(&mut Builder) -> T,
+) -> T {
+    let (block, index) = b.body.position(anchor).expect("the anchor is in the function");
+    let cfg = Cfg::new(&b.body);
+    let mut above: Vec<_> = Dominators::new(&cfg).ancestors(block).collect();
+    above.reverse();
+    let rest = b.body.create_block("");
+    b.body.move_tail(block, index, Some(rest));
 
-        self.body.move_tail(rest, 0, Some(self.block));
-        for successor in self.body.successors(self.block).to_vec() {
-            self.body.rename_incoming(successor, block, self.block);
-        }
-        self.observe_unused();
-        result
+    let insts = above.iter().flat_map(|&block| b.body[block].insts());
+    let is_value = |inst: &Inst| inst.ty != Type::Void && !inst.op.is_terminator();
+    let scope = insts.filter(|&&id| is_value(&b.body[id])).map(|&id| id.into()).collect();
+    b.resume(block, scope);
+    b.mix.statements = 3;
+    let result = emit(b);
+
+    let end = b.block();
+    b.body.move_tail(rest, 0, Some(end));
+    for successor in b.body.successors(end).to_vec() {
+        b.body.rename_incoming(successor, block, end);
     }
+    observe_unused(b);
+    result
 }
 
 /// Whether other instructions may come just before `inst`.

@@ -2,260 +2,267 @@
 
 use misfold_ir::{BinaryOp, CastOp, Constant, Inst, InstId, Int, Op, Type, Value};
 
-use super::sites::is_anchor;
+use super::sites::{
+    free_sites, insert_before, is_anchor, operand_at, pick_inst, pick_site, rewrite, set_operand,
+};
+use crate::annotations::float_classes;
 use crate::builder::{Builder, is_numeric, width_of};
-use crate::operation::{Form, Operation};
+use crate::constants::{lanes_of, power_of_two, relative, scalar_constant, some_constant};
+use crate::operands::{partner_of, pick, resize};
+use crate::operation::{Form, Operation, apply, sibling_of};
+use crate::shapes::calls::use_of;
+use crate::shapes::memory::{store, transfer};
+use crate::shapes::places::{pointer_parameter, writable};
+use crate::shapes::scalars::{arithmetic, connective, freeze, select};
+use crate::shapes::some_statements;
 
-impl Builder<'_, '_> {
-    pub(super) fn change_constant(&mut self) -> Option<()> {
-        if self.choices.chance(15) && self.change_immediate().is_some() {
-            return Some(());
-        }
-        let is_constant =
-            |this: &Self, it| this.body.as_constant(it).is_some() && is_numeric(this.ty(it));
-        let site = self.pick_site(|this, _, operand| is_constant(this, operand))?;
-        let old = self.operand_at(site);
-        let new = self.varied(&self.body.as_constant(old)?.clone());
-        let new = self.body.constant(new);
-        let sites = if self.choices.chance(25) { self.free_sites() } else { vec![site] };
-        for site in sites {
-            if self.operand_at(site) == old {
-                self.set_operand(site, new);
-            }
-        }
-        (new != old).then_some(())
+pub(super) fn change_constant(b: &mut Builder) -> Option<()> {
+    if b.choices.chance(15) && change_immediate(b).is_some() {
+        return Some(());
     }
-
-    /// A constant near `old`, or any other of its type.
-    fn varied(&mut self, old: &Constant) -> Constant {
-        let ty = old.ty();
-        match old {
-            Constant::Aggregate(_, lanes) if self.choices.coin() => {
-                let (index, mut new) = (self.choices.below(lanes.len()), old.clone());
-                new.parts_mut()[index] = match self.choices.below(4) {
-                    0 => Constant::Poison(ty.scalar()),
-                    1 => lanes[self.choices.below(lanes.len())].clone(),
-                    _ => self.varied(&lanes[index]),
-                };
-                new
-            }
-            Constant::Aggregate(_, lanes) => Constant::splat(ty, self.varied(&lanes[0])),
-            Constant::Int(int) if self.choices.chance(60) => Constant::Int(self.near(int)),
-            Constant::Float(kind, bits) if kind.bits() <= 64 && self.choices.chance(30) => {
-                let sign = 1 << (kind.bits() - 1);
-                let options = [bits ^ sign, bits ^ sign, bits + 1, bits.wrapping_sub(1)];
-                Constant::Float(*kind, self.choices.pick(&options) & (2 * sign - 1))
-            }
-            _ if self.choices.chance(3) => Constant::Poison(ty),
-            _ => self.lanes_of(ty, true, |this| this.scalar_constant(ty.scalar())),
+    let is_constant = |b: &Builder, it| b.body.as_constant(it).is_some() && is_numeric(b.ty(it));
+    let site = pick_site(b, |b, _, operand| is_constant(b, operand))?;
+    let old = operand_at(b, site);
+    let new = varied(b, &b.body.as_constant(old)?.clone());
+    let new = b.body.constant(new);
+    let sites = if b.choices.chance(25) { free_sites(b) } else { vec![site] };
+    for site in sites {
+        if operand_at(b, site) == old {
+            set_operand(b, site, new);
         }
     }
+    (new != old).then_some(())
+}
 
-    pub(super) fn near(&mut self, int: &Int) -> Int {
-        let (width, old) = (int.width(), int.to_i128().unwrap_or(0));
-        let new = match self.choices.below(8) {
-            0 | 1 => old.wrapping_add(self.choices.pick(&[1, -1, 1, -1, 2, -2, 8, -8])),
-            2 => old ^ self.power_of_two(width),
-            _ => self.relative(old, width),
-        };
-        Int::signed(width, self.remember(new))
-    }
-
-    /// Changes a constant that must stay one: a switch's case, or an intrinsic's last argument.
-    fn change_immediate(&mut self) -> Option<()> {
-        let form = |this: &Self, inst: &Inst| match Operation::of(this.module, &this.body, inst) {
-            Some(Operation::Intrinsic(intrinsic)) => Some(intrinsic.form),
-            _ => None,
-        };
-        let id = self.pick_inst(|this, inst| {
-            inst.op == Op::Switch && inst.operands.len() > 1
-                || matches!(form(this, inst), Some(Form::Edged | Form::Class))
-        })?;
-        let inst = self.body[id].clone();
-        let index =
-            if inst.op == Op::Switch { 1 + self.choices.below(inst.operands.len() - 1) } else { 1 };
-        let old = self.body.as_int(inst.operands[index])?.clone();
-        let new = match form(self, &inst) {
-            Some(Form::Edged) => Int::new(1, old.is_zero().into()),
-            Some(_) if self.choices.coin() => Int::new(32, self.float_classes().into()),
-            Some(_) => Int::new(
-                32,
-                old.to_u128()? ^ self.choices.pick(&[3, 4, 8, 16, 32, 64, 128, 256, 512]),
-            ),
-            None => self.near(&old),
-        };
-        let new = self.body.constant(Constant::Int(new));
-        (!inst.operands.contains(&new)).then(|| self.body[id].operands[index] = new)
-    }
-
-    pub(super) fn change_operation(&mut self) -> Option<()> {
-        let id = self.pick_inst(|this, inst| {
-            Operation::of(this.module, &this.body, inst).is_some()
-                || matches!(inst.op, Op::Cast(cast) if other_signedness(cast).is_some())
-                || this.as_connective(inst).is_some()
-        })?;
-        let inst = self.body[id].clone();
-        let operation = Operation::of(self.module, &self.body, &inst);
-        let op = match (&inst.op, self.as_connective(&inst)) {
-            (&Op::Cast(cast), _) => Op::Cast(other_signedness(cast)?),
-            (_, Some((op, operands))) if operation.is_none() || self.choices.coin() => {
-                return self
-                    .replace(id, |this| this.connective(op, inst.op != Op::Select, operands));
-            }
-            _ => match self.sibling(operation?, self.ty(inst.operands[0])) {
-                sibling if Some(sibling) == operation => return None,
-                Operation::Binary(op) => Op::Binary(op),
-                Operation::ICmp(predicate) => Op::ICmp(predicate),
-                Operation::FCmp(predicate) => Op::FCmp(predicate),
-                sibling => {
-                    return self.replace(id, |this| {
-                        this.apply(sibling, &inst.operands[..sibling.arity()])
-                    });
-                }
-            },
-        };
-        self.body[id].flags &= op.allowed_flags(inst.ty, self.module.dialect);
-        self.body[id].attachments.clear();
-        self.body[id].op = op;
-        Some(())
-    }
-
-    /// The `and` or the `or` of conditions that `inst` is, as an opcode or as a `select`.
-    fn as_connective(&self, inst: &Inst) -> Option<(BinaryOp, [Value; 2])> {
-        let is =
-            |value, truth| self.body.as_constant(value) == Some(&Constant::int(inst.ty, truth));
-        match (&inst.op, &inst.operands[..]) {
-            (_, &[first, ..]) if width_of(inst.ty) != 1 || self.ty(first) != inst.ty => None,
-            (&Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[a, b]) => Some((op, [a, b])),
-            (Op::Select, &[a, b, no]) if is(no, 0) => Some((BinaryOp::And, [a, b])),
-            (Op::Select, &[a, yes, b]) if is(yes, 1) => Some((BinaryOp::Or, [a, b])),
-            _ => None,
-        }
-    }
-
-    /// Replaces an instruction with the integer or the value of its type that `compute` gives.
-    fn replace(&mut self, id: InstId, compute: impl FnOnce(&mut Self) -> Value) -> Option<()> {
-        let new = self.before(id, |this| {
-            let new = compute(this);
-            let new = this.resize(new, this.body[id].ty);
-            this.waiting.clear();
+/// A constant near `old`, or any other of its type.
+fn varied(b: &mut Builder, old: &Constant) -> Constant {
+    let ty = old.ty();
+    match old {
+        Constant::Aggregate(_, lanes) if b.choices.coin() => {
+            let (index, mut new) = (b.choices.below(lanes.len()), old.clone());
+            new.parts_mut()[index] = match b.choices.below(4) {
+                0 => Constant::Poison(ty.scalar()),
+                1 => lanes[b.choices.below(lanes.len())].clone(),
+                _ => varied(b, &lanes[index]),
+            };
             new
-        });
-        self.body.replace_uses(id.into(), new);
-        self.body.remove(id);
-        Some(())
+        }
+        Constant::Aggregate(_, lanes) => Constant::splat(ty, varied(b, &lanes[0])),
+        Constant::Int(int) if b.choices.chance(60) => Constant::Int(near(b, int)),
+        Constant::Float(kind, bits) if kind.bits() <= 64 && b.choices.chance(30) => {
+            let sign = 1 << (kind.bits() - 1);
+            let options = [bits ^ sign, bits ^ sign, bits + 1, bits.wrapping_sub(1)];
+            Constant::Float(*kind, b.choices.pick(&options) & (2 * sign - 1))
+        }
+        _ if b.choices.chance(3) => Constant::Poison(ty),
+        _ => lanes_of(b, ty, true, |b| scalar_constant(b, ty.scalar())),
     }
+}
 
-    pub(super) fn change_operand(&mut self) -> Option<()> {
-        let site = self.pick_site(|this, _, operand| {
-            is_numeric(this.ty(operand)) || this.ty(operand) == Type::PTR
-        })?;
-        self.rewrite(site, |this, old| match this.ty(old) {
-            Type::PTR => this.other_pointer(old),
-            ty if this.choices.chance(25) => this.constant(ty),
-            _ => this.partner(old),
-        });
-        Some(())
+pub(super) fn near(b: &mut Builder, int: &Int) -> Int {
+    let (width, old) = (int.width(), int.to_i128().unwrap_or(0));
+    let new = match b.choices.below(8) {
+        0 | 1 => old.wrapping_add(b.choices.pick(&[1, -1, 1, -1, 2, -2, 8, -8])),
+        2 => old ^ power_of_two(b, width),
+        _ => relative(b, old, width),
+    };
+    Int::signed(width, b.remember(new))
+}
+
+/// Changes a constant that must stay one: a switch's case, or an intrinsic's last argument.
+fn change_immediate(b: &mut Builder) -> Option<()> {
+    let form = |b: &Builder, inst: &Inst| match Operation::of(b.module, &b.body, inst) {
+        Some(Operation::Intrinsic(intrinsic)) => Some(intrinsic.form),
+        _ => None,
+    };
+    let id = pick_inst(b, |b, inst| {
+        inst.op == Op::Switch && inst.operands.len() > 1
+            || matches!(form(b, inst), Some(Form::Edged | Form::Class))
+    })?;
+    let inst = b.body[id].clone();
+    let index =
+        if inst.op == Op::Switch { 1 + b.choices.below(inst.operands.len() - 1) } else { 1 };
+    let old = b.body.as_int(inst.operands[index])?.clone();
+    let new = match form(b, &inst) {
+        Some(Form::Edged) => Int::new(1, old.is_zero().into()),
+        Some(_) if b.choices.coin() => Int::new(32, float_classes(b).into()),
+        Some(_) => {
+            Int::new(32, old.to_u128()? ^ b.choices.pick(&[3, 4, 8, 16, 32, 64, 128, 256, 512]))
+        }
+        None => near(b, &old),
+    };
+    let new = b.body.constant(Constant::Int(new));
+    (!inst.operands.contains(&new)).then(|| b.body[id].operands[index] = new)
+}
+
+pub(super) fn change_operation(b: &mut Builder) -> Option<()> {
+    let id = pick_inst(b, |b, inst| {
+        Operation::of(b.module, &b.body, inst).is_some()
+            || matches!(inst.op, Op::Cast(cast) if other_signedness(cast).is_some())
+            || as_connective(b, inst).is_some()
+    })?;
+    let inst = b.body[id].clone();
+    let operation = Operation::of(b.module, &b.body, &inst);
+    let op = match (&inst.op, as_connective(b, &inst)) {
+        (&Op::Cast(cast), _) => Op::Cast(other_signedness(cast)?),
+        (_, Some((op, operands))) if operation.is_none() || b.choices.coin() => {
+            return replace_inst(b, id, |b| connective(b, op, inst.op != Op::Select, operands));
+        }
+        _ => match sibling_of(b, operation?, b.ty(inst.operands[0])) {
+            sibling if Some(sibling) == operation => return None,
+            Operation::Binary(op) => Op::Binary(op),
+            Operation::ICmp(predicate) => Op::ICmp(predicate),
+            Operation::FCmp(predicate) => Op::FCmp(predicate),
+            sibling => {
+                return replace_inst(b, id, |b| {
+                    apply(b, sibling, &inst.operands[..sibling.arity()])
+                });
+            }
+        },
+    };
+    b.body[id].flags &= op.allowed_flags(inst.ty, b.module.dialect);
+    b.body[id].attachments.clear();
+    b.body[id].op = op;
+    Some(())
+}
+
+/// The `and` or the `or` of conditions that `inst` is, as an opcode or as a `select`.
+fn as_connective(b: &Builder, inst: &Inst) -> Option<(BinaryOp, [Value; 2])> {
+    let is = |value, truth| b.body.as_constant(value) == Some(&Constant::int(inst.ty, truth));
+    match (&inst.op, &inst.operands[..]) {
+        (_, &[first, ..]) if width_of(inst.ty) != 1 || b.ty(first) != inst.ty => None,
+        (&Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[first, second]) => {
+            Some((op, [first, second]))
+        }
+        (Op::Select, &[first, second, no]) if is(no, 0) => Some((BinaryOp::And, [first, second])),
+        (Op::Select, &[first, yes, second]) if is(yes, 1) => Some((BinaryOp::Or, [first, second])),
+        _ => None,
     }
+}
 
-    pub(super) fn other_pointer(&mut self, pointer: Value) -> Value {
-        let other = self.pick(|this, it| it != pointer && this.ty(it) == Type::PTR);
-        other.unwrap_or_else(|| self.pointer_parameter(self.mix.cell, true))
-    }
+/// Replaces an instruction with the integer or the value of its type that `compute` gives.
+fn replace_inst(
+    b: &mut Builder,
+    id: InstId,
+    compute: impl FnOnce(&mut Builder) -> Value,
+) -> Option<()> {
+    let new = insert_before(b, id, |b| {
+        let new = compute(b);
+        let new = resize(b, new, b.body[id].ty);
+        b.take_unused();
+        new
+    });
+    b.body.replace_uses(id.into(), new);
+    b.body.remove(id);
+    Some(())
+}
 
-    /// Swaps two operands, the arms of a `select`, or the targets of a branch.
-    pub(super) fn commute(&mut self) -> Option<()> {
-        let id = self.pick_inst(|this, inst| {
-            let operation = Operation::of(this.module, &this.body, inst);
-            operation.is_some_and(|it| it.arity() > 1)
-                || matches!(inst.op, Op::Select | Op::Shuffle(_))
-                || inst.op == Op::Br && inst.blocks.len() == 2
-        })?;
-        let keeps_meaning = self.choices.coin();
-        let inst = &mut self.body[id];
-        match &mut inst.op {
-            Op::Br => inst.blocks.swap(0, 1),
-            Op::Select => inst.operands.swap(1, 2),
-            op => {
-                inst.operands.swap(0, 1);
-                match op {
-                    Op::ICmp(predicate) if keeps_meaning => *predicate = predicate.swapped(),
-                    Op::FCmp(predicate) if keeps_meaning => *predicate = predicate.swapped(),
-                    _ => {}
-                }
+pub(super) fn change_operand(b: &mut Builder) -> Option<()> {
+    let site =
+        pick_site(b, |b, _, operand| is_numeric(b.ty(operand)) || b.ty(operand) == Type::PTR)?;
+    rewrite(b, site, |b, old| match b.ty(old) {
+        Type::PTR => other_pointer(b, old),
+        ty if b.choices.chance(25) => some_constant(b, ty),
+        _ => partner_of(b, old),
+    });
+    Some(())
+}
+
+pub(super) fn other_pointer(b: &mut Builder, pointer: Value) -> Value {
+    let other = pick(b, |b, it| it != pointer && b.ty(it) == Type::PTR);
+    other.unwrap_or_else(|| pointer_parameter(b, b.mix.cell, true))
+}
+
+/// Swaps two operands, the arms of a `select`, or the targets of a branch.
+pub(super) fn commute(b: &mut Builder) -> Option<()> {
+    let id = pick_inst(b, |b, inst| {
+        let operation = Operation::of(b.module, &b.body, inst);
+        operation.is_some_and(|it| it.arity() > 1)
+            || matches!(inst.op, Op::Select | Op::Shuffle(_))
+            || inst.op == Op::Br && inst.blocks.len() == 2
+    })?;
+    let keeps_meaning = b.choices.coin();
+    let inst = &mut b.body[id];
+    match &mut inst.op {
+        Op::Br => inst.blocks.swap(0, 1),
+        Op::Select => inst.operands.swap(1, 2),
+        op => {
+            inst.operands.swap(0, 1);
+            match op {
+                Op::ICmp(predicate) if keeps_meaning => *predicate = predicate.swapped(),
+                Op::FCmp(predicate) if keeps_meaning => *predicate = predicate.swapped(),
+                _ => {}
             }
         }
-        Some(())
     }
+    Some(())
+}
 
-    pub(super) fn change_mask(&mut self) -> Option<()> {
-        let id =
-            self.pick_inst(|_, inst| matches!(inst.op, Op::Shuffle(_)) && !inst.ty.is_scalable())?;
-        let sources = 2 * self.ty(self.body[id].operands[0]).member_count() as usize;
-        let index = self.choices.below(self.body[id].ty.member_count() as usize);
-        let source = self.choices.below(sources) as u32;
-        let lane = (!self.since(17) || !self.choices.chance(25)).then_some(source);
-        let Op::Shuffle(mask) = &mut self.body[id].op else { return None };
-        (std::mem::replace(&mut mask[index], lane) != lane).then_some(())
-    }
+pub(super) fn change_mask(b: &mut Builder) -> Option<()> {
+    let id = pick_inst(b, |_, inst| matches!(inst.op, Op::Shuffle(_)) && !inst.ty.is_scalable())?;
+    let sources = 2 * b.ty(b.body[id].operands[0]).member_count() as usize;
+    let index = b.choices.below(b.body[id].ty.member_count() as usize);
+    let source = b.choices.below(sources) as u32;
+    let lane = (!b.since(17) || !b.choices.chance(25)).then_some(source);
+    let Op::Shuffle(mask) = &mut b.body[id].op else { return None };
+    (std::mem::replace(&mut mask[index], lane) != lane).then_some(())
+}
 
-    pub(super) fn add_use(&mut self) -> Option<()> {
-        let site =
-            self.pick_site(|this, _, it| it.as_inst().is_some() && is_numeric(this.ty(it)))?;
-        self.rewrite(site, |this, value| {
-            let call = this.observation(value);
-            this.emit(call);
-            value
-        });
-        Some(())
-    }
+pub(super) fn add_use(b: &mut Builder) -> Option<()> {
+    let site = pick_site(b, |b, _, it| it.as_inst().is_some() && is_numeric(b.ty(it)))?;
+    rewrite(b, site, |b, value| {
+        let call = use_of(b, value);
+        b.emit(call);
+        value
+    });
+    Some(())
+}
 
-    pub(super) fn insert_statements(&mut self) -> Option<()> {
-        let Some(site) = self.pick_site(|this, _, operand| is_numeric(this.ty(operand))) else {
-            let anchor = self.pick_inst(|_, inst| is_anchor(inst))?;
-            self.before(anchor, |this| this.some_statements(1, 2));
-            return Some(());
-        };
-        self.rewrite(site, |this, old| match this.choices.below(10) {
-            0..3 => this.arithmetic(old),
-            3 => this.select(old),
-            4 => this.freeze(old),
-            _ => {
-                this.waiting.push(old);
-                this.some_statements(1, 2);
-                this.waiting.retain(|&value| value != old);
-                let is_like = |&it: &Value| this.ty(it) == this.ty(old) && this.is_available(it);
-                this.waiting.iter().copied().rfind(is_like).unwrap_or(old)
-            }
-        });
-        Some(())
-    }
-
-    pub(super) fn bypass(&mut self) -> Option<()> {
-        let stand_ins = |this: &Self, inst: &Inst| -> Vec<Value> {
-            let operands = if inst.call().is_some() { inst.args() } else { &inst.operands };
-            operands.iter().copied().filter(|&it| this.ty(it) == inst.ty).collect()
-        };
-        let id = self.pick_inst(|this, inst| match inst.op {
-            Op::Store(_) => true,
-            _ => is_anchor(inst) && !inst.op.is_terminator() && !stand_ins(this, inst).is_empty(),
-        })?;
-        if let Some(stand_in) = self.choices.pick_any(stand_ins(self, &self.body[id]).into_iter()) {
-            self.body.replace_uses(id.into(), stand_in);
+pub(super) fn insert_statements(b: &mut Builder) -> Option<()> {
+    let Some(site) = pick_site(b, |b, _, operand| is_numeric(b.ty(operand))) else {
+        let anchor = pick_inst(b, |_, inst| is_anchor(inst))?;
+        insert_before(b, anchor, |b| some_statements(b, 1, 2));
+        return Some(());
+    };
+    rewrite(b, site, |b, old| match b.choices.below(10) {
+        0..3 => arithmetic(b, old),
+        3 => select(b, old),
+        4 => freeze(b, old),
+        _ => {
+            b.mark_unused(old);
+            some_statements(b, 1, 2);
+            b.mark_used(old);
+            let is_like = |&it: &Value| b.ty(it) == b.ty(old) && b.is_available(it);
+            b.unused().iter().copied().rfind(is_like).unwrap_or(old)
         }
-        self.body.remove(id);
-        Some(())
-    }
+    });
+    Some(())
+}
 
-    /// Writes to memory just before a load, so between it and any earlier one.
-    pub(super) fn clobber(&mut self) -> Option<()> {
-        let load = self.pick_inst(|_, inst| matches!(inst.op, Op::Load(_)))?;
-        self.before(load, |this| {
-            let pointer = this.writable();
-            if this.choices.chance(80) { this.store(pointer) } else { this.transfer(pointer) }
-        });
-        Some(())
+pub(super) fn bypass(b: &mut Builder) -> Option<()> {
+    let stand_ins = |b: &Builder, inst: &Inst| -> Vec<Value> {
+        let operands = if inst.call().is_some() { inst.args() } else { &inst.operands };
+        operands.iter().copied().filter(|&it| b.ty(it) == inst.ty).collect()
+    };
+    let id = pick_inst(b, |b, inst| match inst.op {
+        Op::Store(_) => true,
+        _ => is_anchor(inst) && !inst.op.is_terminator() && !stand_ins(b, inst).is_empty(),
+    })?;
+    if let Some(stand_in) = b.choices.pick_any(stand_ins(b, &b.body[id]).into_iter()) {
+        b.body.replace_uses(id.into(), stand_in);
     }
+    b.body.remove(id);
+    Some(())
+}
+
+/// Writes to memory just before a load, so between it and any earlier one.
+pub(super) fn clobber(b: &mut Builder) -> Option<()> {
+    let load = pick_inst(b, |_, inst| matches!(inst.op, Op::Load(_)))?;
+    insert_before(b, load, |b| {
+        let pointer = writable(b);
+        if b.choices.chance(80) { store(b, pointer) } else { transfer(b, pointer) }
+    });
+    Some(())
 }
 
 fn other_signedness(cast: CastOp) -> Option<CastOp> {

@@ -5,111 +5,113 @@
 
 use misfold_ir::{BinaryOp, CastOp, Constant, Op, Type, Value};
 
-use super::Place;
-use crate::builder::Builder;
-use crate::operation::Operation;
+use super::memory::choose_pointer;
+use super::places::pointer_parameter;
+use crate::annotations::flagged;
+use crate::builder::{Builder, Place};
+use crate::constants::some_constant;
+use crate::operands::{pick, resize, some_value, value_or_constant};
+use crate::operation::{Operation, apply, apply_to, some_comparison};
 
-impl Builder<'_, '_> {
-    pub fn address_arithmetic(&mut self) {
-        let base = self.visible_pointer();
-        let first = self.wild_gep(base);
-        let is_offset = self.body.as_constant(self.places[&base].root) == Some(&Constant::Null(0));
-        match self.choices.below(10) {
-            0..8 if is_offset => drop(self.address_bits(first)),
-            0 | 1 => {}
-            2 => drop(self.masked_pointer(first)),
-            3..6 => drop(self.wild_gep(first)),
-            use_ => {
-                let second = if self.choices.chance(35) { base } else { self.wild_gep(base) };
-                self.relate(use_, [first, second]);
-            }
+pub fn address_arithmetic(b: &mut Builder) {
+    let base = visible_pointer(b);
+    let first = any_gep(b, base);
+    let is_offset = b.body.as_constant(b.place(base).root) == Some(&Constant::Null(0));
+    match b.choices.below(10) {
+        0..8 if is_offset => drop(address_bits(b, first)),
+        0 | 1 => {}
+        2 => drop(masked_pointer(b, first)),
+        3..6 => drop(any_gep(b, first)),
+        use_ => {
+            let second = if b.choices.chance(35) { base } else { any_gep(b, base) };
+            relate(b, use_, [first, second]);
         }
     }
+}
 
-    fn relate(&mut self, how: usize, pair: [Value; 2]) {
-        match how {
-            6 | 7 => {
-                let comparison = self.comparison(Type::PTR);
-                self.apply(comparison, &pair);
-            }
-            8 => {
-                let first = self.address_bits(pair[0]);
-                let second = self.plain(Op::Cast(CastOp::PtrToInt), self.ty(first), &[pair[1]]);
-                self.apply(Operation::Binary(BinaryOp::Sub), &[first, second]);
-            }
-            _ => drop(self.choose_pointer(pair)),
+fn relate(b: &mut Builder, how: usize, pair: [Value; 2]) {
+    match how {
+        6 | 7 => {
+            let comparison = some_comparison(b, Type::PTR);
+            apply(b, comparison, &pair);
         }
-    }
-
-    /// Null, or a pointer whose address the caller could know.
-    fn visible_pointer(&mut self) -> Value {
-        let visible = self.pick(|this, it| this.places.get(&it).is_some_and(|it| !it.private));
-        match visible {
-            _ if self.is_callee || self.choices.chance(30) => {
-                let null = self.body.constant(Constant::Null(0));
-                self.placed(null, Place::new(null, 0, 1, Type::I8))
-            }
-            Some(pointer) => pointer,
-            None => self.pointer_parameter(self.mix.cell, true),
+        8 => {
+            let first = address_bits(b, pair[0]);
+            let second = b.plain(Op::Cast(CastOp::PtrToInt), b.ty(first), &[pair[1]]);
+            apply(b, Operation::Binary(BinaryOp::Sub), &[first, second]);
         }
+        _ => drop(choose_pointer(b, pair)),
     }
+}
 
-    /// `pointer` as an integer, which often has the type of the index that led to it.
-    fn address_bits(&mut self, pointer: Value) -> Value {
-        let last = self.body.definition(pointer).and_then(|gep| gep.operands.last());
-        let index = last.map(|&index| self.ty(index)).filter(|ty| ty.is_int());
-        let (usual, own) = (self.index_type(), Type::Int(self.mix.width));
-        let ty = self.choices.pick(&[usual, Type::I64, own]);
-        let ty = index.filter(|_| self.choices.coin()).unwrap_or(ty);
-        self.plain(Op::Cast(CastOp::PtrToInt), ty, &[pointer])
-    }
-
-    fn masked_pointer(&mut self, pointer: Value) -> Value {
-        let ty = self.index_type();
-        let mask = match self.choices.chance(70) {
-            true => self.body.int(ty, -1 << self.choices.below(6)),
-            false => self.value_or_constant(ty),
-        };
-        let call = self.call_to("llvm.ptrmask", Type::PTR, &[pointer, mask]);
-        let masked = self.emit(call);
-        self.placed(masked, self.places[&pointer].astray())
-    }
-
-    fn wild_gep(&mut self, base: Value) -> Value {
-        let scalars =
-            [Type::I8, Type::I8, Type::I8, Type::I32, Type::I16, Type::I64, Type::Int(24)];
-        let scalar = self.choices.pick(&scalars);
-        let last = self.wild_index();
-        let (element, operands) = match self.choices.below(8) {
-            0..5 => (scalar, vec![base, last]),
-            5 | 6 => {
-                let zero = self.body.int(self.index_type(), 0);
-                let first = if self.choices.coin() { self.wild_index() } else { zero };
-                (Type::array(scalar, self.choices.pick(&[4, 1, 3, 16])), vec![base, first, last])
-            }
-            _ => {
-                let field = self.body.int(Type::I32, self.choices.pick(&[0, 1]));
-                (Type::tuple([self.mix.cell, scalar]), vec![base, last, field])
-            }
-        };
-        let pointer = self.flagged(Op::gep(element), Type::PTR, &operands);
-        self.placed(pointer, self.places[&base].astray())
-    }
-
-    /// An index of any width, which is often a constant away from a value, or scaled.
-    fn wild_index(&mut self) -> Value {
-        let usual = self.index_type();
-        let ty = self.choices.pick(&[usual, Type::I64, Type::Int(self.mix.width)]);
-        if self.choices.chance(25) {
-            let small = self.choices.within(-2..=8).into();
-            return if self.choices.coin() { self.body.int(ty, small) } else { self.constant(ty) };
+/// Null, or a pointer whose address the caller could know.
+fn visible_pointer(b: &mut Builder) -> Value {
+    let visible = pick(b, |b, it| b.known_place(it).is_some_and(|it| !it.private));
+    match visible {
+        _ if b.is_callee() || b.choices.chance(30) => {
+            let null = b.body.constant(Constant::Null(0));
+            b.placed(null, Place::new(null, 0, 1, Type::I8))
         }
-        let mut index = self.value(ty);
-        while self.choices.chance(40) && self.body.instruction_count() < 100 {
-            use BinaryOp::*;
-            let op = self.choices.pick(&[Add, Add, Add, Sub, Mul, Shl, Or, Xor, AShr, SDiv]);
-            index = self.apply_to(Operation::Binary(op), index);
-        }
-        if self.choices.chance(35) { self.resize(index, usual) } else { index }
+        Some(pointer) => pointer,
+        None => pointer_parameter(b, b.mix.cell, true),
     }
+}
+
+/// `pointer` as an integer, which often has the type of the index that led to it.
+fn address_bits(b: &mut Builder, pointer: Value) -> Value {
+    let last = b.body.definition(pointer).and_then(|gep| gep.operands.last());
+    let index = last.map(|&index| b.ty(index)).filter(|ty| ty.is_int());
+    let (usual, own) = (b.index_type(), Type::Int(b.mix.width));
+    let ty = b.choices.pick(&[usual, Type::I64, own]);
+    let ty = index.filter(|_| b.choices.coin()).unwrap_or(ty);
+    b.plain(Op::Cast(CastOp::PtrToInt), ty, &[pointer])
+}
+
+fn masked_pointer(b: &mut Builder, pointer: Value) -> Value {
+    let ty = b.index_type();
+    let mask = if b.choices.chance(70) {
+        b.body.int(ty, -1 << b.choices.below(6))
+    } else {
+        value_or_constant(b, ty)
+    };
+    let call = b.call_to("llvm.ptrmask", Type::PTR, &[pointer, mask]);
+    let masked = b.emit(call);
+    b.placed(masked, b.place(pointer).unbounded())
+}
+
+fn any_gep(b: &mut Builder, base: Value) -> Value {
+    let scalars = [Type::I8, Type::I8, Type::I8, Type::I32, Type::I16, Type::I64, Type::Int(24)];
+    let scalar = b.choices.pick(&scalars);
+    let last = any_index(b);
+    let (element, operands) = match b.choices.below(8) {
+        0..5 => (scalar, vec![base, last]),
+        5 | 6 => {
+            let zero = b.body.int(b.index_type(), 0);
+            let first = if b.choices.coin() { any_index(b) } else { zero };
+            (Type::array(scalar, b.choices.pick(&[4, 1, 3, 16])), vec![base, first, last])
+        }
+        _ => {
+            let field = b.body.int(Type::I32, b.choices.pick(&[0, 1]));
+            (Type::tuple([b.mix.cell, scalar]), vec![base, last, field])
+        }
+    };
+    let pointer = flagged(b, Op::gep(element), Type::PTR, &operands);
+    b.placed(pointer, b.place(base).unbounded())
+}
+
+/// An index of any width, which is often a constant away from a value, or scaled.
+fn any_index(b: &mut Builder) -> Value {
+    let usual = b.index_type();
+    let ty = b.choices.pick(&[usual, Type::I64, Type::Int(b.mix.width)]);
+    if b.choices.chance(25) {
+        let small = b.choices.within(-2..=8).into();
+        return if b.choices.coin() { b.body.int(ty, small) } else { some_constant(b, ty) };
+    }
+    let mut index = some_value(b, ty);
+    while b.choices.chance(40) && b.body.instruction_count() < 100 {
+        use BinaryOp::*;
+        let op = b.choices.pick(&[Add, Add, Add, Sub, Mul, Shl, Or, Xor, AShr, SDiv]);
+        index = apply_to(b, Operation::Binary(op), index);
+    }
+    if b.choices.chance(35) { resize(b, index, usual) } else { index }
 }

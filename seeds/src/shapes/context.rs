@@ -3,142 +3,147 @@
 
 use misfold_ir::{Inst, Op, Type, Value};
 
-use super::idioms::Family;
+use super::flow::{enter, exit_if, new_condition};
+use super::idioms::{Family, idiom_about};
+use super::memory::load_as;
+use super::places::{pick_pointer, pointer_parameter};
+use super::scalars::{arithmetic, assume_that, compare, intrinsic_call, some_number};
+use super::some_statements;
+use crate::annotations::{flagged, some_flags};
 use crate::builder::{Builder, width_of};
-use crate::operation::{Form, Operation};
+use crate::constants::some_constant;
+use crate::operands::{operand_for, partner_of, resize, some_value};
+use crate::operation::{
+    Form, Operation, apply, binary_op, second_operand, some_comparison, some_intrinsic,
+};
 
-impl Builder<'_, '_> {
-    /// A scalar that idioms can be about.
-    fn subject(&mut self) -> Value {
-        let ty = match self.mix.cell {
-            float @ Type::Float(_) => float,
-            _ => Type::Int(self.mix.width.max(3)),
-        };
-        self.value(ty)
-    }
+/// A scalar that idioms can be about.
+fn some_subject(b: &mut Builder) -> Value {
+    let ty = match b.mix.cell {
+        float @ Type::Float(_) => float,
+        _ => Type::Int(b.mix.width.max(3)),
+    };
+    some_value(b, ty)
+}
 
-    /// Tests a value, and computes on it where the outcome is known.
-    pub fn premise(&mut self) {
-        let subject = self.subject();
-        let condition = self.idiom_about(subject, Family::Premise);
-        match self.choices.below(10) {
-            0..3 => {
-                self.assume_that(condition);
-                self.conclude(subject);
-            }
-            3 | 4 => {
-                let arm = self.conclude(subject);
-                if !self.ty(arm).is_aggregate() {
-                    let mut operands = [condition, arm, self.operand(arm)];
-                    operands[1..].rotate_left(self.choices.below(2));
-                    self.flagged(Op::Select, self.ty(arm), &operands);
-                }
-            }
-            _ => {
-                let (mut arm, mut join) = (self.label(), self.label());
-                match self.choices.coin() {
-                    true => self.branch(condition, &mut arm, &mut join),
-                    false => self.branch(condition, &mut join, &mut arm),
-                }
-                self.arrive(&arm);
-                self.conclude(subject);
-                self.some_statements(0, 1);
-                self.jump(&mut join);
-                self.enter(join);
+/// Tests a value, and computes on it where the outcome is known.
+pub fn premise(b: &mut Builder) {
+    let subject = some_subject(b);
+    let condition = idiom_about(b, subject, Family::Premise);
+    match b.choices.below(10) {
+        0..3 => {
+            assume_that(b, condition);
+            use_tested(b, subject);
+        }
+        3 | 4 => {
+            let arm = use_tested(b, subject);
+            if !b.ty(arm).is_aggregate() {
+                let mut operands = [condition, arm, operand_for(b, arm)];
+                operands[1..].rotate_left(b.choices.below(2));
+                flagged(b, Op::Select, b.ty(arm), &operands);
             }
         }
-    }
-
-    fn conclude(&mut self, subject: Value) -> Value {
-        self.tested = vec![subject];
-        match self.choices.below(8) {
-            0..3 => self.idiom_about(subject, Family::Peephole),
-            3 | 4 => self.idiom_about(subject, Family::Premise),
-            5 => self.intrinsic_call(subject),
-            _ => self.arithmetic(subject),
+        _ => {
+            let (mut arm, mut join) = (b.label(), b.label());
+            if b.choices.coin() {
+                b.branch(condition, &mut arm, &mut join)
+            } else {
+                b.branch(condition, &mut join, &mut arm)
+            }
+            b.arrive(&arm);
+            use_tested(b, subject);
+            some_statements(b, 0, 1);
+            b.jump(&mut join);
+            enter(b, join);
         }
     }
+}
 
-    /// The same kind of operation in each arm of a branch, and a use of the phi that joins them.
-    pub fn siblings(&mut self) {
-        let first = self.some_number();
-        let ty = self.ty(first);
-        let joined = match self.choices.below(10) {
-            0 | 1 if width_of(ty) > 1 => {
-                let to =
-                    ty.with_scalar(Type::Int(self.choices.pick(&[self.mix.narrow, self.mix.wide])));
-                self.across_arms(|this| {
-                    Some(this.partner(first)).map_or(first, |it| this.resize(it, to))
-                })
-            }
-            2 => {
-                let cell = self.mix.cell;
-                self.across_arms(|this| match this.pick_pointer(|it| it.cell == cell) {
-                    Some(pointer) if this.choices.coin() => this.load_as(cell, pointer),
-                    _ => Some(this.pointer_parameter(cell, false))
-                        .map_or(first, |it| this.load_as(cell, it)),
-                })
-            }
-            kind => {
-                let operation = match self.intrinsic(ty, |form| form == Form::Binary) {
-                    Some(intrinsic) if kind == 3 => intrinsic,
-                    _ if kind < 6 => self.comparison(ty),
-                    _ => Operation::Binary(self.binary_op(ty)),
-                };
-                let (second, varied) =
-                    (self.second_operand(operation, first), self.choices.below(5));
-                self.across_arms(|this| {
-                    let left = if varied < 3 { this.partner(first) } else { first };
-                    let right =
-                        if varied < 2 { second } else { this.second_operand(operation, left) };
-                    this.apply(operation, &[left, right])
-                })
-            }
-        };
-        match self.choices.below(4) {
-            0 => drop(self.compare(joined)),
-            1 => drop(self.arithmetic(joined)),
-            _ => {}
-        }
+fn use_tested(b: &mut Builder, subject: Value) -> Value {
+    b.set_tested(subject);
+    match b.choices.below(8) {
+        0..3 => idiom_about(b, subject, Family::Peephole),
+        3 | 4 => idiom_about(b, subject, Family::Premise),
+        5 => intrinsic_call(b, subject),
+        _ => arithmetic(b, subject),
     }
+}
 
-    /// A phi of what `emit` gives in each of two or three arms, or now and then of a constant.
-    pub fn across_arms(&mut self, emit: impl Fn(&mut Self) -> Value) -> Value {
-        let (mut join, mut incoming) = (self.label(), Vec::new());
-        for is_last in
-            self.choices.pick(&[&[false, true][..], &[false, true], &[false, false, true]])
-        {
-            let mut rest = (!is_last).then(|| self.label());
-            if let Some(rest) = &mut rest {
-                let (condition, mut arm) = (self.condition(), self.label());
-                self.branch(condition, &mut arm, rest);
-                self.arrive(&arm);
-            }
-            let value = match incoming.first() {
-                Some(&(first, _)) if self.choices.chance(20) => self.constant(self.ty(first)),
-                _ => emit(self),
+/// The same kind of operation in each arm of a branch, and a use of the phi that joins them.
+pub fn sibling_arms(b: &mut Builder) {
+    let first = some_number(b);
+    let ty = b.ty(first);
+    let joined = match b.choices.below(10) {
+        0 | 1 if width_of(ty) > 1 => {
+            let to = ty.with_scalar(Type::Int(b.choices.pick(&[b.mix.narrow, b.mix.wide])));
+            across_arms(b, |b| {
+                let value = partner_of(b, first);
+                resize(b, value, to)
+            })
+        }
+        2 => {
+            let cell = b.mix.cell;
+            across_arms(b, |b| {
+                let known = pick_pointer(b, |it| it.cell == cell).filter(|_| b.choices.coin());
+                let pointer = known.unwrap_or_else(|| pointer_parameter(b, cell, false));
+                load_as(b, cell, pointer)
+            })
+        }
+        kind => {
+            let operation = match some_intrinsic(b, ty, |form| form == Form::Binary) {
+                Some(intrinsic) if kind == 3 => intrinsic,
+                _ if kind < 6 => some_comparison(b, ty),
+                _ => Operation::Binary(binary_op(b, ty)),
             };
-            incoming.push((value, self.block));
-            self.jump(&mut join);
-            rest.iter().for_each(|rest| self.arrive(rest));
+            let (second, varied) = (second_operand(b, operation, first), b.choices.below(5));
+            across_arms(b, |b| {
+                let left = if varied < 3 { partner_of(b, first) } else { first };
+                let right = if varied < 2 { second } else { second_operand(b, operation, left) };
+                apply(b, operation, &[left, right])
+            })
         }
-        self.arrive(&join);
-        let ty = self.ty(incoming[0].0);
-        let flags = self.flags(&Op::Phi, ty);
-        self.emit(Inst::phi(ty, incoming).with_flags(flags))
+    };
+    match b.choices.below(4) {
+        0 => drop(compare(b, joined)),
+        1 => drop(arithmetic(b, joined)),
+        _ => {}
     }
+}
 
-    /// An expression of a loop's counter and of invariants, which may decide when the loop ends.
-    pub fn moving(&mut self) {
-        let counters = self.loops.last().into_iter().flat_map(|frame| &frame.counters).copied();
-        let counters: Vec<_> =
-            counters.filter(|&it| self.is_available(it) && width_of(self.ty(it)) > 2).collect();
-        let Some(counter) = self.choices.pick_any(counters.into_iter()) else {
-            return self.premise();
-        };
-        let value = self.over_invariants(|this| this.idiom_about(counter, Family::Loop));
-        if self.ty(value) == Type::I1 && self.choices.coin() {
-            self.exit_if(value);
+/// A phi of what `emit` gives in each of two or three arms, or now and then of a constant.
+pub fn across_arms(b: &mut Builder, emit: impl Fn(&mut Builder) -> Value) -> Value {
+    let (mut join, mut incoming) = (b.label(), Vec::new());
+    for is_last in b.choices.pick(&[&[false, true][..], &[false, true], &[false, false, true]]) {
+        let mut rest = (!is_last).then(|| b.label());
+        if let Some(rest) = &mut rest {
+            let (condition, mut arm) = (new_condition(b), b.label());
+            b.branch(condition, &mut arm, rest);
+            b.arrive(&arm);
         }
+        let value = match incoming.first() {
+            Some(&(first, _)) if b.choices.chance(20) => some_constant(b, b.ty(first)),
+            _ => emit(b),
+        };
+        incoming.push((value, b.block()));
+        b.jump(&mut join);
+        rest.iter().for_each(|rest| b.arrive(rest));
+    }
+    b.arrive(&join);
+    let ty = b.ty(incoming[0].0);
+    let flags = some_flags(b, &Op::Phi, ty);
+    b.emit(Inst::phi(ty, incoming).with_flags(flags))
+}
+
+/// An expression of a loop's counter and of invariants, which may decide when the loop ends.
+pub fn loop_variant(b: &mut Builder) {
+    let counters = b.loops().last().into_iter().flat_map(|frame| &frame.counters).copied();
+    let counters: Vec<_> =
+        counters.filter(|&it| b.is_available(it) && width_of(b.ty(it)) > 2).collect();
+    let Some(counter) = b.choices.pick_any(counters.into_iter()) else {
+        return premise(b);
+    };
+    let value = b.over_invariants(|b| idiom_about(b, counter, Family::Loop));
+    if b.ty(value) == Type::I1 && b.choices.coin() {
+        exit_if(b, value);
     }
 }

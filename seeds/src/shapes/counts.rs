@@ -3,9 +3,10 @@
 use misfold_ir::{BinaryOp, Flags, IntPredicate, Type, Value};
 use strum::VariantArray;
 
-use super::Place;
-use crate::builder::{Builder, Span, width_of};
-use crate::constants::wrap;
+use super::places::{bounded, gep, new_object};
+use crate::builder::{Builder, Place, Span, width_of};
+use crate::constants::{some_integer, wrap};
+use crate::operands::{new_parameter, partner_of, some_value, value_or_constant};
 
 /// The most trips that a constant count is followed for.
 const LONGEST_FIXED: i64 = 24;
@@ -39,212 +40,198 @@ pub(crate) struct Count {
     pub trips: i64,
 }
 
-impl Builder<'_, '_> {
-    /// A count of any kind, of about `most` trips at most.
-    pub fn count(&mut self, most: i64) -> Count {
-        let test = self.choices.pick(&[Test::Next, Test::Next, Test::Top, Test::Last]);
-        match self.choices.below(20) {
-            0..9 => self.upward(most, test),
-            9 | 10 => self.downward(most, test),
-            11..15 if self.loops.is_empty() => self.free(test),
-            15 if self.loops.is_empty() => self.shifting(test),
-            16 => self.walking(most, test),
-            _ => self.fixed(most.min(LONGEST_FIXED), test),
-        }
+/// A count of any kind, of about `most` trips at most.
+pub fn any_count(b: &mut Builder, most: i64) -> Count {
+    let test = b.choices.pick(&[Test::Next, Test::Next, Test::Top, Test::Last]);
+    match b.choices.below(20) {
+        0..9 => upward(b, most, test),
+        9 | 10 => downward(b, most, test),
+        11..15 if b.loops().is_empty() => free_count(b, test),
+        15 if b.loops().is_empty() => shifting(b, test),
+        16 => walking(b, most, test),
+        _ => fixed_count(b, most.min(LONGEST_FIXED), test),
     }
+}
 
-    fn counter_type(&mut self) -> Type {
-        let own = Type::Int(self.mix.width.max(8));
-        self.choices.pick(&[own, own, self.index_type(), Type::I32])
+fn counter_type(b: &mut Builder) -> Type {
+    let own = Type::Int(b.mix.width.max(8));
+    b.choices.pick(&[own, own, b.index_type(), Type::I32])
+}
+
+fn some_of(b: &mut Builder, flags: Flags) -> Flags {
+    flags.iter().filter(|_| b.choices.chance(55)).collect()
+}
+
+/// A bound from `least` to `most`, which is a constant or depends on the input.
+fn some_bound(b: &mut Builder, ty: Type, least: i64, most: i64) -> Value {
+    if most <= least || b.choices.chance(35) {
+        let bound = b.choices.within((least + 1).min(most)..=most).max(least);
+        let bound = b.remember(bound.into());
+        return b.body.int(ty, bound);
     }
+    let bounded = bounded(b, ty, most - least);
+    let flags = some_of(b, Flags::NUW | Flags::NSW);
+    if least == 0 { bounded } else { b.binary_with(BinaryOp::Add, flags, bounded, least.into()) }
+}
 
-    fn some_of(&mut self, flags: Flags) -> Flags {
-        flags.iter().filter(|_| self.choices.chance(55)).collect()
+/// From near zero, up to a bound. The counter stays below `most`, if that is 8 or more.
+pub fn upward(b: &mut Builder, most: i64, test: Test) -> Count {
+    use IntPredicate::*;
+    let ty = counter_type(b);
+    let (start, step) = (b.choices.pick(&[0, 0, 0, 1, 2]), b.choices.pick(&[1, 1, 1, 1, 2, 3]));
+    let goes_on =
+        b.choices.pick(&[Ult, Slt, Ule, Sle, Ne, Ne, Ne][..if step == 1 { 7 } else { 4 }]);
+    let last = (most - 1 - step).max(start + 2);
+    // With no bound of its own, it overruns its arrays or its fuel on larger inputs.
+    let is_unbounded = b.loops().is_empty() && goes_on != Ne && b.choices.chance(10);
+    let least = if goes_on == Ne { start + 1 } else { 0 };
+    let limit = if is_unbounded { new_parameter(b, ty) } else { some_bound(b, ty, least, last) };
+    Count {
+        start: b.body.int(ty, start.into()),
+        op: BinaryOp::Add,
+        step: step.into(),
+        flags: some_of(b, Flags::NUW | Flags::NSW),
+        test,
+        goes_on,
+        limit,
+        span: Some((start, last + step)),
+        cursor: None,
+        trips: last / step + 2,
     }
+}
 
-    /// A bound from `least` to `most`, which is a constant or depends on the input.
-    fn bound(&mut self, ty: Type, least: i64, most: i64) -> Value {
-        if most <= least || self.choices.chance(35) {
-            let bound = self.choices.within((least + 1).min(most)..=most).max(least);
-            let bound = self.remember(bound.into());
-            return self.body.int(ty, bound);
-        }
-        let bounded = self.bounded(ty, most - least);
-        let flags = self.some_of(Flags::NUW | Flags::NSW);
-        if least == 0 {
-            bounded
-        } else {
-            self.binary_with(BinaryOp::Add, flags, bounded, least.into())
-        }
+/// From a bound below `most`, down to zero.
+pub fn downward(b: &mut Builder, most: i64, test: Test) -> Count {
+    let (ty, first) = (counter_type(b), (most - 1).max(2));
+    Count {
+        start: some_bound(b, ty, 1, first),
+        op: BinaryOp::Add,
+        step: -1,
+        flags: some_of(b, Flags::NSW),
+        test,
+        goes_on: b.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]),
+        limit: b.body.int(ty, 0),
+        span: Some((0, first)),
+        cursor: None,
+        trips: first + 1,
     }
+}
 
-    /// From near zero, up to a bound. The counter stays below `most`, if that is 8 or more.
-    pub fn upward(&mut self, most: i64, test: Test) -> Count {
-        use IntPredicate::*;
-        let ty = self.counter_type();
-        let (start, step) =
-            (self.choices.pick(&[0, 0, 0, 1, 2]), self.choices.pick(&[1, 1, 1, 1, 2, 3]));
-        let goes_on =
-            self.choices.pick(&[Ult, Slt, Ule, Sle, Ne, Ne, Ne][..if step == 1 { 7 } else { 4 }]);
-        let last = (most - 1 - step).max(start + 2);
-        let limit = match self.loops.is_empty() && goes_on != Ne && self.choices.chance(10) {
-            // With no bound of its own, it overruns its arrays or its fuel on larger inputs.
-            true => self.parameter(ty),
-            false => self.bound(ty, if goes_on == Ne { start + 1 } else { 0 }, last),
-        };
-        Count {
-            start: self.body.int(ty, start.into()),
-            op: BinaryOp::Add,
-            step: step.into(),
-            flags: self.some_of(Flags::NUW | Flags::NSW),
-            test,
-            goes_on,
-            limit,
-            span: Some((start, last + step)),
-            cursor: None,
-            trips: last / step + 2,
-        }
+/// A pointer, from the start of an array to an end that is at most `most` cells on.
+pub fn walking(b: &mut Builder, most: i64, test: Test) -> Count {
+    let start = new_object(b, true, true);
+    let place = b.place(start);
+    let size = b.size_of(place.cell);
+    let most = most.min(place.above / size - 1);
+    let length = some_bound(b, b.index_type(), 1, most);
+    Count {
+        start,
+        op: BinaryOp::Add,
+        step: 1,
+        flags: Flags::empty(),
+        test,
+        goes_on: b.choices.pick(&[IntPredicate::Ne, IntPredicate::Ult]),
+        limit: gep(b, place.cell, &[start, length], place.unbounded(), true),
+        span: None,
+        cursor: Some(place.advanced(0, most * size, size)),
+        trips: most + 1,
     }
+}
 
-    /// From a bound below `most`, down to zero.
-    pub fn downward(&mut self, most: i64, test: Test) -> Count {
-        let (ty, first) = (self.counter_type(), (most - 1).max(2));
-        Count {
-            start: self.bound(ty, 1, first),
-            op: BinaryOp::Add,
-            step: -1,
-            flags: self.some_of(Flags::NSW),
-            test,
-            goes_on: self.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]),
-            limit: self.body.int(ty, 0),
-            span: Some((0, first)),
-            cursor: None,
-            trips: first + 1,
-        }
+/// From one value to another, by ones, in a type so narrow that it must get there.
+fn free_count(b: &mut Builder, test: Test) -> Count {
+    use IntPredicate::*;
+    let width = b.mix.width.clamp(3, 8);
+    let (step, goes_on) =
+        b.choices.pick(&[(1, Ult), (1, Slt), (1, Ne), (-1, Ugt), (-1, Sgt), (-1, Ne)]);
+    let safe = match goes_on {
+        Ult => Flags::NUW,
+        Slt | Sgt => Flags::NSW,
+        _ => Flags::empty(),
+    };
+    let flags = some_of(b, safe);
+    let start = value_or_constant(b, Type::Int(width));
+    let limit = partner_of(b, start);
+    Count {
+        start,
+        op: BinaryOp::Add,
+        step,
+        flags,
+        test,
+        goes_on,
+        limit,
+        span: None,
+        cursor: None,
+        trips: 1 << width,
     }
+}
 
-    /// A pointer, from the start of an array to an end that is at most `most` cells on.
-    pub fn walking(&mut self, most: i64, test: Test) -> Count {
-        let start = self.object(true, true);
-        let place = self.places[&start];
-        let size = self.size_of(place.cell);
-        let most = most.min(place.above / size - 1);
-        let length = self.bound(self.index_type(), 1, most);
-        Count {
-            start,
-            op: BinaryOp::Add,
-            step: 1,
-            flags: Flags::empty(),
-            test,
-            goes_on: self.choices.pick(&[IntPredicate::Ne, IntPredicate::Ult]),
-            limit: self.gep(place.cell, &[start, length], place.astray(), true),
-            span: None,
-            cursor: Some(place.advanced(0, most * size, size)),
-            trips: most + 1,
-        }
+/// Shifts a value until none of its bits is left.
+fn shifting(b: &mut Builder, test: Test) -> Count {
+    let ty = counter_type(b);
+    Count {
+        start: some_value(b, ty),
+        op: b.choices.pick(&[BinaryOp::LShr, BinaryOp::LShr, BinaryOp::Shl]),
+        step: 1,
+        flags: Flags::empty(),
+        test,
+        goes_on: IntPredicate::Ne,
+        limit: b.body.int(ty, 0),
+        span: None,
+        cursor: None,
+        trips: i64::from(width_of(ty)) + 1,
     }
+}
 
-    /// From one value to another, by ones, in a type so narrow that it must get there.
-    fn free(&mut self, test: Test) -> Count {
-        use IntPredicate::*;
-        let width = self.mix.width.clamp(3, 8);
-        let (step, goes_on) =
-            self.choices.pick(&[(1, Ult), (1, Slt), (1, Ne), (-1, Ugt), (-1, Sgt), (-1, Ne)]);
-        let safe = match goes_on {
-            Ult => Flags::NUW,
-            Slt | Sgt => Flags::NSW,
-            _ => Flags::empty(),
-        };
-        let flags = self.some_of(safe);
-        let start = self.value_or_constant(Type::Int(width));
-        let limit = self.partner(start);
-        Count {
-            start,
-            op: BinaryOp::Add,
-            step,
-            flags,
-            test,
-            goes_on,
-            limit,
-            span: None,
-            cursor: None,
-            trips: 1 << width,
-        }
+/// From zero by ones, a constant number of times.
+pub fn exactly(b: &mut Builder, trips: i64) -> Count {
+    let ty = b.index_type();
+    Count {
+        start: b.body.int(ty, 0),
+        op: BinaryOp::Add,
+        step: 1,
+        flags: some_of(b, Flags::NUW | Flags::NSW),
+        test: Test::Next,
+        goes_on: b.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]),
+        limit: b.body.int(ty, trips.into()),
+        span: Some((0, trips - 1)),
+        cursor: None,
+        trips,
     }
+}
 
-    /// Shifts a value until none of its bits is left.
-    fn shifting(&mut self, test: Test) -> Count {
-        let ty = self.counter_type();
-        Count {
-            start: self.value(ty),
-            op: self.choices.pick(&[BinaryOp::LShr, BinaryOp::LShr, BinaryOp::Shl]),
-            step: 1,
-            flags: Flags::empty(),
-            test,
-            goes_on: IntPredicate::Ne,
-            limit: self.body.int(ty, 0),
-            span: None,
-            cursor: None,
-            trips: i64::from(width_of(ty)) + 1,
-        }
-    }
+/// Constants throughout, often across a point where the counter wraps.
+fn fixed_count(b: &mut Builder, most: i64, test: Test) -> Count {
+    let width = b.mix.width.clamp(3, 64);
+    let step = if b.choices.coin() { b.choices.pick(&[1, -1]) } else { some_integer(b, width) };
+    let trips = b.choices.within(2..=most.max(2));
+    let before = b.choices.within(0..=trips);
+    let start = wrap(width, some_integer(b, width) - step * i128::from(before));
+    let limit = wrap(width, start + step * i128::from(trips));
+    let counters = (0..=most.max(2) + 1).map(|trip| wrap(width, start + step * i128::from(trip)));
+    let tested = counters.clone().skip(usize::from(test == Test::Next));
+    let ends = |goes_on| tested.clone().position(|it| !holds(goes_on, it, limit));
+    let options = IntPredicate::VARIANTS.iter().filter(|&&it| ends(it).is_some_and(|at| at > 0));
+    let goes_on = b.choices.pick_any(options).copied().unwrap_or(IntPredicate::Ne);
 
-    /// From zero by ones, a constant number of times.
-    pub fn exactly(&mut self, trips: i64) -> Count {
-        let ty = self.index_type();
-        Count {
-            start: self.body.int(ty, 0),
-            op: BinaryOp::Add,
-            step: 1,
-            flags: self.some_of(Flags::NUW | Flags::NSW),
-            test: Test::Next,
-            goes_on: self.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]),
-            limit: self.body.int(ty, trips.into()),
-            span: Some((0, trips - 1)),
-            cursor: None,
-            trips,
-        }
-    }
-
-    /// Constants throughout, often across a point where the counter wraps.
-    fn fixed(&mut self, most: i64, test: Test) -> Count {
-        let width = self.mix.width.clamp(3, 64);
-        let step =
-            if self.choices.coin() { self.choices.pick(&[1, -1]) } else { self.integer(width) };
-        let trips = self.choices.within(2..=most.max(2));
-        let before = self.choices.within(0..=trips);
-        let start = wrap(width, self.integer(width) - step * i128::from(before));
-        let limit = wrap(width, start + step * i128::from(trips));
-        let counters =
-            (0..=most.max(2) + 1).map(|trip| wrap(width, start + step * i128::from(trip)));
-        let tested = counters.clone().skip(usize::from(test == Test::Next));
-        let ends = |goes_on| tested.clone().position(|it| !holds(goes_on, it, limit));
-        let options =
-            IntPredicate::VARIANTS.iter().filter(|&&it| ends(it).is_some_and(|at| at > 0));
-        let goes_on = self.choices.pick_any(options).copied().unwrap_or(IntPredicate::Ne);
-
-        let stepped = counters.take(ends(goes_on).unwrap_or(0) + 1);
-        let unsigned = |value: i128| value & ((1 << width) - 1);
-        let mut safe = Flags::empty();
-        safe.set(Flags::NSW, stepped.clone().all(|it| wrap(width, it + step) == it + step));
-        safe.set(
-            Flags::NUW,
-            stepped.clone().all(|it| (unsigned(it) + unsigned(step)) >> width == 0),
-        );
-        let [start, limit] = [start, limit].map(|it| self.body.int(Type::Int(width), it));
-        let flags = self.some_of(safe);
-        Count {
-            start,
-            op: BinaryOp::Add,
-            step,
-            flags,
-            test,
-            goes_on,
-            limit,
-            span: None,
-            cursor: None,
-            trips: most + 2,
-        }
+    let stepped = counters.take(ends(goes_on).unwrap_or(0) + 1);
+    let unsigned = |value: i128| value & ((1 << width) - 1);
+    let mut safe = Flags::empty();
+    safe.set(Flags::NSW, stepped.clone().all(|it| wrap(width, it + step) == it + step));
+    safe.set(Flags::NUW, stepped.clone().all(|it| (unsigned(it) + unsigned(step)) >> width == 0));
+    let [start, limit] = [start, limit].map(|it| b.body.int(Type::Int(width), it));
+    let flags = some_of(b, safe);
+    Count {
+        start,
+        op: BinaryOp::Add,
+        step,
+        flags,
+        test,
+        goes_on,
+        limit,
+        span: None,
+        cursor: None,
+        trips: most + 2,
     }
 }
 

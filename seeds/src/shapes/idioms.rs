@@ -11,9 +11,15 @@ use misfold_ir::{BinaryOp, CastOp, Constant, Op, Type, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::scalars::{connective, extract_field, float_to_int, freeze, resize_float};
+use crate::annotations::flagged;
 use crate::builder::{Builder, width_of};
-use crate::constants::{Real, signed_min};
-use crate::operation::{Intrinsic, Operation};
+use crate::constants::{
+    Real, int_constant, lanes_of, power_of_two, relative, scalar_constant, shift_amount,
+    signed_min, some_constant, some_divisor, some_integer,
+};
+use crate::operands::{maybe_vector, new_input, pick, pick_typed, some_value};
+use crate::operation::{Intrinsic, Operation, apply, binary_op, sibling_of, some_comparison};
 
 static INT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("int.idioms")));
 static FLOAT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("float.idioms")));
@@ -99,7 +105,7 @@ fn parse(text: &'static str) -> Vec<Term> {
 
 /// One use of an idiom, and what it has settled so far.
 struct Instance<'b, 'a, 'bytes> {
-    builder: &'b mut Builder<'a, 'bytes>,
+    b: &'b mut Builder<'a, 'bytes>,
     int: Type,
     float: Type,
     /// The rate at which a term is changed.
@@ -111,52 +117,48 @@ struct Instance<'b, 'a, 'bytes> {
     positions: Vec<(u64, usize)>,
 }
 
-impl Builder<'_, '_> {
-    pub fn int_idiom(&mut self, family: Family) {
-        let ty = match self.pick_typed(|ty| width_of(ty) > 2) {
-            Some(value) if self.choices.coin() => self.ty(value),
-            _ => self.shaped(Type::Int(self.mix.width.max(3))),
-        };
-        let idioms = family.idioms(false);
-        let idiom = &idioms[self.choices.below(idioms.len())];
-        self.instantiate(idiom, ty, None);
-    }
+pub fn int_idiom(b: &mut Builder, family: Family) {
+    let ty = match pick_typed(b, |ty| width_of(ty) > 2) {
+        Some(value) if b.choices.coin() => b.ty(value),
+        _ => maybe_vector(b, Type::Int(b.mix.width.max(3))),
+    };
+    let idioms = family.idioms(false);
+    let idiom = &idioms[b.choices.below(idioms.len())];
+    instantiate(b, idiom, ty, None);
+}
 
-    pub fn float_idiom(&mut self) {
-        let ty = self.shaped(Type::Int(self.mix.width.max(3)));
-        let idiom = &FLOAT_IDIOMS[self.choices.below(FLOAT_IDIOMS.len())];
-        self.instantiate(idiom, ty, None);
-    }
+pub fn float_idiom(b: &mut Builder) {
+    let ty = maybe_vector(b, Type::Int(b.mix.width.max(3)));
+    let idiom = &FLOAT_IDIOMS[b.choices.below(FLOAT_IDIOMS.len())];
+    instantiate(b, idiom, ty, None);
+}
 
-    /// An idiom whose first variable is `subject`: a float, or an integer of three bits or more.
-    pub fn idiom_about(&mut self, subject: Value, family: Family) -> Value {
-        let ty = self.ty(subject);
-        let (name, int) =
-            if ty.is_float() { ("f", Type::Int(self.mix.width.max(3))) } else { ("x", ty) };
-        let about = family.idioms(ty.is_float()).iter().filter(|idiom| idiom.mentions(name));
-        let idiom = self.choices.pick_any(about).expect("each family has some");
-        self.instantiate(idiom, int, Some((name, subject)))
-    }
+/// An idiom whose first variable is `subject`: a float, or an integer of three bits or more.
+pub fn idiom_about(b: &mut Builder, subject: Value, family: Family) -> Value {
+    let ty = b.ty(subject);
+    let (name, int) = if ty.is_float() { ("f", Type::Int(b.mix.width.max(3))) } else { ("x", ty) };
+    let about = family.idioms(ty.is_float()).iter().filter(|idiom| idiom.mentions(name));
+    let idiom = b.choices.pick_any(about).expect("each family has some");
+    instantiate(b, idiom, int, Some((name, subject)))
+}
 
-    fn instantiate(
-        &mut self,
-        idiom: &'static Term,
-        int: Type,
-        bound: Option<(&'static str, Value)>,
-    ) -> Value {
-        let bound_float = bound.map(|(_, value)| self.ty(value)).filter(|ty| ty.is_float());
-        let float = bound_float.unwrap_or(int.with_scalar(Type::Float(self.mix.float)));
-        let noise = self.choices.pick(&[0, 3, 8, 15]);
-        let values =
-            Vec::from_iter(bound.map(|(name, value)| ((name, &[][..], Type::Void), value)));
-        let (numbers, positions) = Default::default();
-        Instance { builder: self, int, float, noise, values, numbers, positions }.value(idiom, int)
-    }
+fn instantiate(
+    b: &mut Builder,
+    idiom: &'static Term,
+    int: Type,
+    bound: Option<(&'static str, Value)>,
+) -> Value {
+    let bound_float = bound.map(|(_, value)| b.ty(value)).filter(|ty| ty.is_float());
+    let float = bound_float.unwrap_or(int.with_scalar(Type::Float(b.mix.float)));
+    let noise = b.choices.pick(&[0, 3, 8, 15]);
+    let values = Vec::from_iter(bound.map(|(name, value)| ((name, &[][..], Type::Void), value)));
+    let (numbers, positions) = Default::default();
+    Instance { b, int, float, noise, values, numbers, positions }.value(idiom, int)
 }
 
 impl Instance<'_, '_, '_> {
-    fn strays(&mut self) -> bool {
-        self.builder.choices.chance(self.noise)
+    fn deviates(&mut self) -> bool {
+        self.b.choices.chance(self.noise)
     }
 
     /// Whether `term` is a constant, which takes the type of the operand beside it.
@@ -171,7 +173,7 @@ impl Instance<'_, '_, '_> {
         let (word, is_constant) = (self.choose(term.word), self.is_constant(term));
         let key = (word, &term.operands[..], if is_constant { beside } else { Type::Void });
         let value = match self.values.iter().find(|it| it.0 == key).map(|it| it.1) {
-            Some(value) if !self.strays() => return value,
+            Some(value) if !self.deviates() => return value,
             _ if is_constant => self.constant(term, beside),
             _ if term.operands.is_empty() => self.variable(word),
             _ => self.application(term),
@@ -188,9 +190,10 @@ impl Instance<'_, '_, '_> {
         let mut options = word.split('|');
         let key = options.clone().fold(0, |key, option| key ^ FxBuildHasher.hash_one(option));
         let chosen = self.positions.iter().find(|it| it.0 == key).map(|it| it.1);
-        let position =
-            chosen.unwrap_or_else(|| self.builder.choices.below(options.clone().count()));
-        self.positions.extend(chosen.is_none().then_some((key, position)));
+        let position = chosen.unwrap_or_else(|| self.b.choices.below(options.clone().count()));
+        if chosen.is_none() {
+            self.positions.push((key, position));
+        }
         options.nth(position).unwrap_or(word)
     }
 
@@ -199,12 +202,12 @@ impl Instance<'_, '_, '_> {
     }
 
     fn narrow(&self) -> Type {
-        let (width, narrow) = (width_of(self.int), self.builder.mix.narrow);
+        let (width, narrow) = (width_of(self.int), self.b.mix.narrow);
         self.with_width(if (2..width).contains(&narrow) { narrow } else { width.div_ceil(2) })
     }
 
     fn wide(&self) -> Type {
-        let (width, wide) = (width_of(self.int), self.builder.mix.wide);
+        let (width, wide) = (width_of(self.int), self.b.mix.wide);
         self.with_width(if wide > width { wide } else { 2 * width })
     }
 
@@ -217,9 +220,9 @@ impl Instance<'_, '_, '_> {
             _ => panic!("`{name}` is not a variable of an idiom"),
         };
         let is_taken = |value| self.values.iter().any(|it| it.1 == value);
-        match self.builder.pick(|builder, value| builder.ty(value) == ty && !is_taken(value)) {
-            Some(value) if !self.builder.choices.chance(15) => value,
-            _ => self.builder.input(ty),
+        match pick(self.b, |b, value| b.ty(value) == ty && !is_taken(value)) {
+            Some(value) if !self.b.choices.chance(15) => value,
+            _ => new_input(self.b, ty),
         }
     }
 
@@ -229,29 +232,30 @@ impl Instance<'_, '_, '_> {
             Type::Float(kind) => {
                 let magnitude = word.trim_start_matches('-');
                 let real = match magnitude.parse() {
-                    _ if self.strays() => return self.builder.constant(ty),
+                    _ if self.deviates() => return some_constant(self.b, ty),
                     Ok(value) => Real::Near(value),
                     Err(_) if magnitude == "tiny" => Real::SmallestNormal,
-                    Err(_) => return self.builder.constant(ty),
+                    Err(_) => return some_constant(self.b, ty),
                 };
                 real.constant(kind, magnitude != word)
             }
             scalar => {
                 let number = self.number(term, width_of(ty));
-                let strayed = self.strays().then(|| self.builder.relative(number, width_of(ty)));
-                Constant::int(scalar, self.builder.remember(strayed.unwrap_or(number)))
+                let deviant = self.deviates().then(|| relative(self.b, number, width_of(ty)));
+                Constant::int(scalar, self.b.remember(deviant.unwrap_or(number)))
             }
         };
         // A lane that differs from the rest stays near them.
         let mut lanes = 0;
-        let constant = self.builder.lanes_of(ty, true, |builder| {
+        let constant = lanes_of(self.b, ty, true, |b| {
             lanes += 1;
-            match lanes > 1 && builder.choices.chance(30) {
-                true => builder.scalar_constant(ty.scalar()),
-                false => lane.clone(),
+            if lanes > 1 && b.choices.chance(30) {
+                scalar_constant(b, ty.scalar())
+            } else {
+                lane.clone()
             }
         });
-        self.builder.body.constant(constant)
+        self.b.body.constant(constant)
     }
 
     fn number(&mut self, term: &'static Term, width: u32) -> i128 {
@@ -283,13 +287,13 @@ impl Instance<'_, '_, '_> {
             return number;
         }
         let number = match name {
-            "C" | "D" | "E" => self.builder.integer(width),
-            "P" | "Q" => self.builder.power_of_two(width),
-            "M" => self.builder.power_of_two(width).wrapping_sub(1),
-            "S" | "T" => self.builder.shift_amount(width),
+            "C" | "D" | "E" => some_integer(self.b, width),
+            "P" | "Q" => power_of_two(self.b, width),
+            "M" => power_of_two(self.b, width).wrapping_sub(1),
+            "S" | "T" => shift_amount(self.b, width),
             _ => panic!("`{name}` is not a constant of an idiom"),
         };
-        self.numbers.push((name, self.builder.remember(number)));
+        self.numbers.push((name, self.b.remember(number)));
         number
     }
 
@@ -299,46 +303,46 @@ impl Instance<'_, '_, '_> {
             .iter()
             .map(|it| (!self.is_constant(it)).then(|| self.value(it, default)))
             .collect();
-        let ty = early.iter().flatten().next().map_or(default, |&value| self.builder.ty(value));
+        let ty = early.iter().flatten().next().map_or(default, |&value| self.b.ty(value));
         let rest = |(term, early): (_, Option<Value>)| match early {
-            Some(value) if self.builder.ty(value) == ty => value,
-            Some(_) => self.builder.value(ty),
+            Some(value) if self.b.ty(value) == ty => value,
+            Some(_) => some_value(self.b, ty),
             None => self.value(term, ty),
         };
         terms.iter().zip(early).map(rest).collect()
     }
 
     fn application(&mut self, term: &'static Term) -> Value {
-        let other = self.strays().then(|| self.builder.choices.pick_any(term.word.split('|')));
+        let other = self.deviates().then(|| self.b.choices.pick_any(term.word.split('|')));
         let word = other.flatten().unwrap_or_else(|| self.choose(term.word));
         if let "select" | "fselect" = word {
             return self.select(term, if word == "select" { self.int } else { self.float });
         }
         let operands = self.alike(&term.operands, self.int);
-        let (first, builder) = (operands[0], &mut *self.builder);
-        let ty = builder.ty(first);
+        let (first, b) = (operands[0], &mut *self.b);
+        let ty = b.ty(first);
         match word {
             "both" | "either" => {
                 let op = if word == "both" { BinaryOp::And } else { BinaryOp::Or };
-                let short_circuit = builder.choices.coin();
-                let flip = builder.choices.below(2);
-                builder.connective(op, short_circuit, [operands[flip], operands[1 - flip]])
+                let short_circuit = b.choices.coin();
+                let flip = b.choices.below(2);
+                connective(b, op, short_circuit, [operands[flip], operands[1 - flip]])
             }
             "not" => {
-                let ones = builder.int_constant(ty, |_, _| -1);
-                builder.plain(Op::Binary(BinaryOp::Xor), ty, &[first, ones])
+                let ones = int_constant(b, ty, |_, _| -1);
+                b.plain(Op::Binary(BinaryOp::Xor), ty, &[first, ones])
             }
             "neg" => {
-                let zero = builder.int_constant(ty, |_, _| 0);
-                builder.flagged(Op::Binary(BinaryOp::Sub), ty, &[zero, first])
+                let zero = int_constant(b, ty, |_, _| 0);
+                flagged(b, Op::Binary(BinaryOp::Sub), ty, &[zero, first])
             }
-            "result" => builder.field(first, 0),
-            "overflow" => builder.field(first, 1),
-            "freeze" => builder.freeze(first),
-            "fpcast" => builder.resize_float(first),
-            "fptoi" => builder.float_to_int(first),
+            "result" => extract_field(b, first, 0),
+            "overflow" => extract_field(b, first, 1),
+            "freeze" => freeze(b, first),
+            "fpcast" => resize_float(b, first),
+            "fptoi" => float_to_int(b, first),
             _ => match self.cast(word, ty) {
-                Some((cast, to)) => self.builder.flagged(Op::Cast(cast), to, &[first]),
+                Some((cast, to)) => flagged(self.b, Op::Cast(cast), to, &[first]),
                 None => self.operate(word, operands),
             },
         }
@@ -347,27 +351,24 @@ impl Instance<'_, '_, '_> {
     fn select(&mut self, term: &'static Term, default: Type) -> Value {
         let condition = self.value(&term.operands[0], self.with_width(1));
         let mut arms = self.alike(&term.operands[1..], default);
-        let builder = &mut *self.builder;
+        let b = &mut *self.b;
         // The same choice, by the opposite test. That needs a test which nothing else uses.
-        let is_unshared = builder.waiting.contains(&condition);
-        if let Some(test) =
-            condition.as_inst().filter(|_| is_unshared && builder.choices.chance(40))
-        {
-            match &mut builder.body[test].op {
+        let is_unshared = b.unused().contains(&condition);
+        if let Some(test) = condition.as_inst().filter(|_| is_unshared && b.choices.chance(40)) {
+            match &mut b.body[test].op {
                 Op::ICmp(predicate) => *predicate = predicate.inverse(),
                 Op::FCmp(predicate) => *predicate = predicate.inverse(),
                 _ => {}
             }
             arms.reverse();
         }
-        builder.flagged(Op::Select, builder.ty(arms[0]), &[condition, arms[0], arms[1]])
+        flagged(b, Op::Select, b.ty(arms[0]), &[condition, arms[0], arms[1]])
     }
 
     /// The cast that `word` names, and where it takes `from`: one step along the idiom's types.
     fn cast(&mut self, word: &str, from: Type) -> Option<(CastOp, Type)> {
         let step = width_of(from).cmp(&width_of(self.int));
-        let float_bits =
-            self.with_width(self.builder.module.layout.bit_size(self.float.scalar()) as u32);
+        let float_bits = self.with_width(self.b.module.layout.bit_size(self.float.scalar()) as u32);
         Some(match word {
             "zext" | "sext" => {
                 (word.parse().ok()?, if step.is_lt() { self.int } else { self.wide() })
@@ -382,32 +383,32 @@ impl Instance<'_, '_, '_> {
     }
 
     fn operate(&mut self, word: &str, mut operands: SmallVec<[Value; 3]>) -> Value {
-        let ty = self.builder.ty(operands[0]);
+        let ty = self.b.ty(operands[0]);
         let mut operation = self.operation(word, ty);
-        if self.strays() {
-            operation = self.builder.sibling(operation, ty);
+        if self.deviates() {
+            operation = sibling_of(self.b, operation, ty);
         }
-        let is_constant = |value| self.builder.body.as_constant(value).is_some();
+        let is_constant = |value| self.b.body.as_constant(value).is_some();
         let rate = if operands.iter().copied().any(is_constant) { 4 } else { 40 };
-        if let Some(commuted) = operation.commuted().filter(|_| self.builder.choices.chance(rate)) {
+        if let Some(commuted) = operation.commuted().filter(|_| self.b.choices.chance(rate)) {
             operands.reverse();
             operation = commuted;
         }
         if matches!(operation, Operation::Binary(op) if op.is_division()) {
-            let divisor = self.builder.body.as_constant(operands[1]);
+            let divisor = self.b.body.as_constant(operands[1]);
             let is_unfit = |it: &Constant| it.is_zero() || matches!(it, Constant::Poison(_));
             if divisor.is_some_and(|it| is_unfit(it) || it.parts().iter().any(is_unfit)) {
-                operands[1] = self.builder.divisor(ty);
+                operands[1] = some_divisor(self.b, ty);
             }
         }
-        self.builder.apply(operation, &operands)
+        apply(self.b, operation, &operands)
     }
 
     fn operation(&mut self, word: &str, ty: Type) -> Operation {
         let is_float = ty.scalar().is_float();
         let named = match word {
-            "cmp" => Some(self.builder.comparison(ty)),
-            "op" => Some(Operation::Binary(self.builder.binary_op(ty))),
+            "cmp" => Some(some_comparison(self.b, ty)),
+            "op" => Some(Operation::Binary(binary_op(self.b, ty))),
             "fneg" => Some(Operation::FNeg),
             _ if is_float => word.parse().ok().map(Operation::FCmp),
             _ => word.parse().ok().map(Operation::ICmp),
@@ -416,7 +417,7 @@ impl Instance<'_, '_, '_> {
             let intrinsic = Intrinsic::named(word.trim_end_matches(".f"));
             let intrinsic = intrinsic.unwrap_or_else(|| panic!("`{word}` is not an operation"));
             match intrinsic.name {
-                _ if intrinsic.is_in(self.builder.module.dialect) && intrinsic.accepts(ty) => {
+                _ if intrinsic.is_in(self.b.module.dialect) && intrinsic.accepts(ty) => {
                     Operation::Intrinsic(intrinsic)
                 }
                 "llvm.bswap" => self.operation("bitreverse", ty),

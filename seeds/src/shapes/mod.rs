@@ -1,31 +1,55 @@
 //! The kinds of statement that functions are made of. To add one, give it a [`Shape`], an arm in
-//! [`Builder::shape`], and a weight in `weights.rs`.
+//! [`emit_shape`], and a weight in `weights.rs`.
 
 mod addresses;
 mod arrays;
 mod bundles;
-mod calls;
+pub(crate) mod calls;
 mod context;
 mod counts;
-mod echoes;
-mod flow;
+mod duplicates;
+pub(crate) mod flow;
 mod idioms;
 mod library;
 mod loops;
-mod memory;
-mod places;
+pub(crate) mod memory;
+pub(crate) mod places;
 mod recurrences;
-mod scalars;
+pub(crate) mod scalars;
 mod side_paths;
 mod vectors;
 mod x86;
 
-use flow::Label;
 use idioms::Family;
-pub(crate) use loops::LoopFrame;
-pub(crate) use places::Place;
 
+use self::addresses::address_arithmetic;
+use self::arrays::{
+    adjacent_loops, array_body, array_loop, dependent_body, filling_body, grid_nest, nest,
+};
+use self::bundles::emit_bundle;
+use self::calls::{external_call, extra_use, internal_call, recursion};
+use self::context::{loop_variant, premise, sibling_arms};
+use self::duplicates::{duplicate, repeat, twin_arms};
+use self::flow::{conditional, early_exit, emit_switch, random_dag};
+use self::idioms::{float_idiom, int_idiom};
+use self::library::{heap_block, library_call, lookup};
+use self::loops::{counted_loop, cycle, invariant, state_machine};
+use self::memory::{
+    atomic, chosen_pointer, compare_records, load, local, masked, spill, store, transfer,
+};
+use self::places::{offset_from, readable, writable};
+use self::scalars::{
+    aligned_pointer, arithmetic, assume, compare, division, float_cast, freeze, int_cast,
+    intrinsic_call, logic, pack_aggregate, select, some_condition, some_int_or_condition,
+    some_number,
+};
+use self::side_paths::unreachable_block;
+use self::vectors::{
+    extract_lane, insert_lane, rearrange, reduce, reinterpret, shuffle, some_vector,
+};
+use self::x86::x86_intrinsic;
 use crate::builder::Builder;
+use crate::operands::{some_float, some_int};
 
 /// Statements nest no deeper, which bounds the time that loops within loops take.
 const DEEPEST: usize = 4;
@@ -55,7 +79,7 @@ pub(crate) enum Shape {
     /// An earlier instruction again, with other flags.
     Repeat,
     /// A few statements twice, with small differences: in a row, or in the arms of a branch.
-    Echo,
+    Duplicate,
     TwinArms,
     Assume,
     AlignedPointer,
@@ -103,7 +127,7 @@ pub(crate) enum Shape {
     If,
     Switch,
     /// Blocks that branch forwards at random.
-    Tangle,
+    RandomDag,
     UnreachableBlock,
     /// `break`, `continue` or `return`, under a condition.
     EarlyExit,
@@ -120,7 +144,7 @@ pub(crate) enum Shape {
     /// A computation that does not depend on the loop around it.
     Invariant,
     /// A computation on the counter of the loop around it.
-    Moving,
+    LoopVariant,
     /// A loop with several entries.
     Cycle,
     /// A loop around a `switch` whose arms set the next state.
@@ -137,7 +161,7 @@ impl Shape {
         matches!(
             self,
             If | Switch
-                | Tangle
+                | RandomDag
                 | UnreachableBlock
                 | Loop
                 | ArrayLoop
@@ -146,7 +170,7 @@ impl Shape {
                 | AdjacentLoops
                 | Nest
                 | GridNest
-                | Echo
+                | Duplicate
                 | TwinArms
                 | Cycle
                 | StateMachine
@@ -154,118 +178,121 @@ impl Shape {
                 | HeapBlock
                 | Premise
                 | Siblings
-                | Moving
+                | LoopVariant
                 | InternalCall
         )
     }
 }
 
-impl Builder<'_, '_> {
-    /// Emits up to `count` statements, as far as the case's budget and bytes go.
-    pub fn statements(&mut self, count: usize) {
-        for _ in 0..count {
-            if self.mix.statements == 0 || !self.choices.has_records() {
-                return;
-            }
-            self.statement(None);
+/// Emits up to `count` statements, as far as the case's budget and bytes go.
+pub fn statements(b: &mut Builder, count: usize) {
+    for _ in 0..count {
+        if b.mix.statements == 0 || !b.choices.has_records() {
+            return;
         }
+        statement(b, None);
     }
+}
 
-    /// Emits between `least` and `most` statements.
-    pub fn some_statements(&mut self, least: i64, most: i64) {
-        let count = self.choices.within(least..=most);
-        self.statements(count as usize);
+/// Emits between `least` and `most` statements.
+pub fn some_statements(b: &mut Builder, least: i64, most: i64) {
+    let count = b.choices.within(least..=most);
+    statements(b, count as usize);
+}
+
+/// Emits a statement from a record of its own, of this shape or of one drawn from the mix.
+pub fn statement(b: &mut Builder, shape: Option<Shape>) {
+    b.mix.statements = b.mix.statements.saturating_sub(1);
+    let outer = b.choices.next_record();
+    let shape = shape.unwrap_or_else(|| b.choices.weighted(&b.mix.shapes));
+    let is_too_deep = shape.nests() && b.depth() >= DEEPEST;
+    b.at_depth(b.depth() + 1, |b| {
+        emit_shape(b, if is_too_deep { Shape::Arithmetic } else { shape })
+    });
+    b.choices.resume(outer);
+}
+
+pub fn emit_shape(b: &mut Builder, shape: Shape) {
+    match shape {
+        Shape::Arithmetic => on(b, some_int, arithmetic),
+        Shape::Division => on(b, some_int, division),
+        Shape::Compare => on(b, some_int, compare),
+        Shape::Select => on(b, some_int, select),
+        Shape::Logic => on(b, some_condition, logic),
+        Shape::Cast => on(b, some_int_or_condition, int_cast),
+        Shape::IntIntrinsic => on(b, some_int, intrinsic_call),
+        Shape::IntIdiom => int_idiom(b, Family::Peephole),
+        Shape::RelatedIdiom => int_idiom(b, Family::Related),
+        Shape::NarrowIdiom => int_idiom(b, Family::Narrow),
+        Shape::FloatArithmetic => on(b, some_float, arithmetic),
+        Shape::FloatCompare => on(b, some_float, compare),
+        Shape::FloatSelect => on(b, some_float, select),
+        Shape::FloatCast => float_cast(b),
+        Shape::FloatIntrinsic => on(b, some_float, intrinsic_call),
+        Shape::FloatIdiom => float_idiom(b),
+        Shape::Freeze => on(b, some_number, freeze),
+        Shape::Repeat => repeat(b),
+        Shape::Duplicate => duplicate(b),
+        Shape::TwinArms => twin_arms(b),
+        Shape::Assume => assume(b),
+        Shape::AlignedPointer => aligned_pointer(b),
+        Shape::ExtraUse => extra_use(b),
+        Shape::Aggregate => pack_aggregate(b),
+        Shape::Premise => premise(b),
+        Shape::Siblings => sibling_arms(b),
+
+        Shape::Shuffle => on(b, some_vector, shuffle),
+        Shape::InsertLane => on(b, some_vector, insert_lane),
+        Shape::ExtractLane => on(b, some_vector, extract_lane),
+        Shape::Reduce => on(b, some_vector, reduce),
+        Shape::Reinterpret => on(b, some_number, reinterpret),
+        Shape::Rearrange => on(b, some_vector, rearrange),
+        Shape::X86Intrinsic => x86_intrinsic(b),
+        Shape::Bundle => emit_bundle(b),
+
+        Shape::Load => on(b, readable, load),
+        Shape::Store => on(b, writable, store),
+        Shape::Offset => on(b, readable, offset_from),
+        Shape::ChosenPointer => chosen_pointer(b),
+        Shape::Transfer => on(b, writable, transfer),
+        Shape::Local => local(b),
+        Shape::Spill => on(b, readable, spill),
+        Shape::Atomic => on(b, writable, atomic),
+        Shape::Masked => on(b, writable, masked),
+        Shape::Address => address_arithmetic(b),
+        Shape::Lookup => lookup(b),
+        Shape::LibraryCall => library_call(b),
+        Shape::HeapBlock => heap_block(b),
+        Shape::CompareRecords => compare_records(b),
+
+        Shape::If => conditional(b),
+        Shape::Switch => emit_switch(b),
+        Shape::RandomDag => random_dag(b),
+        Shape::UnreachableBlock => unreachable_block(b),
+        Shape::EarlyExit => early_exit(b),
+        Shape::Loop => counted_loop(b),
+        Shape::ArrayLoop => array_loop(b, array_body),
+        Shape::DependentLoop => array_loop(b, dependent_body),
+        Shape::FillingLoop => array_loop(b, filling_body),
+        Shape::AdjacentLoops => adjacent_loops(b),
+        Shape::Nest => nest(b),
+        Shape::GridNest => grid_nest(b),
+        Shape::Invariant => invariant(b),
+        Shape::LoopVariant => loop_variant(b),
+        Shape::Cycle => cycle(b),
+        Shape::StateMachine => state_machine(b),
+
+        Shape::ExternalCall => external_call(b),
+        Shape::InternalCall => internal_call(b),
+        Shape::Recursion => recursion(b),
     }
+}
 
-    /// Emits a statement from a record of its own, of this shape or of one drawn from the mix.
-    pub fn statement(&mut self, shape: Option<Shape>) {
-        self.mix.statements = self.mix.statements.saturating_sub(1);
-        let outer = self.choices.next_record();
-        let shape = shape.unwrap_or_else(|| self.choices.weighted(&self.mix.shapes));
-        self.depth += 1;
-        self.shape(if shape.nests() && self.depth > DEEPEST { Shape::Arithmetic } else { shape });
-        self.depth -= 1;
-        self.choices.resume(outer);
-    }
-
-    pub fn shape(&mut self, shape: Shape) {
-        match shape {
-            Shape::Arithmetic => self.on(Self::some_int, Self::arithmetic),
-            Shape::Division => self.on(Self::some_int, Self::division),
-            Shape::Compare => self.on(Self::some_int, Self::compare),
-            Shape::Select => self.on(Self::some_int, Self::select),
-            Shape::Logic => self.on(Self::some_condition, Self::logic),
-            Shape::Cast => self.on(Self::some_int_or_condition, Self::int_cast),
-            Shape::IntIntrinsic => self.on(Self::some_int, Self::intrinsic_call),
-            Shape::IntIdiom => self.int_idiom(Family::Peephole),
-            Shape::RelatedIdiom => self.int_idiom(Family::Related),
-            Shape::NarrowIdiom => self.int_idiom(Family::Narrow),
-            Shape::FloatArithmetic => self.on(Self::some_float, Self::arithmetic),
-            Shape::FloatCompare => self.on(Self::some_float, Self::compare),
-            Shape::FloatSelect => self.on(Self::some_float, Self::select),
-            Shape::FloatCast => self.float_cast(),
-            Shape::FloatIntrinsic => self.on(Self::some_float, Self::intrinsic_call),
-            Shape::FloatIdiom => self.float_idiom(),
-            Shape::Freeze => self.on(Self::some_number, Self::freeze),
-            Shape::Repeat => self.repeat(),
-            Shape::Echo => self.echo(),
-            Shape::TwinArms => self.twin_arms(),
-            Shape::Assume => self.assume(),
-            Shape::AlignedPointer => self.aligned_pointer(),
-            Shape::ExtraUse => self.extra_use(),
-            Shape::Aggregate => self.aggregate(),
-            Shape::Premise => self.premise(),
-            Shape::Siblings => self.siblings(),
-
-            Shape::Shuffle => self.on(Self::some_vector, Self::shuffle),
-            Shape::InsertLane => self.on(Self::some_vector, Self::insert_lane),
-            Shape::ExtractLane => self.on(Self::some_vector, Self::extract_lane),
-            Shape::Reduce => self.on(Self::some_vector, Self::reduce),
-            Shape::Reinterpret => self.on(Self::some_number, Self::reinterpret),
-            Shape::Rearrange => self.on(Self::some_vector, Self::rearrange),
-            Shape::X86Intrinsic => self.x86_intrinsic(),
-            Shape::Bundle => self.bundle(),
-
-            Shape::Load => self.on(Self::readable, Self::load),
-            Shape::Store => self.on(Self::writable, Self::store),
-            Shape::Offset => self.on(Self::readable, Self::offset),
-            Shape::ChosenPointer => self.chosen_pointer(),
-            Shape::Transfer => self.on(Self::writable, Self::transfer),
-            Shape::Local => self.local(),
-            Shape::Spill => self.on(Self::readable, Self::spill),
-            Shape::Atomic => self.on(Self::writable, Self::atomic),
-            Shape::Masked => self.on(Self::writable, Self::masked),
-            Shape::Address => self.address_arithmetic(),
-            Shape::Lookup => self.lookup(),
-            Shape::LibraryCall => self.library_call(),
-            Shape::HeapBlock => self.heap_block(),
-            Shape::CompareRecords => self.compare_records(),
-
-            Shape::If => self.conditional(),
-            Shape::Switch => self.switch(),
-            Shape::Tangle => self.tangle(),
-            Shape::UnreachableBlock => self.unreachable_block(),
-            Shape::EarlyExit => self.early_exit(),
-            Shape::Loop => self.counted_loop(),
-            Shape::ArrayLoop => self.array_loop(Self::array_body),
-            Shape::DependentLoop => self.array_loop(Self::dependent_body),
-            Shape::FillingLoop => self.array_loop(Self::filling_body),
-            Shape::AdjacentLoops => self.adjacent_loops(),
-            Shape::Nest => self.nest(),
-            Shape::GridNest => self.grid_nest(),
-            Shape::Invariant => self.invariant(),
-            Shape::Moving => self.moving(),
-            Shape::Cycle => self.cycle(),
-            Shape::StateMachine => self.state_machine(),
-
-            Shape::ExternalCall => self.external_call(),
-            Shape::InternalCall => self.internal_call(),
-            Shape::Recursion => self.recursion(),
-        }
-    }
-
-    fn on<T, U>(&mut self, subject: impl Fn(&mut Self) -> T, emit: impl Fn(&mut Self, T) -> U) {
-        let subject = subject(self);
-        emit(self, subject);
-    }
+fn on<T, U>(
+    b: &mut Builder,
+    subject: impl Fn(&mut Builder) -> T,
+    emit: impl Fn(&mut Builder, T) -> U,
+) {
+    let subject = subject(b);
+    emit(b, subject);
 }

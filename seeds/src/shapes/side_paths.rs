@@ -2,60 +2,62 @@
 
 use misfold_ir::{FunctionType, Inst, Op, Type, Value};
 
-use super::DEEPEST;
+use super::flow::enter;
+use super::scalars::{arithmetic, some_number};
+use super::{DEEPEST, some_statements};
 use crate::builder::{Builder, is_numeric};
+use crate::operation::emit_call;
 
-impl Builder<'_, '_> {
-    /// Emits the call, in some cases as an `invoke` whose handler goes on or passes the exception up.
-    pub fn call_or_invoke(&mut self, call: Inst) -> Value {
-        let may_invoke = self.depth <= DEEPEST && !self.mix.walks_arrays();
-        let details = call.call().filter(|_| may_invoke && self.choices.chance(self.mix.invokes));
-        let Some(details) = details else { return self.emit_call(call) };
-        self.give_personality();
-        let (mut normal, mut handler) = (self.label(), self.label());
-        let blocks = [normal.block, self.edge_to(&mut handler)].into_iter().collect();
-        let result = self.emit(Inst { op: Op::Invoke(details.clone().into()), blocks, ..call });
-        self.edge_to(&mut normal);
+/// Emits the call, in some cases as an `invoke` whose handler goes on or passes the exception up.
+pub fn call_or_invoke(b: &mut Builder, call: Inst) -> Value {
+    let may_invoke = b.depth() <= DEEPEST && !b.mix.walks_arrays();
+    let details = call.call().filter(|_| may_invoke && b.choices.chance(b.mix.invokes));
+    let Some(details) = details else { return emit_call(b, call) };
+    give_personality(b);
+    let (mut normal, mut handler) = (b.label(), b.label());
+    let blocks = [normal.block, b.edge_to(&mut handler)].into_iter().collect();
+    let result = b.emit(Inst { op: Op::Invoke(details.clone().into()), blocks, ..call });
+    b.edge_to(&mut normal);
 
-        self.arrive(&handler);
-        let caught = Type::tuple([Type::PTR, Type::I32]);
-        let exception = self.plain(Op::LandingPad { cleanup: true }, caught, &[]);
-        // The result has no value here, nor anywhere in its own block.
-        self.waiting.retain(|&value| value != result);
-        self.some_statements(0, 2);
-        if self.choices.coin() {
-            self.plain(Op::Resume, Type::Void, &[exception]);
-        } else {
-            self.jump(&mut normal);
-        }
-        self.waiting.push(result);
-        self.enter(normal);
-        if is_numeric(self.ty(result)) && self.is_available(result) {
-            self.arithmetic(result);
-        }
-        self.waiting.retain(|&value| value != result);
-        result
+    b.arrive(&handler);
+    let caught = Type::tuple([Type::PTR, Type::I32]);
+    let exception = b.plain(Op::LandingPad { cleanup: true }, caught, &[]);
+    // The result has no value here, nor anywhere in its own block.
+    b.mark_used(result);
+    some_statements(b, 0, 2);
+    if b.choices.coin() {
+        b.plain(Op::Resume, Type::Void, &[exception]);
+    } else {
+        b.jump(&mut normal);
     }
-
-    fn give_personality(&mut self) {
-        let personality = self.declare("__gxx_personality_v0", FunctionType::new(Type::I32, []));
-        let personality = self.module.address_of(personality);
-        let own = self.module.find(&self.name).and_then(|id| self.module[id].function_mut());
-        own.expect("it is being built").extras = vec![("personality".into(), personality)];
+    b.mark_unused(result);
+    enter(b, normal);
+    if is_numeric(b.ty(result)) && b.is_available(result) {
+        arithmetic(b, result);
     }
+    b.mark_used(result);
+    result
+}
 
-    /// A block that nothing branches to, where an instruction may be its own operand.
-    pub fn unreachable_block(&mut self) {
-        let (dead, mut join) = (self.label(), self.label());
-        self.jump(&mut join);
-        self.start(dead.block);
-        let first = self.some_number();
-        let result = self.arithmetic(first);
-        if let Some(inst) = result.as_inst().filter(|_| self.choices.chance(40)) {
-            self.body[inst].operands[0] = result;
-        }
-        self.some_statements(0, 2);
-        self.jump(&mut join);
-        self.enter(join);
+fn give_personality(b: &mut Builder) {
+    let personality = b.declare("__gxx_personality_v0", FunctionType::new(Type::I32, []));
+    let personality = b.module.address_of(personality);
+    let own = b.function();
+    b.module[own].function_mut().expect("it is being built").extras =
+        vec![("personality".into(), personality)];
+}
+
+/// A block that nothing branches to, where an instruction may be its own operand.
+pub fn unreachable_block(b: &mut Builder) {
+    let (dead, mut join) = (b.label(), b.label());
+    b.jump(&mut join);
+    b.start(dead.block);
+    let first = some_number(b);
+    let result = arithmetic(b, first);
+    if let Some(inst) = result.as_inst().filter(|_| b.choices.chance(40)) {
+        b.body[inst].operands[0] = result;
     }
+    some_statements(b, 0, 2);
+    b.jump(&mut join);
+    enter(b, join);
 }

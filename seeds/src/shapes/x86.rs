@@ -2,7 +2,12 @@
 
 use misfold_ir::{Type, Value};
 
+use super::places::bounded;
+use super::scalars::{arithmetic, compare};
+use super::vectors::{extract_lane, shuffle, some_vector};
 use crate::builder::Builder;
+use crate::constants::{int_constant, shift_amount};
+use crate::operands::value_or_constant;
 
 const REGISTER_BITS: u32 = 128;
 
@@ -32,37 +37,35 @@ const INTRINSICS: &[(&[&str], Second, u32, u32)] = &[
     (&["ssse3.pshuf.b.128"], Second::Vector, 8, 8),
 ];
 
-impl Builder<'_, '_> {
-    pub fn x86_intrinsic(&mut self) {
-        if !self.module.triple.as_ref().is_some_and(|triple| triple.contains("86")) {
-            let vector = self.some_vector();
-            self.shuffle(vector);
-            return;
-        }
-        let (names, second, from, to) = self.choices.pick(INTRINSICS);
-        let [from, to] = [from, to].map(|bits| Type::vector(Type::Int(bits), REGISTER_BITS / bits));
-        let first = self.register(from);
-        let second = match second {
-            Second::Amount if self.choices.coin() => self.bounded(Type::I32, 40),
-            Second::Amount => self.int_constant(Type::I32, Self::shift_amount),
-            Second::Amounts if self.choices.coin() => self.int_constant(from, Self::shift_amount),
-            Second::Amounts | Second::Vector => self.register(from),
-        };
-        let name = format!("llvm.x86.{}", self.choices.pick(names));
-        let call = self.call_to(&name, to, &[first, second]);
-        let result = self.emit(call);
-        match self.choices.below(6) {
-            0 => drop(self.compare(result)),
-            1 => drop(self.arithmetic(result)),
-            2 => drop(self.extract_lane(result)),
-            3 => drop(self.shuffle(result)),
-            _ => {}
-        }
+pub fn x86_intrinsic(b: &mut Builder) {
+    if !b.module.triple.as_ref().is_some_and(|triple| triple.contains("86")) {
+        let vector = some_vector(b);
+        shuffle(b, vector);
+        return;
     }
+    let (names, second, from, to) = b.choices.pick(INTRINSICS);
+    let [from, to] = [from, to].map(|bits| Type::vector(Type::Int(bits), REGISTER_BITS / bits));
+    let first = some_register(b, from);
+    let second = match second {
+        Second::Amount if b.choices.coin() => bounded(b, Type::I32, 40),
+        Second::Amount => int_constant(b, Type::I32, shift_amount),
+        Second::Amounts if b.choices.coin() => int_constant(b, from, shift_amount),
+        Second::Amounts | Second::Vector => some_register(b, from),
+    };
+    let name = format!("llvm.x86.{}", b.choices.pick(names));
+    let call = b.call_to(&name, to, &[first, second]);
+    let result = b.emit(call);
+    match b.choices.below(6) {
+        0 => drop(compare(b, result)),
+        1 => drop(arithmetic(b, result)),
+        2 => drop(extract_lane(b, result)),
+        3 => drop(shuffle(b, result)),
+        _ => {}
+    }
+}
 
-    /// A constant, a value, or a value of which some bits are known.
-    fn register(&mut self, ty: Type) -> Value {
-        let value = self.value_or_constant(ty);
-        if self.choices.chance(40) { self.arithmetic(value) } else { value }
-    }
+/// A constant, a value, or a value of which some bits are known.
+fn some_register(b: &mut Builder, ty: Type) -> Value {
+    let value = value_or_constant(b, ty);
+    if b.choices.chance(40) { arithmetic(b, value) } else { value }
 }
