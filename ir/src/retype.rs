@@ -40,7 +40,7 @@ impl Module {
     pub fn retype(&mut self, rule: &Retyping) -> Option<()> {
         let mut retyper = Retyper::new(rule, true);
         let (intrinsics, others): (Vec<_>, Vec<_>) =
-            self.globals().iter().partition(|&&id| self[id].name().starts_with("llvm."));
+            self.globals().iter().partition(|&&id| self[id].is_intrinsic());
         retyper.redeclare(self, &intrinsics)?;
         others.into_iter().for_each(|id| retyper.global(self, id));
         self.retain(|id, _| !retyper.callees.contains_key(&id));
@@ -196,7 +196,7 @@ impl<'r> Retyper<'r> {
             if ty == old.ty {
                 continue;
             }
-            let is_known = name.starts_with("llvm.")
+            let is_known = module[id].is_intrinsic()
                 || old.body.is_some()
                 || old.attrs.function.has("allockind");
             let name = match intrinsic::mangled_name(name, &ty) {
@@ -211,7 +211,7 @@ impl<'r> Retyper<'r> {
         }
         for (id, name, ty, attrs) in counterparts {
             let new = module.declare(&name, ty);
-            if !name.starts_with("llvm.") {
+            if !module[new].is_intrinsic() {
                 module[new].function_mut()?.attrs.function = attrs;
             }
             self.callees.insert(id, new);
@@ -253,8 +253,7 @@ impl<'r> Retyper<'r> {
     }
 
     fn operands(&mut self, module: &Module, body: &mut Body, id: InstId) {
-        let callee =
-            module.callee(body, &body[id]).filter(|callee| callee.name().starts_with("llvm."));
+        let callee = module.callee(body, &body[id]).filter(|callee| callee.is_intrinsic());
         let fixed =
             callee.map(|callee| intrinsic::literal_arguments(callee.name())).unwrap_or_default();
         let is_gep = matches!(body[id].op, Op::Gep { .. });

@@ -42,12 +42,15 @@ pub fn value_attrs(b: &mut Builder, ty: Type) -> Attrs {
 
 /// An attribute that rules out some of the values of `ty`.
 pub fn some_restriction(b: &mut Builder, ty: Type) -> Option<Attr> {
+    let dialect = b.module.dialect;
     match ty.scalar() {
-        Type::Int(width) if b.since(19) => {
+        Type::Int(width) if dialect.has_attribute("range") => {
             let (start, end) = some_range(b, width);
             Some(Attr::Range(start, end))
         }
-        Type::Float(_) if b.since(17) => Some(Attr::NoFpClass(float_classes(b))),
+        Type::Float(_) if dialect.has_attribute("nofpclass") => {
+            Some(Attr::NoFpClass(float_classes(b)))
+        }
         Type::Ptr(_) if ty.is_ptr() => Some(Attr::flag("nonnull")),
         _ => None,
     }

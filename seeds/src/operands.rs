@@ -1,6 +1,6 @@
 //! The choice of operands: values that are at hand, new parameters, or constants.
 
-use misfold_ir::{CastOp, Constant, Op, Type, Value};
+use misfold_ir::{CastOp, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::annotations::{flagged, value_attrs};

@@ -1,8 +1,8 @@
 //! Operations that work lane by lane, instructions and intrinsics alike, and how to emit them.
 
 use misfold_ir::{
-    Attachment, BinaryOp, Body, Constant, Dialect, FloatPredicate, Inst, IntPredicate, Module, Op,
-    Type, Value, intrinsic,
+    Attachment, BinaryOp, Body, Constant, FloatPredicate, Inst, IntPredicate, Intrinsic, Module,
+    Op, Type, Value,
 };
 use strum::VariantArray;
 
@@ -19,13 +19,12 @@ pub(crate) enum Operation {
     FNeg,
     ICmp(IntPredicate),
     FCmp(FloatPredicate),
-    Intrinsic(&'static Intrinsic),
+    Intrinsic(&'static Lanewise),
 }
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Intrinsic {
-    /// Without the type suffixes.
-    pub name: &'static str,
+pub(crate) struct Lanewise {
+    pub name: Intrinsic,
     pub float: bool,
     pub form: Form,
     pub weight: u8,
@@ -53,63 +52,63 @@ pub(crate) enum Form {
     Split,
 }
 
-const fn int(name: &'static str, form: Form, weight: u8) -> Intrinsic {
-    Intrinsic { name, float: false, form, weight }
+const fn int(name: Intrinsic, form: Form, weight: u8) -> Lanewise {
+    Lanewise { name, float: false, form, weight }
 }
 
-const fn float(name: &'static str, form: Form, weight: u8) -> Intrinsic {
-    Intrinsic { name, float: true, form, weight }
+const fn float(name: Intrinsic, form: Form, weight: u8) -> Lanewise {
+    Lanewise { name, float: true, form, weight }
 }
 
 /// Only intrinsics with one right result: no `fmuladd`, and none of libm's approximations.
-pub(crate) const INTRINSICS: &[Intrinsic] = &[
-    int("llvm.smin", Form::Binary, 6),
-    int("llvm.smax", Form::Binary, 6),
-    int("llvm.umin", Form::Binary, 6),
-    int("llvm.umax", Form::Binary, 6),
-    int("llvm.abs", Form::Edged, 7),
-    int("llvm.ctlz", Form::Edged, 4),
-    int("llvm.cttz", Form::Edged, 4),
-    int("llvm.ctpop", Form::Unary, 4),
-    int("llvm.bitreverse", Form::Unary, 2),
-    int("llvm.bswap", Form::Bytes, 3),
-    int("llvm.fshl", Form::Ternary, 4),
-    int("llvm.fshr", Form::Ternary, 3),
-    int("llvm.uadd.sat", Form::Binary, 3),
-    int("llvm.usub.sat", Form::Binary, 3),
-    int("llvm.sadd.sat", Form::Binary, 2),
-    int("llvm.ssub.sat", Form::Binary, 2),
-    int("llvm.ushl.sat", Form::Binary, 1),
-    int("llvm.sshl.sat", Form::Binary, 1),
-    int("llvm.uadd.with.overflow", Form::Overflow, 2),
-    int("llvm.sadd.with.overflow", Form::Overflow, 2),
-    int("llvm.usub.with.overflow", Form::Overflow, 2),
-    int("llvm.ssub.with.overflow", Form::Overflow, 2),
-    int("llvm.umul.with.overflow", Form::Overflow, 2),
-    int("llvm.smul.with.overflow", Form::Overflow, 2),
-    int("llvm.scmp", Form::ThreeWay, 2),
-    int("llvm.ucmp", Form::ThreeWay, 2),
-    float("llvm.fabs", Form::Unary, 14),
-    float("llvm.copysign", Form::Binary, 10),
-    float("llvm.minnum", Form::Binary, 4),
-    float("llvm.maxnum", Form::Binary, 4),
-    float("llvm.minimum", Form::Binary, 4),
-    float("llvm.maximum", Form::Binary, 4),
-    float("llvm.minimumnum", Form::Binary, 1),
-    float("llvm.maximumnum", Form::Binary, 1),
-    float("llvm.sqrt", Form::Unary, 4),
-    float("llvm.fma", Form::Ternary, 4),
-    float("llvm.floor", Form::Unary, 1),
-    float("llvm.ceil", Form::Unary, 1),
-    float("llvm.trunc", Form::Unary, 1),
-    float("llvm.round", Form::Unary, 1),
-    float("llvm.roundeven", Form::Unary, 1),
-    float("llvm.rint", Form::Unary, 1),
-    float("llvm.nearbyint", Form::Unary, 1),
-    float("llvm.canonicalize", Form::Unary, 1),
-    float("llvm.is.fpclass", Form::Class, 6),
-    float("llvm.ldexp", Form::Scale, 2),
-    float("llvm.frexp", Form::Split, 1),
+pub(crate) const INTRINSICS: &[Lanewise] = &[
+    int(Intrinsic::SMin, Form::Binary, 6),
+    int(Intrinsic::SMax, Form::Binary, 6),
+    int(Intrinsic::UMin, Form::Binary, 6),
+    int(Intrinsic::UMax, Form::Binary, 6),
+    int(Intrinsic::Abs, Form::Edged, 7),
+    int(Intrinsic::Ctlz, Form::Edged, 4),
+    int(Intrinsic::Cttz, Form::Edged, 4),
+    int(Intrinsic::Ctpop, Form::Unary, 4),
+    int(Intrinsic::BitReverse, Form::Unary, 2),
+    int(Intrinsic::Bswap, Form::Bytes, 3),
+    int(Intrinsic::Fshl, Form::Ternary, 4),
+    int(Intrinsic::Fshr, Form::Ternary, 3),
+    int(Intrinsic::UAddSat, Form::Binary, 3),
+    int(Intrinsic::USubSat, Form::Binary, 3),
+    int(Intrinsic::SAddSat, Form::Binary, 2),
+    int(Intrinsic::SSubSat, Form::Binary, 2),
+    int(Intrinsic::UShlSat, Form::Binary, 1),
+    int(Intrinsic::SShlSat, Form::Binary, 1),
+    int(Intrinsic::UAddWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::SAddWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::USubWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::SSubWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::UMulWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::SMulWithOverflow, Form::Overflow, 2),
+    int(Intrinsic::SCmp, Form::ThreeWay, 2),
+    int(Intrinsic::UCmp, Form::ThreeWay, 2),
+    float(Intrinsic::FAbs, Form::Unary, 14),
+    float(Intrinsic::CopySign, Form::Binary, 10),
+    float(Intrinsic::MinNum, Form::Binary, 4),
+    float(Intrinsic::MaxNum, Form::Binary, 4),
+    float(Intrinsic::Minimum, Form::Binary, 4),
+    float(Intrinsic::Maximum, Form::Binary, 4),
+    float(Intrinsic::MinimumNum, Form::Binary, 1),
+    float(Intrinsic::MaximumNum, Form::Binary, 1),
+    float(Intrinsic::Sqrt, Form::Unary, 4),
+    float(Intrinsic::Fma, Form::Ternary, 4),
+    float(Intrinsic::Floor, Form::Unary, 1),
+    float(Intrinsic::Ceil, Form::Unary, 1),
+    float(Intrinsic::Trunc, Form::Unary, 1),
+    float(Intrinsic::Round, Form::Unary, 1),
+    float(Intrinsic::RoundEven, Form::Unary, 1),
+    float(Intrinsic::Rint, Form::Unary, 1),
+    float(Intrinsic::NearbyInt, Form::Unary, 1),
+    float(Intrinsic::Canonicalize, Form::Unary, 1),
+    float(Intrinsic::IsFpClass, Form::Class, 6),
+    float(Intrinsic::Ldexp, Form::Scale, 2),
+    float(Intrinsic::Frexp, Form::Split, 1),
 ];
 
 const INT_OPS: &[(BinaryOp, u8)] = &[
@@ -135,14 +134,9 @@ const FLOAT_OPS: &[(BinaryOp, u8)] = &[
     (BinaryOp::FRem, 1),
 ];
 
-impl Intrinsic {
-    /// The intrinsic of this name, given without `llvm.` and the type suffixes.
-    pub fn named(name: &str) -> Option<&'static Intrinsic> {
-        INTRINSICS.iter().find(|intrinsic| intrinsic.name.strip_prefix("llvm.") == Some(name))
-    }
-
-    pub fn is_in(&self, dialect: Dialect) -> bool {
-        intrinsic::since(self.name).is_some_and(|release| dialect.at_least(release))
+impl Lanewise {
+    pub fn of(name: Intrinsic) -> Option<&'static Lanewise> {
+        INTRINSICS.iter().find(|intrinsic| intrinsic.name == name)
     }
 
     pub fn accepts(&self, ty: Type) -> bool {
@@ -159,10 +153,7 @@ impl Operation {
             Op::FNeg => Operation::FNeg,
             Op::ICmp(predicate) => Operation::ICmp(predicate),
             Op::FCmp(predicate) => Operation::FCmp(predicate),
-            Op::Call(_) => {
-                let name = intrinsic::base_name(module.callee(body, inst)?.name())?;
-                Operation::Intrinsic(Intrinsic::named(name)?)
-            }
+            Op::Call(_) => Operation::Intrinsic(Lanewise::of(module.intrinsic(body, inst)?)?),
             _ => return None,
         })
     }
@@ -173,14 +164,9 @@ impl Operation {
             Operation::FNeg => 1,
             Operation::Binary(_) | Operation::ICmp(_) | Operation::FCmp(_) => 2,
             Operation::Intrinsic(intrinsic) => match intrinsic.form {
-                Form::Unary
-                | Form::Bytes
-                | Form::Edged
-                | Form::Class
-                | Form::Scale
-                | Form::Split => 1,
                 Form::Binary | Form::Overflow | Form::ThreeWay => 2,
                 Form::Ternary => 3,
+                _ => 1,
             },
         }
     }
@@ -191,7 +177,8 @@ impl Operation {
             Operation::Binary(op) => op.is_commutative().then_some(self),
             Operation::ICmp(predicate) => Some(Operation::ICmp(predicate.swapped())),
             Operation::FCmp(predicate) => Some(Operation::FCmp(predicate.swapped())),
-            Operation::Intrinsic(Intrinsic { name, .. }) => {
+            Operation::Intrinsic(Lanewise { name, .. }) => {
+                let name = name.base_name();
                 ["min", "max", "add", "mul"].iter().any(|word| name.contains(word)).then_some(self)
             }
             Operation::FNeg => None,
@@ -224,7 +211,7 @@ pub fn some_intrinsic(
 ) -> Option<Operation> {
     let options = INTRINSICS.iter().filter(|it| it.accepts(ty) && suits(it.form));
     let options: smallvec::SmallVec<[_; 32]> =
-        options.filter(|it| it.is_in(b.module.dialect)).map(|it| (it, it.weight)).collect();
+        options.filter(|it| b.has(it.name)).map(|it| (it, it.weight)).collect();
     (!options.is_empty()).then(|| Operation::Intrinsic(b.choices.weighted(&options)))
 }
 
@@ -252,7 +239,7 @@ pub fn apply(b: &mut Builder, operation: Operation, operands: &[Value]) -> Value
     }
 }
 
-fn apply_intrinsic(b: &mut Builder, intrinsic: &Intrinsic, operands: &[Value]) -> Value {
+fn apply_intrinsic(b: &mut Builder, intrinsic: &Lanewise, operands: &[Value]) -> Value {
     let ty = b.ty(operands[0]);
     let (result, extra) = match intrinsic.form {
         Form::Unary | Form::Binary | Form::Ternary | Form::Bytes => (ty, None),
@@ -279,7 +266,7 @@ pub fn emit_call(b: &mut Builder, mut call: Inst) -> Value {
     call.flags = some_flags(b, &call.op, call.ty);
     if annotates(b) {
         let attrs = value_attrs(b, call.ty);
-        if !b.since(19) {
+        if !b.module.dialect.has_attribute("range") {
             // Metadata says what the `range` attribute will.
             let attachments = load_attachments(b, call.ty).into_iter();
             call.attachments.extend(attachments.filter(|it| matches!(it, Attachment::Range(_))));

@@ -63,28 +63,29 @@ impl Architecture {
     /// The layout for Linux. LLVM upgrades an older release's string when it reads one, so the
     /// additions that would show up as a change in its output are written out.
     fn layout(self, dialect: Dialect) -> DataLayout {
-        let since = |release, text| if dialect.at_least(release) { text } else { "" };
+        use misfold_ir::Feature::*;
+        let since = |feature, text| if dialect.has(feature) { text } else { "" };
         let x86_spaces = "-p270:32:32-p271:32:32-p272:64:64";
         let i128 = "-i128:128";
+        let x86_i128 = since(X86AlignedI128, i128);
         let text = match self {
-            Self::X86_64 => {
-                format!("e-m:e{x86_spaces}-i64:64{}-f80:128-n8:16:32:64-S128", since(18, i128))
+            Self::X86_64 => format!("e-m:e{x86_spaces}-i64:64{x86_i128}-f80:128-n8:16:32:64-S128"),
+            Self::I686 => {
+                format!("e-m:e-p:32:32{x86_spaces}{x86_i128}-f64:32:64-f80:32-n8:16:32-S128")
             }
-            Self::I686 => format!(
-                "e-m:e-p:32:32{x86_spaces}{}-f64:32:64-f80:32-n8:16:32-S128",
-                since(18, i128)
-            ),
             Self::AArch64 => format!(
                 "e-m:e{}-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128{}",
-                since(20, x86_spaces),
-                since(19, "-Fn32")
+                since(AArch64MixedPointers, x86_spaces),
+                since(AArch64FunctionAlignment, "-Fn32")
             ),
             Self::PowerPc64 => format!(
                 "E-m:e{}-i64:64{}-n32:64-S128-v256:256:256-v512:512:512",
-                since(17, "-Fi64"),
-                since(20, i128)
+                since(PowerPcFunctionAlignment, "-Fi64"),
+                since(PowerPcAlignedI128, i128)
             ),
-            Self::RiscV64 => format!("e-m:e-p:64:64-i64:64-i128:128-n{}64-S128", since(16, "32:")),
+            Self::RiscV64 => {
+                format!("e-m:e-p:64:64-i64:64-i128:128-n{}64-S128", since(RiscVNativeI32, "32:"))
+            }
             Self::Arm => "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64".into(),
         };
         text.parse().expect("the layouts above are valid")

@@ -1,8 +1,7 @@
-//! The weights of the search: which shapes suit which pass, and how often each type and mutation comes.
+//! The weights of the search: which shapes suit which pass, and how often each type comes.
 
 use misfold_ir::FloatKind;
 
-use crate::mutate::Mutation;
 use crate::shapes::Shape::{self, *};
 use crate::target::Architecture;
 
@@ -448,26 +447,6 @@ pub(crate) const ARCHITECTURES: Weights<Architecture> = &[
     (Architecture::PowerPc64, 2),
     (Architecture::RiscV64, 1),
     (Architecture::Arm, 1),
-];
-
-pub(crate) const MUTATIONS: Weights<Mutation> = &[
-    (Mutation::Flag, 28),
-    (Mutation::Constant, 22),
-    (Mutation::Operation, 14),
-    (Mutation::Operand, 7),
-    (Mutation::Commute, 4),
-    (Mutation::Attribute, 7),
-    (Mutation::Metadata, 3),
-    (Mutation::Lanes, 4),
-    (Mutation::AddUse, 3),
-    (Mutation::Insert, 8),
-    (Mutation::Bypass, 2),
-    (Mutation::Splice, 3),
-    (Mutation::WrapInLoop, 2),
-    (Mutation::Guard, 2),
-    (Mutation::AddSwitch, 2),
-    (Mutation::Reroute, 3),
-    (Mutation::Clobber, 3),
 ];
 
 /// The percentage of mutants that start with another width or format, or with vectors for scalars.

@@ -113,7 +113,7 @@ pub(super) fn name_globals(module: &Module) -> Vec<Edit> {
         Some(())
     })];
     let mut counts = [0; 3];
-    for id in order.into_iter().filter(|&id| !module[id].name().starts_with("llvm.")) {
+    for id in order.into_iter().filter(|&id| !module[id].is_intrinsic()) {
         let class =
             module[id].function().map_or(2, |function| usize::from(function.body.is_none()));
         let name = numbered(["f", "h", "g"][class], counts[class]);

@@ -164,7 +164,7 @@ fn remove_argument(id: GlobalId, index: u32, count: Option<usize>, substitute: S
 
 /// The functions whose type is theirs to change.
 fn functions(module: &Module) -> impl Iterator<Item = (GlobalId, Intern<FunctionType>)> {
-    let ordinary = module.globals().iter().filter(|&&id| !module[id].name().starts_with("llvm."));
+    let ordinary = module.globals().iter().filter(|&&id| !module[id].is_intrinsic());
     ordinary.filter_map(|&id| Some((id, module[id].function()?.ty)))
 }
 

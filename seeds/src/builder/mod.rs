@@ -10,7 +10,7 @@ mod place;
 pub(crate) use blocks::{Edge, Grid, Label, LoopFrame, Transformation};
 use misfold_ir::{
     Arg, AttrList, Attrs, BinaryOp, BlockId, Body, Constant, Flags, FunctionType, GlobalId, Inst,
-    Intern, Module, Name, Op, Type, Value, intrinsic,
+    Intern, Module, Name, Op, Releases, Type, Value, intrinsic,
 };
 pub(crate) use place::Place;
 use rustc_hash::FxHashMap;
@@ -98,8 +98,8 @@ impl<'a, 'bytes> Builder<'a, 'bytes> {
         self.state.is_callee
     }
 
-    pub fn since(&self, release: u32) -> bool {
-        self.module.dialect.at_least(release)
+    pub fn has(&self, feature: impl Into<Releases>) -> bool {
+        self.module.dialect.has(feature)
     }
 
     pub fn ty(&self, value: Value) -> Type {
@@ -151,11 +151,16 @@ impl<'a, 'bytes> Builder<'a, 'bytes> {
 
     /// A call of the function `name`, which is declared if need be. An intrinsic's name gets the
     /// suffixes for its types.
-    pub fn call_to(&mut self, name: &str, result: Type, args: &[Value]) -> Inst {
+    pub fn call_to(&mut self, name: impl ToString, result: Type, args: &[Value]) -> Inst {
         let params: Vec<_> = args.iter().map(|&arg| self.ty(arg)).collect();
         let ty = FunctionType::new(result, params);
-        let callee = self.declare(name, ty);
+        let callee = self.declare(&name.to_string(), ty);
         Inst::new_call(misfold_ir::Call::new(ty), self.address_of(callee), args.iter().copied())
+    }
+
+    pub fn call(&mut self, name: impl ToString, result: Type, args: &[Value]) -> Value {
+        let call = self.call_to(name, result, args);
+        self.emit(call)
     }
 
     pub fn declare(&mut self, name: &str, ty: Intern<FunctionType>) -> GlobalId {

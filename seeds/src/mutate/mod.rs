@@ -15,52 +15,37 @@ use misfold_ir::{Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Modul
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
-use self::annotate::{change_access, change_attribute, toggle_flag};
-use self::control::{make_conditional, reroute, wrap_in_loop};
-use self::sites::adopt_function;
-use self::splice::splice;
-use self::values::{
-    add_use, bypass, change_constant, change_mask, change_operand, change_operation, clobber,
-    commute, insert_statements,
-};
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
 use crate::mix::Mix;
-use crate::weights::{MUTATION_COUNTS, MUTATIONS, RETYPED};
+use crate::weights::{MUTATION_COUNTS, RETYPED, Weights};
 
 /// How many mutations are drawn for one mutant, at most.
 const ATTEMPTS: usize = 24;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mutation {
-    Flag,
-    Constant,
-    /// Another opcode, predicate or intrinsic.
-    Operation,
-    Operand,
-    Commute,
-    Attribute,
-    /// The metadata or the alignment of an access.
-    Metadata,
-    /// The mask of a shuffle.
-    Lanes,
-    AddUse,
-    /// Generated statements, whose result may replace an operand.
-    Insert,
-    /// An instruction goes, and one of its operands stands in for it.
-    Bypass,
+/// Takes the function and all the originals. Gives `None`, and leaves the function as it was, if
+/// there is nothing to work on.
+type Mutation = fn(&mut Builder, &[Global]) -> Option<()>;
 
-    Splice,
-    WrapInLoop,
-    /// An instruction runs under a condition.
-    Guard,
-    /// An instruction runs in some cases of a switch.
-    AddSwitch,
-    /// A pointer goes through a `select` or a `phi`.
-    Reroute,
-    /// A store comes before a load.
-    Clobber,
-}
+const MUTATIONS: Weights<Mutation> = &[
+    (|b, _| annotate::toggle_flag(b), 28),
+    (|b, _| values::change_constant(b), 22),
+    (|b, _| values::change_operation(b), 14),
+    (|b, _| values::change_operand(b), 7),
+    (|b, _| values::commute(b), 4),
+    (|b, _| annotate::change_attribute(b), 7),
+    (|b, _| annotate::change_access(b), 3),
+    (|b, _| values::change_mask(b), 4),
+    (|b, _| values::add_use(b), 3),
+    (|b, _| values::insert_statements(b), 8),
+    (|b, _| values::bypass(b), 2),
+    (splice::splice, 3),
+    (|b, _| control::wrap_in_loop(b), 2),
+    (|b, _| control::make_conditional(b, false), 2),
+    (|b, _| control::make_conditional(b, true), 2),
+    (|b, _| control::reroute(b), 3),
+    (|b, _| values::clobber(b), 3),
+];
 
 /// Writes mutants of the functions of one module.
 pub struct Mutator {
@@ -114,44 +99,17 @@ impl Mutator {
         }
         let mix = Mix::for_additions(choices);
         let mut builder = Builder::new(module, choices, mix, id);
-        adopt_function(&mut builder);
+        sites::adopt_function(&mut builder);
         for _ in 0..ATTEMPTS {
             if wanted == 0 {
                 break;
             }
             builder.choices.next_record();
             let mutation = builder.choices.weighted(MUTATIONS);
-            wanted -= usize::from(self.mutate(&mut builder, mutation).is_some());
+            wanted -= usize::from(mutation(&mut builder, &self.originals).is_some());
         }
         builder.install();
         id
-    }
-
-    /// Gives `None`, and leaves the function as it was, if there is nothing to work on.
-    fn mutate(&self, b: &mut Builder, mutation: Mutation) -> Option<()> {
-        match mutation {
-            Mutation::Flag => toggle_flag(b),
-            Mutation::Constant => change_constant(b),
-            Mutation::Operation => change_operation(b),
-            Mutation::Operand => change_operand(b),
-            Mutation::Commute => commute(b),
-            Mutation::Attribute => change_attribute(b),
-            Mutation::Metadata => change_access(b),
-            Mutation::Lanes => change_mask(b),
-            Mutation::AddUse => add_use(b),
-            Mutation::Insert => insert_statements(b),
-            Mutation::Bypass => bypass(b),
-
-            Mutation::Splice => {
-                let donor = &self.originals[b.choices.below(self.originals.len())];
-                splice(b, donor.body()?)
-            }
-            Mutation::WrapInLoop => wrap_in_loop(b),
-            Mutation::Guard => make_conditional(b, false),
-            Mutation::AddSwitch => make_conditional(b, true),
-            Mutation::Reroute => reroute(b),
-            Mutation::Clobber => clobber(b),
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where a mutation may act, and how the builder comes to write there.
 
-use misfold_ir::{Cfg, Dominators, GlobalKind, Inst, InstId, Op, Type, Value};
+use misfold_ir::{Cfg, Dominators, GlobalKind, Inst, InstId, Intrinsic, Op, Type, Value};
 
 use crate::builder::{Builder, Place, is_numeric};
 use crate::function::observe_unused;
@@ -101,14 +101,11 @@ fn is_free(b: &Builder, inst: &Inst, index: usize) -> bool {
 /// How many of a call's arguments are free. Those of most intrinsics have rules of their own.
 fn free_arguments(b: &Builder, call: &Inst) -> usize {
     let Some(callee) = b.module.callee(&b.body, call) else { return 0 };
-    match (Operation::of(b.module, &b.body, call), callee.name().strip_prefix("llvm.")) {
+    match (Operation::of(b.module, &b.body, call), b.module.intrinsic(&b.body, call)) {
         (Some(operation), _) => operation.arity(),
-        (_, Some(name))
-            if name.starts_with("mem") && !name.contains("inline") && !name.contains("element") =>
-        {
-            3
-        }
-        (_, Some(name)) if !name.starts_with("vector.reduce.") && name != "assume" => 0,
+        (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) => 3,
+        (_, Some(name)) if name.base_name().starts_with("vector.reduce.") => call.args().len(),
+        (_, name) if callee.is_intrinsic() && name != Some(Intrinsic::Assume) => 0,
         _ if call.bundles().next().is_some() => 0,
         _ => call.args().len(),
     }

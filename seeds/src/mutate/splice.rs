@@ -1,6 +1,6 @@
 //! Splicing: another function's body is inlined, over values of this one.
 
-use misfold_ir::{Body, Inst, Op, Type, Value};
+use misfold_ir::{Body, Global, Inst, Op, Type, Value};
 
 use super::sites::{insert_before, is_anchor, pick_inst, pick_site, rewrite};
 use crate::builder::{Builder, is_numeric};
@@ -9,7 +9,8 @@ use crate::shapes::places::writable;
 
 const LARGEST_DONOR: usize = 60;
 
-pub(super) fn splice(b: &mut Builder, donor: &Body) -> Option<()> {
+pub(super) fn splice(b: &mut Builder, donors: &[Global]) -> Option<()> {
+    let donor = donors[b.choices.below(donors.len())].body()?;
     let mut insts = donor.insts().map(|id| &donor[id]);
     let unwinds = |inst: &Inst| matches!(inst.op, Op::Invoke(_) | Op::Resume) || inst.op.is_pad();
     if donor.instruction_count() > LARGEST_DONOR

@@ -1,6 +1,6 @@
 //! Mutations of what an instruction computes, and from what.
 
-use misfold_ir::{BinaryOp, CastOp, Constant, Inst, InstId, Int, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Constant, Feature, Inst, InstId, Int, Op, Type, Value};
 
 use super::sites::{
     free_sites, insert_before, is_anchor, operand_at, pick_inst, pick_site, rewrite, set_operand,
@@ -203,7 +203,7 @@ pub(super) fn change_mask(b: &mut Builder) -> Option<()> {
     let sources = 2 * b.ty(b.body[id].operands[0]).member_count() as usize;
     let index = b.choices.below(b.body[id].ty.member_count() as usize);
     let source = b.choices.below(sources) as u32;
-    let lane = (!b.since(17) || !b.choices.chance(25)).then_some(source);
+    let lane = (!b.has(Feature::PoisonShuffleHoles) || !b.choices.chance(25)).then_some(source);
     let Op::Shuffle(mask) = &mut b.body[id].op else { return None };
     (std::mem::replace(&mut mask[index], lane) != lane).then_some(())
 }

@@ -3,7 +3,7 @@
 //! Only pointers into one object are compared or subtracted, and no integer becomes a pointer:
 //! LLVM is known to disregard provenance there.
 
-use misfold_ir::{BinaryOp, CastOp, Constant, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Constant, Intrinsic, Op, Type, Value};
 
 use super::memory::choose_pointer;
 use super::places::pointer_parameter;
@@ -74,8 +74,7 @@ fn masked_pointer(b: &mut Builder, pointer: Value) -> Value {
     } else {
         value_or_constant(b, ty)
     };
-    let call = b.call_to("llvm.ptrmask", Type::PTR, &[pointer, mask]);
-    let masked = b.emit(call);
+    let masked = b.call(Intrinsic::PtrMask, Type::PTR, &[pointer, mask]);
     b.placed(masked, b.place(pointer).unbounded())
 }
 

@@ -40,6 +40,14 @@ pub(crate) struct Count {
     pub trips: i64,
 }
 
+impl Count {
+    /// Up by ones, with no flag.
+    fn new(start: Value, goes_on: IntPredicate, limit: Value, test: Test, trips: i64) -> Count {
+        let (op, flags) = (BinaryOp::Add, Flags::empty());
+        Count { start, op, step: 1, flags, test, goes_on, limit, span: None, cursor: None, trips }
+    }
+}
+
 /// A count of any kind, of about `most` trips at most.
 pub fn any_count(b: &mut Builder, most: i64) -> Count {
     let test = b.choices.pick(&[Test::Next, Test::Next, Test::Top, Test::Last]);
@@ -86,35 +94,18 @@ pub fn upward(b: &mut Builder, most: i64, test: Test) -> Count {
     let is_unbounded = b.loops().is_empty() && goes_on != Ne && b.choices.chance(10);
     let least = if goes_on == Ne { start + 1 } else { 0 };
     let limit = if is_unbounded { new_parameter(b, ty) } else { some_bound(b, ty, least, last) };
-    Count {
-        start: b.body.int(ty, start.into()),
-        op: BinaryOp::Add,
-        step: step.into(),
-        flags: some_of(b, Flags::NUW | Flags::NSW),
-        test,
-        goes_on,
-        limit,
-        span: Some((start, last + step)),
-        cursor: None,
-        trips: last / step + 2,
-    }
+    let count = Count::new(b.body.int(ty, start.into()), goes_on, limit, test, last / step + 2);
+    let flags = some_of(b, Flags::NUW | Flags::NSW);
+    Count { step: step.into(), flags, span: Some((start, last + step)), ..count }
 }
 
 /// From a bound below `most`, down to zero.
 pub fn downward(b: &mut Builder, most: i64, test: Test) -> Count {
     let (ty, first) = (counter_type(b), (most - 1).max(2));
-    Count {
-        start: some_bound(b, ty, 1, first),
-        op: BinaryOp::Add,
-        step: -1,
-        flags: some_of(b, Flags::NSW),
-        test,
-        goes_on: b.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]),
-        limit: b.body.int(ty, 0),
-        span: Some((0, first)),
-        cursor: None,
-        trips: first + 1,
-    }
+    let (start, flags) = (some_bound(b, ty, 1, first), some_of(b, Flags::NSW));
+    let goes_on = b.choices.pick(&[IntPredicate::Ne, IntPredicate::Sgt, IntPredicate::Ugt]);
+    let count = Count::new(start, goes_on, b.body.int(ty, 0), test, first + 1);
+    Count { step: -1, flags, span: Some((0, first)), ..count }
 }
 
 /// A pointer, from the start of an array to an end that is at most `most` cells on.
@@ -124,18 +115,10 @@ pub fn walking(b: &mut Builder, most: i64, test: Test) -> Count {
     let size = b.size_of(place.cell);
     let most = most.min(place.above / size - 1);
     let length = some_bound(b, b.index_type(), 1, most);
-    Count {
-        start,
-        op: BinaryOp::Add,
-        step: 1,
-        flags: Flags::empty(),
-        test,
-        goes_on: b.choices.pick(&[IntPredicate::Ne, IntPredicate::Ult]),
-        limit: gep(b, place.cell, &[start, length], place.unbounded(), true),
-        span: None,
-        cursor: Some(place.advanced(0, most * size, size)),
-        trips: most + 1,
-    }
+    let goes_on = b.choices.pick(&[IntPredicate::Ne, IntPredicate::Ult]);
+    let limit = gep(b, place.cell, &[start, length], place.unbounded(), true);
+    let cursor = Some(place.advanced(0, most * size, size));
+    Count { cursor, ..Count::new(start, goes_on, limit, test, most + 1) }
 }
 
 /// From one value to another, by ones, in a type so narrow that it must get there.
@@ -152,51 +135,27 @@ fn free_count(b: &mut Builder, test: Test) -> Count {
     let flags = some_of(b, safe);
     let start = value_or_constant(b, Type::Int(width));
     let limit = partner_of(b, start);
-    Count {
-        start,
-        op: BinaryOp::Add,
-        step,
-        flags,
-        test,
-        goes_on,
-        limit,
-        span: None,
-        cursor: None,
-        trips: 1 << width,
-    }
+    Count { step, flags, ..Count::new(start, goes_on, limit, test, 1 << width) }
 }
 
 /// Shifts a value until none of its bits is left.
 fn shifting(b: &mut Builder, test: Test) -> Count {
     let ty = counter_type(b);
-    Count {
-        start: some_value(b, ty),
-        op: b.choices.pick(&[BinaryOp::LShr, BinaryOp::LShr, BinaryOp::Shl]),
-        step: 1,
-        flags: Flags::empty(),
-        test,
-        goes_on: IntPredicate::Ne,
-        limit: b.body.int(ty, 0),
-        span: None,
-        cursor: None,
-        trips: i64::from(width_of(ty)) + 1,
-    }
+    let (start, trips) = (some_value(b, ty), i64::from(width_of(ty)) + 1);
+    let op = b.choices.pick(&[BinaryOp::LShr, BinaryOp::LShr, BinaryOp::Shl]);
+    Count { op, ..Count::new(start, IntPredicate::Ne, b.body.int(ty, 0), test, trips) }
 }
 
 /// From zero by ones, a constant number of times.
 pub fn exactly(b: &mut Builder, trips: i64) -> Count {
     let ty = b.index_type();
+    let [start, limit] = [0, trips].map(|it| b.body.int(ty, it.into()));
+    let flags = some_of(b, Flags::NUW | Flags::NSW);
+    let goes_on = b.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]);
     Count {
-        start: b.body.int(ty, 0),
-        op: BinaryOp::Add,
-        step: 1,
-        flags: some_of(b, Flags::NUW | Flags::NSW),
-        test: Test::Next,
-        goes_on: b.choices.pick(&[IntPredicate::Ult, IntPredicate::Ne]),
-        limit: b.body.int(ty, trips.into()),
+        flags,
         span: Some((0, trips - 1)),
-        cursor: None,
-        trips,
+        ..Count::new(start, goes_on, limit, Test::Next, trips)
     }
 }
 
@@ -221,18 +180,7 @@ fn fixed_count(b: &mut Builder, most: i64, test: Test) -> Count {
     safe.set(Flags::NUW, stepped.clone().all(|it| (unsigned(it) + unsigned(step)) >> width == 0));
     let [start, limit] = [start, limit].map(|it| b.body.int(Type::Int(width), it));
     let flags = some_of(b, safe);
-    Count {
-        start,
-        op: BinaryOp::Add,
-        step,
-        flags,
-        test,
-        goes_on,
-        limit,
-        span: None,
-        cursor: None,
-        trips: most + 2,
-    }
+    Count { step, flags, ..Count::new(start, goes_on, limit, test, most + 2) }
 }
 
 /// Compares values that are sign-extended from one width, which keeps their unsigned order too.

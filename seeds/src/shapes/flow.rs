@@ -1,6 +1,6 @@
 //! Control flow that goes forwards.
 
-use misfold_ir::{BlockId, Inst, Op, Type, Value};
+use misfold_ir::{BlockId, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::scalars::{compare, logic};
@@ -77,8 +77,7 @@ pub fn new_condition(b: &mut Builder) -> Value {
         return test;
     }
     let likely = b.body.int(Type::I1, b.choices.pick(&[0, 1]));
-    let call = b.call_to("llvm.expect", Type::I1, &[test, likely]);
-    b.emit(call)
+    b.call(Intrinsic::Expect, Type::I1, &[test, likely])
 }
 
 /// One of two values, by a `select` or by a branch and a `phi`.

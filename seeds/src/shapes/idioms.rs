@@ -7,7 +7,7 @@
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use misfold_ir::{BinaryOp, CastOp, Constant, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Constant, Intrinsic, Op, Type, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -19,7 +19,7 @@ use crate::constants::{
     signed_min, some_constant, some_divisor, some_integer,
 };
 use crate::operands::{maybe_vector, new_input, pick, pick_typed, some_value};
-use crate::operation::{Intrinsic, Operation, apply, binary_op, sibling_of, some_comparison};
+use crate::operation::{Lanewise, Operation, apply, binary_op, sibling_of, some_comparison};
 
 static INT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("int.idioms")));
 static FLOAT_IDIOMS: LazyLock<Vec<Term>> = LazyLock::new(|| parse(include_str!("float.idioms")));
@@ -414,14 +414,14 @@ impl Instance<'_, '_, '_> {
             _ => word.parse().ok().map(Operation::ICmp),
         };
         named.or_else(|| word.parse().ok().map(Operation::Binary)).unwrap_or_else(|| {
-            let intrinsic = Intrinsic::named(word.trim_end_matches(".f"));
+            let intrinsic = word.trim_end_matches(".f").parse().ok().and_then(Lanewise::of);
             let intrinsic = intrinsic.unwrap_or_else(|| panic!("`{word}` is not an operation"));
             match intrinsic.name {
-                _ if intrinsic.is_in(self.b.module.dialect) && intrinsic.accepts(ty) => {
+                _ if self.b.has(intrinsic.name) && intrinsic.accepts(ty) => {
                     Operation::Intrinsic(intrinsic)
                 }
-                "llvm.bswap" => self.operation("bitreverse", ty),
-                "llvm.ldexp" => Operation::FNeg,
+                Intrinsic::Bswap => self.operation("bitreverse", ty),
+                Intrinsic::Ldexp => Operation::FNeg,
                 _ => Operation::Binary(BinaryOp::Sub),
             }
         })

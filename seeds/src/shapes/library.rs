@@ -68,11 +68,6 @@ fn some_length(b: &mut Builder, most: i64) -> Value {
     }
 }
 
-fn call_library(b: &mut Builder, name: &str, result: Type, args: &[Value]) -> Value {
-    let call = b.call_to(name, result, args);
-    b.emit(call)
-}
-
 pub fn library_call(b: &mut Builder) {
     match b.choices.below(15) {
         0..4 => compare_bytes(b),
@@ -82,7 +77,7 @@ pub fn library_call(b: &mut Builder) {
         12 | 13 => exact_math(b),
         _ => {
             let (name, value) = (b.choices.pick(&["abs", "ffs"]), some_value(b, Type::I32));
-            call_library(b, name, Type::I32, &[value]);
+            b.call(name, Type::I32, &[value]);
         }
     }
 }
@@ -97,7 +92,7 @@ fn compare_bytes(b: &mut Builder) {
     let mut args = vec![left, right];
     args.rotate_left(b.choices.below(2));
     args.extend(length);
-    let (order, zero) = (call_library(b, name, Type::I32, &args), b.body.int(Type::I32, 0));
+    let (order, zero) = (b.call(name, Type::I32, &args), b.body.int(Type::I32, 0));
     let predicate = b.choices.pick(&[Eq, Ne, Slt, Sgt][..if name == "bcmp" { 2 } else { 4 }]);
     b.plain(Op::ICmp(predicate), Type::I1, &[order, zero]);
 }
@@ -112,7 +107,7 @@ fn search_bytes(b: &mut Builder) {
     };
     let length = (name == "memchr").then(|| some_length(b, size));
     let args: Vec<_> = [start, letter].into_iter().chain(length).collect();
-    let found = call_library(b, name, Type::PTR, &args);
+    let found = b.call(name, Type::PTR, &args);
     let other = if b.choices.chance(25) { start } else { b.body.constant(Constant::Null(0)) };
     let predicate = b.choices.pick(&[IntPredicate::Eq, IntPredicate::Ne]);
     b.plain(Op::ICmp(predicate), Type::I1, &[found, other]);
@@ -135,14 +130,14 @@ fn copy_text(b: &mut Builder) {
         from = choose_pointer(b, [from, other]);
     }
     let args: Vec<_> = [to, from].into_iter().chain(length).collect();
-    let end = call_library(b, name, Type::PTR, &args);
+    let end = b.call(name, Type::PTR, &args);
     b.placed(end, b.place(to).unbounded());
     match b.choices.below(4) {
         0 if length.is_none() => {
             let (suffix, _) = some_text(b);
-            call_library(b, "strcat", Type::PTR, &[to, suffix]);
+            b.call("strcat", Type::PTR, &[to, suffix]);
         }
-        1 if length.is_none() => drop(call_library(b, "strlen", b.index_type(), &[to])),
+        1 if length.is_none() => drop(b.call("strlen", b.index_type(), &[to])),
         2 => drop(load(b, to)),
         _ => {}
     }
@@ -161,7 +156,7 @@ fn exact_math(b: &mut Builder) {
         let arg = value_or_constant(b, if is_widened { float } else { ty });
         args.push(if is_widened { b.plain(Op::Cast(CastOp::FpExt), ty, &[arg]) } else { arg });
     }
-    let call = b.call_to(&format!("{name}{}", if ty == float { "f" } else { "" }), ty, &args);
+    let call = b.call_to(format!("{name}{}", if ty == float { "f" } else { "" }), ty, &args);
     let result = emit_call(b, call);
     if is_widened && b.choices.coin() {
         b.plain(Op::Cast(CastOp::FpTrunc), float, &[result]);
@@ -180,7 +175,7 @@ fn measure_text(b: &mut Builder) {
     }
     let most = b.choices.coin().then(|| some_length(b, size + 1));
     let args: Vec<_> = [text].into_iter().chain(most).collect();
-    call_library(b, if most.is_some() { "strnlen" } else { "strlen" }, b.index_type(), &args);
+    b.call(if most.is_some() { "strnlen" } else { "strlen" }, b.index_type(), &args);
 }
 
 /// Optimizers know these functions by their attributes, which are those that clang gives.

@@ -8,7 +8,7 @@ use super::counts::{Count, Test, any_count, upward};
 use super::flow::{early_exit, enter, exit_if, new_condition};
 use super::recurrences::{Recurrence, Update, next_value, some_recurrence};
 use super::scalars::{arithmetic, some_number};
-use super::{Shape, emit_shape, some_statements};
+use super::{Shape, some_statements};
 use crate::annotations::{loop_hints, some_flags};
 use crate::builder::{Builder, Label, LoopFrame, Transformation};
 use crate::weights::INVARIANTS;
@@ -212,7 +212,7 @@ fn hint_loop(b: &mut Builder, phis: &[Value], suits: Option<Transformation>) {
 pub fn invariant(b: &mut Builder) {
     let shape = b.choices.weighted(INVARIANTS);
     if b.loops().is_empty() {
-        return emit_shape(b, shape);
+        return shape.emit(b);
     }
     let spoils_loop = b.mix.walks_arrays() && shape == Shape::ExternalCall;
     let shape = if spoils_loop { Shape::Load } else { shape };
@@ -222,7 +222,7 @@ pub fn invariant(b: &mut Builder) {
         b.branch(condition, &mut arm, join);
         b.arrive(&arm);
     }
-    b.over_invariants(|b| emit_shape(b, shape));
+    b.over_invariants(|b| shape.emit(b));
     if let Some(mut join) = join {
         b.jump(&mut join);
         enter(b, join);

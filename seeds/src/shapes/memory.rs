@@ -1,13 +1,13 @@
 //! Loads, stores and copies. Memory is always initialised, and pointers are never punned.
 
 use misfold_ir::{
-    Access, Attr, Constant, FloatKind, Inst, IntPredicate, Op, Ordering, RmwOp, Type, Value,
-    VectorType,
+    Access, Attr, Constant, FloatKind, Inst, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type,
+    Value, VectorType,
 };
 
 use super::flow::choose;
 use super::places::{
-    bounded, gep, neighbour, new_object, offset_from, pick_pointer, pointer_parameter, readable,
+    bounded, neighbour, new_object, offset_from, pick_pointer, pointer_parameter, readable,
 };
 use super::scalars::{arithmetic, extract_field};
 use super::vectors::lane_mask;
@@ -194,11 +194,11 @@ pub fn transfer(b: &mut Builder, to: Value) {
 /// Copies `length` bytes from `from`, or sets them if there is none.
 fn copy_or_set(b: &mut Builder, to: Value, from: Option<Value>, length: Value) {
     let (name, source) = match from {
-        Some(from) if b.place(from).root == b.place(to).root => ("llvm.memmove", from),
-        Some(from) if b.choices.chance(25) => ("llvm.memmove", from),
-        Some(from) => ("llvm.memcpy", from),
-        None if b.choices.chance(20) => ("llvm.memset", some_value(b, Type::I8)),
-        None => ("llvm.memset", whole_constant(b, Type::I8)),
+        Some(from) if b.place(from).root == b.place(to).root => (Intrinsic::Memmove, from),
+        Some(from) if b.choices.chance(25) => (Intrinsic::Memmove, from),
+        Some(from) => (Intrinsic::Memcpy, from),
+        None if b.choices.chance(20) => (Intrinsic::Memset, some_value(b, Type::I8)),
+        None => (Intrinsic::Memset, whole_constant(b, Type::I8)),
     };
     let volatile = b.body.int(Type::I1, 0);
     let mut call = b.call_to(name, Type::Void, &[to, source, length, volatile]);
@@ -225,12 +225,12 @@ pub fn local(b: &mut Builder) {
     let is_scoped = b.choices.chance(30);
     let outside = b.scope().len();
     if is_scoped {
-        lifetime(b, "start", slot);
+        b.call(Intrinsic::LifetimeStart, Type::Void, &[slot]);
     }
     initialise(b, slot);
     use_local(b, slot);
     if is_scoped {
-        lifetime(b, "end", slot);
+        b.call(Intrinsic::LifetimeEnd, Type::Void, &[slot]);
         forget_pointers(b, outside);
     }
 }
@@ -275,11 +275,6 @@ pub fn initialise(b: &mut Builder, slot: Value) {
     }
     b.offer(slot);
     b.mark_unused(slot);
-}
-
-fn lifetime(b: &mut Builder, end: &str, slot: Value) {
-    let call = b.call_to(&format!("llvm.lifetime.{end}"), Type::Void, &[slot]);
-    b.emit(call);
 }
 
 /// Stores a pointer in a slot of its own, and loads it again later.
@@ -329,9 +324,9 @@ pub fn masked(b: &mut Builder, pointer: Value) {
     }
     let (value, mask) = (some_value(b, ty), lane_mask(b, ty.with_scalar(Type::I1)));
     let (pointer, load, store) = match b.choices.below(10) {
-        7.. => (scattered(b, pointer, lanes), "llvm.masked.gather", "llvm.masked.scatter"),
-        6 => (pointer, "llvm.masked.expandload", "llvm.masked.compressstore"),
-        _ => (pointer, "llvm.masked.load", "llvm.masked.store"),
+        7.. => (scattered(b, pointer, lanes), Intrinsic::MaskedGather, Intrinsic::MaskedScatter),
+        6 => (pointer, Intrinsic::MaskedExpandLoad, Intrinsic::MaskedCompressStore),
+        _ => (pointer, Intrinsic::MaskedLoad, Intrinsic::MaskedStore),
     };
     let call = if b.choices.coin() {
         b.call_to(load, ty, &[pointer, mask, value])

@@ -1,5 +1,5 @@
-//! The kinds of statement that functions are made of. To add one, give it a [`Shape`], an arm in
-//! [`emit_shape`], and a weight in `weights.rs`.
+//! The kinds of statement that functions are made of. To add one, write a function over the
+//! [`Builder`], and give it a row here and a weight in `weights.rs`.
 
 mod addresses;
 mod arrays;
@@ -20,7 +20,9 @@ mod side_paths;
 mod vectors;
 mod x86;
 
-use idioms::Family;
+use misfold_ir::Value;
+
+use self::idioms::Family;
 
 use self::addresses::address_arithmetic;
 use self::arrays::{
@@ -54,134 +56,122 @@ use crate::operands::{some_float, some_int};
 /// Statements nest no deeper, which bounds the time that loops within loops take.
 const DEEPEST: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
-    Arithmetic,
-    Division,
-    Compare,
-    Select,
-    /// `and`, `or` or `xor` of conditions, also written as a `select`.
-    Logic,
-    Cast,
-    IntIntrinsic,
-    IntIdiom,
-    /// Two expressions, one of which can be had from the other.
-    RelatedIdiom,
-    /// Work that needs fewer bits than its type has.
-    NarrowIdiom,
-    FloatArithmetic,
-    FloatCompare,
-    FloatSelect,
-    FloatCast,
-    FloatIntrinsic,
-    FloatIdiom,
-    Freeze,
-    /// An earlier instruction again, with other flags.
-    Repeat,
-    /// A few statements twice, with small differences: in a row, or in the arms of a branch.
-    Duplicate,
-    TwinArms,
-    Assume,
-    AlignedPointer,
-    ExtraUse,
-    Aggregate,
-    /// A test of a value, and work on that value where the outcome is known.
-    Premise,
-    /// Like operations in the arms of a branch, joined by a phi.
-    Siblings,
+macro_rules! shapes {
+    ($($(#[$doc:meta])* $shape:ident $($nested:ident)? => $emit:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Shape { $($(#[$doc])* $shape,)* }
 
-    Shuffle,
-    InsertLane,
-    ExtractLane,
-    Reduce,
-    /// A `bitcast` between vectors and integers.
-    Reinterpret,
-    /// An intrinsic that reverses a vector, or takes out or puts in a part.
-    Rearrange,
-    X86Intrinsic,
-    /// A run of similar operations on scalars.
-    Bundle,
+        impl Shape {
+            /// Whether it holds other statements.
+            fn nests(self) -> bool {
+                match self { $(Shape::$shape => !stringify!($($nested)?).is_empty(),)* }
+            }
 
-    Load,
-    Store,
-    /// A pointer to another part of an object.
-    Offset,
-    /// An access through a `select` or a `phi` of pointers.
-    ChosenPointer,
-    /// `memset`, `memcpy` or `memmove`.
-    Transfer,
-    Local,
-    /// A pointer that goes through memory.
-    Spill,
-    Atomic,
-    Masked,
-    /// Arithmetic on pointers that are not accessed.
-    Address,
-    /// A load from a constant table.
-    Lookup,
-    /// `memcmp`, `strlen` and the like.
-    LibraryCall,
-    HeapBlock,
-    CompareRecords,
-
-    If,
-    Switch,
-    /// Blocks that branch forwards at random.
-    RandomDag,
-    UnreachableBlock,
-    /// `break`, `continue` or `return`, under a condition.
-    EarlyExit,
-    Loop,
-    ArrayLoop,
-    /// An array loop that reads what another trip writes.
-    DependentLoop,
-    /// An array loop that does what `memset` or `memcpy` would.
-    FillingLoop,
-    AdjacentLoops,
-    /// Two loops over the rows and columns of flat arrays, or of arrays of arrays.
-    Nest,
-    GridNest,
-    /// A computation that does not depend on the loop around it.
-    Invariant,
-    /// A computation on the counter of the loop around it.
-    LoopVariant,
-    /// A loop with several entries.
-    Cycle,
-    /// A loop around a `switch` whose arms set the next state.
-    StateMachine,
-
-    ExternalCall,
-    InternalCall,
-    Recursion,
+            fn emit(self, b: &mut Builder) {
+                match self { $(Shape::$shape => ($emit)(b),)* }
+            }
+        }
+    };
 }
 
-impl Shape {
-    fn nests(self) -> bool {
-        use Shape::*;
-        matches!(
-            self,
-            If | Switch
-                | RandomDag
-                | UnreachableBlock
-                | Loop
-                | ArrayLoop
-                | DependentLoop
-                | FillingLoop
-                | AdjacentLoops
-                | Nest
-                | GridNest
-                | Duplicate
-                | TwinArms
-                | Cycle
-                | StateMachine
-                | Local
-                | HeapBlock
-                | Premise
-                | Siblings
-                | LoopVariant
-                | InternalCall
-        )
-    }
+shapes! {
+    Arithmetic => on(some_int, arithmetic),
+    Division => on(some_int, division),
+    Compare => on(some_int, compare),
+    Select => on(some_int, select),
+    /// `and`, `or` or `xor` of conditions, also written as a `select`.
+    Logic => on(some_condition, logic),
+    Cast => on(some_int_or_condition, int_cast),
+    IntIntrinsic => on(some_int, intrinsic_call),
+    IntIdiom => |b| int_idiom(b, Family::Peephole),
+    /// Two expressions, one of which can be had from the other.
+    RelatedIdiom => |b| int_idiom(b, Family::Related),
+    /// Work that needs fewer bits than its type has.
+    NarrowIdiom => |b| int_idiom(b, Family::Narrow),
+    FloatArithmetic => on(some_float, arithmetic),
+    FloatCompare => on(some_float, compare),
+    FloatSelect => on(some_float, select),
+    FloatCast => float_cast,
+    FloatIntrinsic => on(some_float, intrinsic_call),
+    FloatIdiom => float_idiom,
+    Freeze => on(some_number, freeze),
+    /// An earlier instruction again, with other flags.
+    Repeat => repeat,
+    /// A few statements twice, with small differences: in a row, or in the arms of a branch.
+    Duplicate nested => duplicate,
+    TwinArms nested => twin_arms,
+    Assume => assume,
+    AlignedPointer => aligned_pointer,
+    ExtraUse => extra_use,
+    Aggregate => pack_aggregate,
+    /// A test of a value, and work on that value where the outcome is known.
+    Premise nested => premise,
+    /// Like operations in the arms of a branch, joined by a phi.
+    Siblings nested => sibling_arms,
+
+    Shuffle => on(some_vector, shuffle),
+    InsertLane => on(some_vector, insert_lane),
+    ExtractLane => on(some_vector, extract_lane),
+    Reduce => on(some_vector, reduce),
+    /// A `bitcast` between vectors and integers.
+    Reinterpret => on(some_number, reinterpret),
+    /// An intrinsic that reverses a vector, or takes out or puts in a part.
+    Rearrange => on(some_vector, rearrange),
+    X86Intrinsic => x86_intrinsic,
+    /// A run of similar operations on scalars.
+    Bundle => emit_bundle,
+
+    Load => on(readable, load),
+    Store => on(writable, store),
+    /// A pointer to another part of an object.
+    Offset => on(readable, offset_from),
+    /// An access through a `select` or a `phi` of pointers.
+    ChosenPointer => chosen_pointer,
+    /// `memset`, `memcpy` or `memmove`.
+    Transfer => on(writable, transfer),
+    Local nested => local,
+    /// A pointer that goes through memory.
+    Spill => on(readable, spill),
+    Atomic => on(writable, atomic),
+    Masked => on(writable, masked),
+    /// Arithmetic on pointers that are not accessed.
+    Address => address_arithmetic,
+    /// A load from a constant table.
+    Lookup => lookup,
+    /// `memcmp`, `strlen` and the like.
+    LibraryCall => library_call,
+    HeapBlock nested => heap_block,
+    CompareRecords => compare_records,
+
+    If nested => conditional,
+    Switch nested => emit_switch,
+    /// Blocks that branch forwards at random.
+    RandomDag nested => random_dag,
+    UnreachableBlock nested => unreachable_block,
+    /// `break`, `continue` or `return`, under a condition.
+    EarlyExit => early_exit,
+    Loop nested => counted_loop,
+    ArrayLoop nested => |b| array_loop(b, array_body),
+    /// An array loop that reads what another trip writes.
+    DependentLoop nested => |b| array_loop(b, dependent_body),
+    /// An array loop that does what `memset` or `memcpy` would.
+    FillingLoop nested => |b| array_loop(b, filling_body),
+    AdjacentLoops nested => adjacent_loops,
+    /// Two loops over the rows and columns of flat arrays, or of arrays of arrays.
+    Nest nested => nest,
+    GridNest nested => grid_nest,
+    /// A computation that does not depend on the loop around it.
+    Invariant => invariant,
+    /// A computation on the counter of the loop around it.
+    LoopVariant nested => loop_variant,
+    /// A loop with several entries.
+    Cycle nested => cycle,
+    /// A loop around a `switch` whose arms set the next state.
+    StateMachine nested => state_machine,
+
+    ExternalCall => external_call,
+    InternalCall nested => internal_call,
+    Recursion => recursion,
 }
 
 /// Emits up to `count` statements, as far as the case's budget and bytes go.
@@ -205,94 +195,18 @@ pub fn statement(b: &mut Builder, shape: Option<Shape>) {
     b.mix.statements = b.mix.statements.saturating_sub(1);
     let outer = b.choices.next_record();
     let shape = shape.unwrap_or_else(|| b.choices.weighted(&b.mix.shapes));
-    let is_too_deep = shape.nests() && b.depth() >= DEEPEST;
-    b.at_depth(b.depth() + 1, |b| {
-        emit_shape(b, if is_too_deep { Shape::Arithmetic } else { shape })
-    });
+    let shape = if shape.nests() && b.depth() >= DEEPEST { Shape::Arithmetic } else { shape };
+    b.at_depth(b.depth() + 1, |b| shape.emit(b));
     b.choices.resume(outer);
 }
 
-pub fn emit_shape(b: &mut Builder, shape: Shape) {
-    match shape {
-        Shape::Arithmetic => on(b, some_int, arithmetic),
-        Shape::Division => on(b, some_int, division),
-        Shape::Compare => on(b, some_int, compare),
-        Shape::Select => on(b, some_int, select),
-        Shape::Logic => on(b, some_condition, logic),
-        Shape::Cast => on(b, some_int_or_condition, int_cast),
-        Shape::IntIntrinsic => on(b, some_int, intrinsic_call),
-        Shape::IntIdiom => int_idiom(b, Family::Peephole),
-        Shape::RelatedIdiom => int_idiom(b, Family::Related),
-        Shape::NarrowIdiom => int_idiom(b, Family::Narrow),
-        Shape::FloatArithmetic => on(b, some_float, arithmetic),
-        Shape::FloatCompare => on(b, some_float, compare),
-        Shape::FloatSelect => on(b, some_float, select),
-        Shape::FloatCast => float_cast(b),
-        Shape::FloatIntrinsic => on(b, some_float, intrinsic_call),
-        Shape::FloatIdiom => float_idiom(b),
-        Shape::Freeze => on(b, some_number, freeze),
-        Shape::Repeat => repeat(b),
-        Shape::Duplicate => duplicate(b),
-        Shape::TwinArms => twin_arms(b),
-        Shape::Assume => assume(b),
-        Shape::AlignedPointer => aligned_pointer(b),
-        Shape::ExtraUse => extra_use(b),
-        Shape::Aggregate => pack_aggregate(b),
-        Shape::Premise => premise(b),
-        Shape::Siblings => sibling_arms(b),
-
-        Shape::Shuffle => on(b, some_vector, shuffle),
-        Shape::InsertLane => on(b, some_vector, insert_lane),
-        Shape::ExtractLane => on(b, some_vector, extract_lane),
-        Shape::Reduce => on(b, some_vector, reduce),
-        Shape::Reinterpret => on(b, some_number, reinterpret),
-        Shape::Rearrange => on(b, some_vector, rearrange),
-        Shape::X86Intrinsic => x86_intrinsic(b),
-        Shape::Bundle => emit_bundle(b),
-
-        Shape::Load => on(b, readable, load),
-        Shape::Store => on(b, writable, store),
-        Shape::Offset => on(b, readable, offset_from),
-        Shape::ChosenPointer => chosen_pointer(b),
-        Shape::Transfer => on(b, writable, transfer),
-        Shape::Local => local(b),
-        Shape::Spill => on(b, readable, spill),
-        Shape::Atomic => on(b, writable, atomic),
-        Shape::Masked => on(b, writable, masked),
-        Shape::Address => address_arithmetic(b),
-        Shape::Lookup => lookup(b),
-        Shape::LibraryCall => library_call(b),
-        Shape::HeapBlock => heap_block(b),
-        Shape::CompareRecords => compare_records(b),
-
-        Shape::If => conditional(b),
-        Shape::Switch => emit_switch(b),
-        Shape::RandomDag => random_dag(b),
-        Shape::UnreachableBlock => unreachable_block(b),
-        Shape::EarlyExit => early_exit(b),
-        Shape::Loop => counted_loop(b),
-        Shape::ArrayLoop => array_loop(b, array_body),
-        Shape::DependentLoop => array_loop(b, dependent_body),
-        Shape::FillingLoop => array_loop(b, filling_body),
-        Shape::AdjacentLoops => adjacent_loops(b),
-        Shape::Nest => nest(b),
-        Shape::GridNest => grid_nest(b),
-        Shape::Invariant => invariant(b),
-        Shape::LoopVariant => loop_variant(b),
-        Shape::Cycle => cycle(b),
-        Shape::StateMachine => state_machine(b),
-
-        Shape::ExternalCall => external_call(b),
-        Shape::InternalCall => internal_call(b),
-        Shape::Recursion => recursion(b),
+/// Applies `emit` to what `subject` finds.
+fn on<T>(
+    subject: fn(&mut Builder) -> Value,
+    emit: fn(&mut Builder, Value) -> T,
+) -> impl Fn(&mut Builder) {
+    move |b| {
+        let subject = subject(b);
+        emit(b, subject);
     }
-}
-
-fn on<T, U>(
-    b: &mut Builder,
-    subject: impl Fn(&mut Builder) -> T,
-    emit: impl Fn(&mut Builder, T) -> U,
-) {
-    let subject = subject(b);
-    emit(b, subject);
 }

@@ -1,8 +1,8 @@
 //! Objects, and pointers that stay within them.
 
 use misfold_ir::{
-    Attr, Attrs, BinaryOp, Captures, Constant, Flags, Global, GlobalKind, Inst, Linkage, Op, Type,
-    Value, Variable,
+    Attr, Attrs, BinaryOp, Captures, Constant, Flags, Global, GlobalKind, Inst, Intrinsic, Linkage,
+    Op, Type, Value, Variable,
 };
 
 use super::arrays::grid_cell;
@@ -12,7 +12,7 @@ use crate::constants::scalar_constant;
 use crate::operands::{
     new_input, new_parameter, pick, pick_typed, resize, value_or_constant, wants_input,
 };
-use crate::operation::{Intrinsic, Operation, apply};
+use crate::operation::{Lanewise, Operation, apply};
 
 /// The bytes that a test function expects after and before a pointer argument.
 pub(crate) const ARGUMENT_ROOM: (i64, i64) = (128, 32);
@@ -94,7 +94,7 @@ pub fn pointer_parameter(b: &mut Builder, cell: Type, write: bool) -> Value {
     }
     // A mutant may have been given `memory(read)` by the optimizer.
     let may_write = b.attrs.function.memory().argument.contains(misfold_ir::ModRef::WRITE);
-    if b.since(18) && place.writable && may_write && annotates(b) {
+    if b.module.dialect.has_attribute("writable") && place.writable && may_write && annotates(b) {
         b.attrs.param_mut(index).insert(Attr::flag("writable"));
     }
     b.placed(pointer, place)
@@ -277,7 +277,7 @@ pub fn bounded(b: &mut Builder, ty: Type, most: i64) -> Value {
         0..5 => (b.binary_with(BinaryOp::And, Flags::empty(), source, mask.into()), mask),
         5 => (b.binary_with(BinaryOp::URem, Flags::empty(), source, (most + 1).into()), most),
         _ => {
-            let umin = Operation::Intrinsic(Intrinsic::named("umin").expect("it is listed"));
+            let umin = Operation::Intrinsic(Lanewise::of(Intrinsic::UMin).expect("it is listed"));
             let bound = b.body.int(ty, most.into());
             (apply(b, umin, &[source, bound]), most)
         }

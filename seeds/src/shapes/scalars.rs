@@ -1,6 +1,6 @@
 //! Single operations on numbers, each of which works on vectors too.
 
-use misfold_ir::{BinaryOp, CastOp, Op, Type, Value};
+use misfold_ir::{BinaryOp, CastOp, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::calls::use_of;
@@ -197,7 +197,8 @@ pub fn float_to_int(b: &mut Builder, value: Value) -> Value {
     let to = b.ty(value).with_scalar(Type::Int(b.mix.width));
     let cast = b.choices.pick(&[CastOp::FpToSi, CastOp::FpToUi]);
     if b.choices.chance(b.mix.guarded.max(15)) {
-        let call = b.call_to(&format!("llvm.{cast}.sat"), to, &[value]);
+        let name = if cast == CastOp::FpToSi { Intrinsic::FpToSiSat } else { Intrinsic::FpToUiSat };
+        let call = b.call_to(name, to, &[value]);
         return emit_call(b, call);
     }
     b.plain(Op::Cast(cast), to, &[value])
@@ -221,8 +222,7 @@ pub fn freeze(b: &mut Builder, value: Value) -> Value {
 }
 
 pub fn assume_that(b: &mut Builder, condition: Value) {
-    let call = b.call_to("llvm.assume", Type::Void, &[condition]);
-    b.emit(call);
+    b.call(Intrinsic::Assume, Type::Void, &[condition]);
     b.recall(condition);
 }
 
@@ -251,7 +251,7 @@ pub fn aligned_pointer(b: &mut Builder) {
 
 fn assume_bundle(b: &mut Builder, tag: &str, pointer: Value, amount: Option<i64>) {
     let truth = b.body.int(Type::I1, 1);
-    let mut call = b.call_to("llvm.assume", Type::Void, &[truth]);
+    let mut call = b.call_to(Intrinsic::Assume, Type::Void, &[truth]);
     let amount = amount.map(|amount| b.body.int(Type::I64, amount.into()));
     call.operands.insert_many(1, [pointer].into_iter().chain(amount));
     let bundle = misfold_ir::Bundle { tag: tag.into(), len: 1 + usize::from(amount.is_some()) };

@@ -1,6 +1,7 @@
 //! Operations that move values between lanes.
 
-use misfold_ir::{CastOp, Constant, Op, Type, Value, VectorType};
+use misfold_ir::Intrinsic::{self, *};
+use misfold_ir::{CastOp, Constant, Feature, Op, Type, Value, VectorType};
 
 use super::places::bounded;
 use crate::builder::{Builder, is_numeric, width_of};
@@ -11,8 +12,12 @@ use crate::operands::{
 use crate::operation::emit_call;
 use crate::weights::LANE_COUNTS;
 
-const INT_REDUCTIONS: &[&str] = &["add", "and", "or", "xor", "mul", "smin", "smax", "umin", "umax"];
-const FLOAT_REDUCTIONS: &[&str] = &["fadd", "fmul", "fmin", "fmax", "fminimum", "fmaximum"];
+const INT_REDUCTIONS: &[Intrinsic] = &[
+    ReduceAdd, ReduceAnd, ReduceOr, ReduceXor, ReduceMul, ReduceSMin, ReduceSMax, ReduceUMin,
+    ReduceUMax,
+];
+const FLOAT_REDUCTIONS: &[Intrinsic] =
+    &[ReduceFAdd, ReduceFMul, ReduceFMin, ReduceFMax, ReduceFMinimum, ReduceFMaximum];
 const MOST_LANES: u32 = 16;
 
 pub fn some_vector(b: &mut Builder) -> Value {
@@ -68,7 +73,8 @@ fn shuffle_mask(b: &mut Builder, lanes: u32, sources: u32) -> Vec<Option<u32>> {
 
 /// A lane of a shuffle's mask. Until LLVM 17 a hole is undef, which is too free to judge.
 pub fn unless_hole(b: &mut Builder, lane: u32) -> Option<u32> {
-    (!b.since(17) || !b.choices.chance(b.mix.poison_lanes / 2)).then_some(lane)
+    (!b.has(Feature::PoisonShuffleHoles) || !b.choices.chance(b.mix.poison_lanes / 2))
+        .then_some(lane)
 }
 
 /// The index of a lane: mostly a constant, and now and then out of range.
@@ -115,18 +121,18 @@ pub fn extract_lane(b: &mut Builder, vector: Value) -> Value {
 
 pub fn reduce(b: &mut Builder, vector: Value) -> Value {
     let ty = b.ty(vector);
-    let floats = &FLOAT_REDUCTIONS[..if b.since(17) { 6 } else { 4 }];
+    let floats = &FLOAT_REDUCTIONS[..if b.has(ReduceFMinimum) { 6 } else { 4 }];
     let kinds = if ty.scalar().is_float() { floats } else { INT_REDUCTIONS };
     let kind = b.choices.pick(kinds);
     let start = match (kind, ty.scalar()) {
-        ("fadd", Type::Float(float)) if b.choices.coin() => {
+        (ReduceFAdd, Type::Float(float)) if b.choices.coin() => {
             Some(b.body.constant(Real::Near(0.0).constant(float, true)))
         }
-        ("fadd" | "fmul", scalar) => Some(value_or_constant(b, scalar)),
+        (ReduceFAdd | ReduceFMul, scalar) => Some(value_or_constant(b, scalar)),
         _ => None,
     };
     let args: Vec<_> = start.into_iter().chain([vector]).collect();
-    let call = b.call_to(&format!("llvm.vector.reduce.{kind}"), ty.scalar(), &args);
+    let call = b.call_to(kind, ty.scalar(), &args);
     emit_call(b, call)
 }
 
@@ -138,15 +144,14 @@ pub fn rearrange(b: &mut Builder, vector: Value) -> Value {
     let part = Type::vector(ty.scalar(), length);
     let start = length * b.choices.below((lanes / length) as usize) as u32;
     let start = b.body.int(Type::I64, start.into());
-    let call = match b.choices.below(4) {
-        0 => b.call_to("llvm.vector.extract", part, &[vector, start]),
+    match b.choices.below(4) {
+        0 => b.call(VectorExtract, part, &[vector, start]),
         1 => {
             let inserted = value_or_constant(b, part);
-            b.call_to("llvm.vector.insert", ty, &[vector, inserted, start])
+            b.call(VectorInsert, ty, &[vector, inserted, start])
         }
-        _ => b.call_to("llvm.vector.reverse", ty, &[vector]),
-    };
-    b.emit(call)
+        _ => b.call(VectorReverse, ty, &[vector]),
+    }
 }
 
 /// The same bits as a vector with other lanes, or as one integer.
@@ -172,8 +177,7 @@ pub fn lane_mask(b: &mut Builder, ty: Type) -> Value {
     }
     if b.choices.chance(20) {
         let bounds = [(); 2].map(|()| value_or_constant(b, Type::I32));
-        let call = b.call_to("llvm.get.active.lane.mask", ty, &bounds);
-        return b.emit(call);
+        return b.call(GetActiveLaneMask, ty, &bounds);
     }
     let lanes = (0..ty.member_count()).map(|_| Constant::bool(b.choices.chance(65)));
     b.body.constant(Constant::Aggregate(ty, lanes.collect()))

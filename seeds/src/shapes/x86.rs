@@ -53,8 +53,7 @@ pub fn x86_intrinsic(b: &mut Builder) {
         Second::Amounts | Second::Vector => some_register(b, from),
     };
     let name = format!("llvm.x86.{}", b.choices.pick(names));
-    let call = b.call_to(&name, to, &[first, second]);
-    let result = b.emit(call);
+    let result = b.call(name, to, &[first, second]);
     match b.choices.below(6) {
         0 => drop(compare(b, result)),
         1 => drop(arithmetic(b, result)),
