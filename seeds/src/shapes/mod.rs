@@ -22,34 +22,6 @@ mod x86;
 
 use misfold_ir::Value;
 
-use self::idioms::Family;
-
-use self::addresses::address_arithmetic;
-use self::arrays::{
-    adjacent_loops, array_body, array_loop, dependent_body, filling_body, grid_nest, nest,
-};
-use self::bundles::emit_bundle;
-use self::calls::{external_call, extra_use, internal_call, recursion};
-use self::context::{loop_variant, premise, sibling_arms};
-use self::duplicates::{duplicate, repeat, twin_arms};
-use self::flow::{conditional, early_exit, emit_switch, random_dag};
-use self::idioms::{float_idiom, int_idiom};
-use self::library::{heap_block, library_call, lookup};
-use self::loops::{counted_loop, cycle, invariant, state_machine};
-use self::memory::{
-    atomic, chosen_pointer, compare_records, load, local, masked, spill, store, transfer,
-};
-use self::places::{offset_from, readable, writable};
-use self::scalars::{
-    aligned_pointer, arithmetic, assume, compare, division, float_cast, freeze, int_cast,
-    intrinsic_call, logic, pack_aggregate, select, some_condition, some_int_or_condition,
-    some_number,
-};
-use self::side_paths::unreachable_block;
-use self::vectors::{
-    extract_lane, insert_lane, rearrange, reduce, reinterpret, shuffle, some_vector,
-};
-use self::x86::x86_intrinsic;
 use crate::builder::Builder;
 use crate::operands::{some_float, some_int};
 
@@ -75,103 +47,103 @@ macro_rules! shapes {
 }
 
 shapes! {
-    Arithmetic => on(some_int, arithmetic),
-    Division => on(some_int, division),
-    Compare => on(some_int, compare),
-    Select => on(some_int, select),
+    Arithmetic => on(some_int, scalars::arithmetic),
+    Division => on(some_int, scalars::division),
+    Compare => on(some_int, scalars::compare),
+    Select => on(some_int, scalars::select),
     /// `and`, `or` or `xor` of conditions, also written as a `select`.
-    Logic => on(some_condition, logic),
-    Cast => on(some_int_or_condition, int_cast),
-    IntIntrinsic => on(some_int, intrinsic_call),
-    IntIdiom => |b| int_idiom(b, Family::Peephole),
+    Logic => on(scalars::some_condition, scalars::logic),
+    Cast => on(scalars::some_int_or_condition, scalars::int_cast),
+    IntIntrinsic => on(some_int, scalars::intrinsic_call),
+    IntIdiom => |b| idioms::int_idiom(b, idioms::Family::Peephole),
     /// Two expressions, one of which can be had from the other.
-    RelatedIdiom => |b| int_idiom(b, Family::Related),
+    RelatedIdiom => |b| idioms::int_idiom(b, idioms::Family::Related),
     /// Work that needs fewer bits than its type has.
-    NarrowIdiom => |b| int_idiom(b, Family::Narrow),
-    FloatArithmetic => on(some_float, arithmetic),
-    FloatCompare => on(some_float, compare),
-    FloatSelect => on(some_float, select),
-    FloatCast => float_cast,
-    FloatIntrinsic => on(some_float, intrinsic_call),
-    FloatIdiom => float_idiom,
-    Freeze => on(some_number, freeze),
+    NarrowIdiom => |b| idioms::int_idiom(b, idioms::Family::Narrow),
+    FloatArithmetic => on(some_float, scalars::arithmetic),
+    FloatCompare => on(some_float, scalars::compare),
+    FloatSelect => on(some_float, scalars::select),
+    FloatCast => scalars::float_cast,
+    FloatIntrinsic => on(some_float, scalars::intrinsic_call),
+    FloatIdiom => idioms::float_idiom,
+    Freeze => on(scalars::some_number, scalars::freeze),
     /// An earlier instruction again, with other flags.
-    Repeat => repeat,
+    Repeat => duplicates::repeat,
     /// A few statements twice, with small differences: in a row, or in the arms of a branch.
-    Duplicate nested => duplicate,
-    TwinArms nested => twin_arms,
-    Assume => assume,
-    AlignedPointer => aligned_pointer,
-    ExtraUse => extra_use,
-    Aggregate => pack_aggregate,
+    Duplicate nested => duplicates::duplicate,
+    TwinArms nested => duplicates::twin_arms,
+    Assume => scalars::assume,
+    AlignedPointer => scalars::aligned_pointer,
+    ExtraUse => calls::extra_use,
+    Aggregate => scalars::pack_aggregate,
     /// A test of a value, and work on that value where the outcome is known.
-    Premise nested => premise,
+    Premise nested => context::premise,
     /// Like operations in the arms of a branch, joined by a phi.
-    Siblings nested => sibling_arms,
+    Siblings nested => context::sibling_arms,
 
-    Shuffle => on(some_vector, shuffle),
-    InsertLane => on(some_vector, insert_lane),
-    ExtractLane => on(some_vector, extract_lane),
-    Reduce => on(some_vector, reduce),
+    Shuffle => on(vectors::some_vector, vectors::shuffle),
+    InsertLane => on(vectors::some_vector, vectors::insert_lane),
+    ExtractLane => on(vectors::some_vector, vectors::extract_lane),
+    Reduce => on(vectors::some_vector, vectors::reduce),
     /// A `bitcast` between vectors and integers.
-    Reinterpret => on(some_number, reinterpret),
+    Reinterpret => on(scalars::some_number, vectors::reinterpret),
     /// An intrinsic that reverses a vector, or takes out or puts in a part.
-    Rearrange => on(some_vector, rearrange),
-    X86Intrinsic => x86_intrinsic,
+    Rearrange => on(vectors::some_vector, vectors::rearrange),
+    X86Intrinsic => x86::x86_intrinsic,
     /// A run of similar operations on scalars.
-    Bundle => emit_bundle,
+    Bundle => bundles::emit_bundle,
 
-    Load => on(readable, load),
-    Store => on(writable, store),
+    Load => on(places::readable, memory::load),
+    Store => on(places::writable, memory::store),
     /// A pointer to another part of an object.
-    Offset => on(readable, offset_from),
+    Offset => on(places::readable, places::offset_from),
     /// An access through a `select` or a `phi` of pointers.
-    ChosenPointer => chosen_pointer,
+    ChosenPointer => memory::chosen_pointer,
     /// `memset`, `memcpy` or `memmove`.
-    Transfer => on(writable, transfer),
-    Local nested => local,
+    Transfer => on(places::writable, memory::transfer),
+    Local nested => memory::local,
     /// A pointer that goes through memory.
-    Spill => on(readable, spill),
-    Atomic => on(writable, atomic),
-    Masked => on(writable, masked),
+    Spill => on(places::readable, memory::spill),
+    Atomic => on(places::writable, memory::atomic),
+    Masked => on(places::writable, memory::masked),
     /// Arithmetic on pointers that are not accessed.
-    Address => address_arithmetic,
+    Address => addresses::address_arithmetic,
     /// A load from a constant table.
-    Lookup => lookup,
+    Lookup => library::lookup,
     /// `memcmp`, `strlen` and the like.
-    LibraryCall => library_call,
-    HeapBlock nested => heap_block,
-    CompareRecords => compare_records,
+    LibraryCall => library::library_call,
+    HeapBlock nested => library::heap_block,
+    CompareRecords => memory::compare_records,
 
-    If nested => conditional,
-    Switch nested => emit_switch,
+    If nested => flow::conditional,
+    Switch nested => flow::emit_switch,
     /// Blocks that branch forwards at random.
-    RandomDag nested => random_dag,
-    UnreachableBlock nested => unreachable_block,
+    RandomDag nested => flow::random_dag,
+    UnreachableBlock nested => side_paths::unreachable_block,
     /// `break`, `continue` or `return`, under a condition.
-    EarlyExit => early_exit,
-    Loop nested => counted_loop,
-    ArrayLoop nested => |b| array_loop(b, array_body),
+    EarlyExit => flow::early_exit,
+    Loop nested => loops::counted_loop,
+    ArrayLoop nested => |b| arrays::array_loop(b, arrays::array_body),
     /// An array loop that reads what another trip writes.
-    DependentLoop nested => |b| array_loop(b, dependent_body),
+    DependentLoop nested => |b| arrays::array_loop(b, arrays::dependent_body),
     /// An array loop that does what `memset` or `memcpy` would.
-    FillingLoop nested => |b| array_loop(b, filling_body),
-    AdjacentLoops nested => adjacent_loops,
+    FillingLoop nested => |b| arrays::array_loop(b, arrays::filling_body),
+    AdjacentLoops nested => arrays::adjacent_loops,
     /// Two loops over the rows and columns of flat arrays, or of arrays of arrays.
-    Nest nested => nest,
-    GridNest nested => grid_nest,
+    Nest nested => arrays::nest,
+    GridNest nested => arrays::grid_nest,
     /// A computation that does not depend on the loop around it.
-    Invariant => invariant,
+    Invariant => loops::invariant,
     /// A computation on the counter of the loop around it.
-    LoopVariant nested => loop_variant,
+    LoopVariant nested => context::loop_variant,
     /// A loop with several entries.
-    Cycle nested => cycle,
+    Cycle nested => loops::cycle,
     /// A loop around a `switch` whose arms set the next state.
-    StateMachine nested => state_machine,
+    StateMachine nested => loops::state_machine,
 
-    ExternalCall => external_call,
-    InternalCall nested => internal_call,
-    Recursion => recursion,
+    ExternalCall => calls::external_call,
+    InternalCall nested => calls::internal_call,
+    Recursion => calls::recursion,
 }
 
 /// Emits up to `count` statements, as far as the case's budget and bytes go.
