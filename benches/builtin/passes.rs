@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use misfold_driver::{Optimizer, Outcome, Spec};
 use misfold_ir::{BlockId, Body, Dialect, Module, Op};
 use misfold_passes::{Options, Pipeline};
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 
 const SEED: u64 = 1;
 const BATCHES: u64 = 100;
@@ -45,7 +45,7 @@ fn measure(pass: &str, optimizers: &mut [Optimizer; 2]) -> Result<[Counts; 3]> {
     let only_loops = pass.contains("licm");
     let mut totals = [Counts::default(); 3];
     for batch in 0..BATCHES {
-        let target = Target::for_batch(SEED, batch, Dialect::NEWEST);
+        let target = Platform::for_batch(SEED, batch, Dialect::NEWEST);
         let source =
             without_dead_code(generator.module(SEED, batch * BATCH..(batch + 1) * BATCH, &target))?;
         let [ours, llvm] =

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use misfold_driver::Spec;
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 use serde::Deserialize;
 
 use crate::measure::best_of;
@@ -43,7 +43,7 @@ pub fn breakpoints(which: &str) -> Result<()> {
     let (dialect, mut both) = (spec.dialect(), [spec.start(), spec.with_coverage()?.0.start()]);
     let module = |pipeline, number: u64, size: u64| {
         let (cases, target) =
-            (number * size..(number + 1) * size, Target::for_batch(1, number, dialect));
+            (number * size..(number + 1) * size, Platform::for_batch(1, number, dialect));
         misfold_ir::print(&Generator::new(pipeline, dialect).module(1, cases, &target), dialect)
     };
     let pipeline = |number| if number % 4 == 0 { "default<O2>" } else { "instcombine" };

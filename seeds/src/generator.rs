@@ -3,7 +3,7 @@
 use misfold_ir::{Attr, Dialect, Linkage, Module, Name};
 use smol_str::format_smolstr;
 
-use crate::Target;
+use crate::Platform;
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
 use crate::function::{emit_ret, finish, reserve};
@@ -31,42 +31,48 @@ impl Generator {
         &self,
         seed: u64,
         cases: impl IntoIterator<Item = u64>,
-        target: &Target,
+        platform: &Platform,
     ) -> Module {
-        let mut module = self.empty_module(target);
+        let mut module = self.empty_module(platform);
         for case in cases {
             let bytes = case_bytes(seed, case);
             self.add_case(
                 &mut module,
                 format_smolstr!("f{case}"),
                 &mut Choices::new(&bytes),
-                target,
+                platform,
             );
         }
         module
     }
 
-    /// A module of one case, for a target that the bytes choose. Any bytes will do. The first
-    /// two lines settle the target and the mix of features, and each further line is a statement.
+    /// A module of one case, for a platform that the bytes choose. Any bytes will do. The first
+    /// two lines settle the platform and the mix of features, and each further line is a statement.
     pub fn module_from_bytes(&self, bytes: &[u8]) -> Module {
         let mut choices = Choices::of_lines(bytes);
-        let target = Target::draw(&mut choices, self.dialect);
-        let mut module = self.empty_module(&target);
-        self.add_case(&mut module, "f0".into(), &mut choices, &target);
+        let platform = Platform::draw(&mut choices, self.dialect);
+        let mut module = self.empty_module(&platform);
+        self.add_case(&mut module, "f0".into(), &mut choices, &platform);
         module
     }
 
-    fn empty_module(&self, target: &Target) -> Module {
+    fn empty_module(&self, platform: &Platform) -> Module {
         let mut module = Module::new(self.dialect);
-        module.triple = Some(target.triple.clone()).filter(|triple| !triple.is_empty());
-        module.layout = target.layout.clone();
+        module.triple = Some(platform.triple.clone()).filter(|triple| !triple.is_empty());
+        module.layout = platform.layout.clone();
         module
     }
 
-    fn add_case(&self, module: &mut Module, name: Name, choices: &mut Choices, target: &Target) {
+    fn add_case(
+        &self,
+        module: &mut Module,
+        name: Name,
+        choices: &mut Choices,
+        platform: &Platform,
+    ) {
         let profile = choices.weighted(&self.profiles);
-        let cpu = choices.pick_any(target.cpus.iter());
-        let mix = Mix::draw(choices, profile, target.has_scalable_vectors());
+        let cpu = choices.pick_any(platform.cpus.iter());
+        let mix = Mix::draw(choices, profile, platform.has_scalable_vectors());
         let (theme, before) = (mix.theme, mix.statements as i64 / 3);
         let id = reserve(module, name, Linkage::External);
         let mut builder = Builder::new(module, choices, mix, id);

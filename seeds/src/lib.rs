@@ -15,10 +15,10 @@ mod mix;
 mod mutate;
 mod operands;
 mod operation;
+mod platform;
 mod shapes;
-mod target;
 mod weights;
 
 pub use generator::Generator;
 pub use mutate::Mutator;
-pub use target::Target;
+pub use platform::Platform;

@@ -2,8 +2,8 @@
 
 use misfold_ir::FloatKind;
 
+use crate::platform::Architecture;
 use crate::shapes::Shape::{self, *};
-use crate::target::Architecture;
 
 pub(crate) type Weights<T> = &'static [(T, u8)];
 

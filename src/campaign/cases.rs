@@ -1,12 +1,12 @@
 //! What each case is. Cases are numbered, and a batch of them in a row share a module, a pipeline and a
-//! target. All of that follows from the seed and the number, whichever job or shard runs it.
+//! platform. All of that follows from the seed and the number, whichever job or shard runs it.
 
 use std::ops::Range;
 
 use anyhow::Context;
 use misfold_driver::{Flags, Spec};
 use misfold_ir::{Dialect, Module};
-use misfold_seeds::{Generator, Mutator, Target};
+use misfold_seeds::{Generator, Mutator, Platform};
 
 use super::batches::Batches;
 use super::corpus::CorpusEntry;
@@ -24,7 +24,7 @@ pub struct Cases {
     /// If this is empty, the cases are generated.
     pub corpus: Vec<CorpusEntry>,
     /// `None` lets each batch draw its own.
-    pub target: Option<Target>,
+    pub platform: Option<Platform>,
     /// The passes to generate for, if not those that run.
     pub focus: Option<String>,
 }
@@ -102,7 +102,7 @@ impl Batch<'_> {
 
     /// `optimized` is what became of the part before this one.
     pub fn module(&self, part: Range<u64>, optimized: Option<Module>) -> Module {
-        let Cases { seed, dialect, ref target, .. } = *self.cases;
+        let Cases { seed, dialect, ref platform, .. } = *self.cases;
         let optimized = optimized.filter(|module| misfold_ir::verify(module).is_ok());
         let fed_back = optimized.and_then(|module| Mutator::new(module, dialect));
         let passes = match (&fed_back, &self.source) {
@@ -113,22 +113,22 @@ impl Batch<'_> {
             (None, Source::Generated) => self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline),
             (None, Source::Everything) => "",
         };
-        let target =
-            target.clone().unwrap_or_else(|| Target::for_batch(seed, self.number, dialect));
-        Generator::new(passes, dialect).module(seed, part, &target)
+        let platform =
+            platform.clone().unwrap_or_else(|| Platform::for_batch(seed, self.number, dialect));
+        Generator::new(passes, dialect).module(seed, part, &platform)
     }
 }
 
-/// The target that the spec's flags ask for, if they name a triple.
-pub fn pinned_target(spec: &Spec) -> anyhow::Result<Option<Target>> {
+/// The platform that the spec's flags ask for, if they name a triple.
+pub fn pinned_platform(spec: &Spec) -> anyhow::Result<Option<Platform>> {
     let Some(triple) = &spec.flags.triple else { return Ok(None) };
-    let mut target = match spec.start().data_layout(triple)? {
-        Some(layout) => Target::new(triple, layout.parse()?),
-        None => Target::named(triple, spec.dialect())
+    let mut platform = match spec.start().data_layout(triple)? {
+        Some(layout) => Platform::new(triple, layout.parse()?),
+        None => Platform::named(triple, spec.dialect())
             .with_context(|| format!("the data layout for the triple `{triple}` is not known"))?,
     };
     if spec.flags.cpu.is_some() {
-        target.cpus = &[];
+        platform.cpus = &[];
     }
-    Ok(Some(target))
+    Ok(Some(platform))
 }

@@ -22,7 +22,7 @@ use misfold_triage::{Filed, Progress, Tally, Triage};
 use parking_lot::Mutex;
 
 pub use self::batches::Cursor;
-pub use self::cases::{Cases, pinned_target};
+pub use self::cases::{Cases, pinned_platform};
 pub use self::corpus::Corpus;
 pub use self::guide::Guide;
 pub use self::schedule::Schedule;

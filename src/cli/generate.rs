@@ -3,7 +3,7 @@
 use anyhow::Context;
 use misfold_driver::{Pipeline, Spec};
 use misfold_ir::Dialect;
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 
 use super::{Exit, out, parse_dialect};
 
@@ -32,22 +32,22 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let dialect = args.dialect.unwrap_or_else(|| Spec::best().dialect());
-    let target = match &args.triple {
-        Some(triple) => target_for(triple, dialect)?,
-        None => Target::for_batch(args.seed, 0, dialect),
+    let platform = match &args.triple {
+        Some(triple) => platform_for(triple, dialect)?,
+        None => Platform::for_batch(args.seed, 0, dialect),
     };
     let pipeline = args.passes.map(|pipeline| pipeline.to_string()).unwrap_or_default();
-    let module = Generator::new(&pipeline, dialect).module(args.seed, 0..args.count, &target);
+    let module = Generator::new(&pipeline, dialect).module(args.seed, 0..args.count, &platform);
     out!("{}", misfold_ir::print(&module, dialect)?)?;
     Ok(Exit::Done)
 }
 
 /// Asks an LLVM of that release for the layout, as a campaign does, if one is installed.
-fn target_for(triple: &str, dialect: Dialect) -> anyhow::Result<Target> {
+fn platform_for(triple: &str, dialect: Dialect) -> anyhow::Result<Platform> {
     let llvm = Spec::installed().into_iter().find(|spec| spec.dialect() == dialect);
     match llvm.map(|spec| spec.start().data_layout(triple)).transpose()?.flatten() {
-        Some(layout) => Ok(Target::new(triple, layout.parse()?)),
-        None => Target::named(triple, dialect)
+        Some(layout) => Ok(Platform::new(triple, layout.parse()?)),
+        None => Platform::named(triple, dialect)
             .with_context(|| format!("the data layout for the triple `{triple}` is not known")),
     }
 }

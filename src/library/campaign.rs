@@ -142,7 +142,7 @@ impl Campaign {
                 flags: spec.flags.clone(),
                 schedule: Schedule::of_pipelines(vec![CUSTOM_PASS.into()]),
                 corpus: Vec::new(),
-                target: None,
+                platform: None,
                 focus: Some(self.focus.clone()),
             },
             spec,

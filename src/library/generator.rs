@@ -1,7 +1,7 @@
 //! Single test cases, as text.
 
 use misfold_ir::Dialect;
-use misfold_seeds::Target;
+use misfold_seeds::Platform;
 
 use super::optimizer::DEFAULT_RELEASE;
 use super::{Error, dialect_of};
@@ -43,8 +43,8 @@ impl Generator {
 
     /// The case that a seed stands for.
     pub fn case(&self, seed: u64) -> String {
-        let target = Target::for_batch(seed, seed, self.dialect);
-        self.inner().module(seed, [0], &target).to_string()
+        let platform = Platform::for_batch(seed, seed, self.dialect);
+        self.inner().module(seed, [0], &platform).to_string()
     }
 
     /// The case that a fuzzing engine's input stands for. Any bytes will do, and a small change

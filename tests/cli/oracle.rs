@@ -2,7 +2,7 @@
 
 use misfold_ir::Dialect;
 use misfold_oracle::{Effort, Judge, Options, Scope, Verdict, entry_points};
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 
 use crate::support::Scratch;
 
@@ -67,7 +67,7 @@ fn a_function_refines_itself() {
         let module = Generator::new(pipeline, dialect).module(
             batch,
             0..100,
-            &Target::for_batch(1, batch, dialect),
+            &Platform::for_batch(1, batch, dialect),
         );
         let mut judge = Judge::new(&module, &module, &Options::new(dialect, Effort::Campaign));
         for function in entry_points(&module, Scope::Visible) {

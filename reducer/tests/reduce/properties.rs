@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use misfold_ir::{Dialect, Module};
 use misfold_reducer::Options;
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -22,7 +22,7 @@ fn module(seed: u64) -> Module {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ir/tests/text/same");
         return read(&fs::read_to_string(folder.join(name).with_extension("ll")).unwrap());
     }
-    let target = Target::for_batch(seed, seed, Dialect::NEWEST);
+    let target = Platform::for_batch(seed, seed, Dialect::NEWEST);
     read(&Generator::new("default<O2>", Dialect::NEWEST).module(seed, 0..2, &target).to_string())
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use misfold_ir::{Dialect, Module, Type};
 use misfold_oracle::{End, RunOptions, defined_input, run};
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -42,7 +42,7 @@ fn nine_in_ten_functions_have_a_defined_input() {
     let (mut defined, mut all) = (0, 0);
     for (batch, cases) in batches(2000) {
         let dialect = Dialect([22, 19, 15][batch as usize % 3]);
-        let target = Target::for_batch(1, batch, dialect);
+        let target = Platform::for_batch(1, batch, dialect);
         let module = Generator::new(pipeline(batch), dialect).module(1, cases.clone(), &target);
         for case in cases {
             let function = module.find(&format!("f{case}")).unwrap();
@@ -57,7 +57,7 @@ fn nine_in_ten_functions_have_a_defined_input() {
 #[test]
 #[ignore = "needs llvm-22 on x86-64"]
 fn the_interpreter_and_lli_agree() {
-    let target = Target { cpus: &[], ..Target::for_batch(1, 0, Dialect::NEWEST) };
+    let target = Platform { cpus: &[], ..Platform::for_batch(1, 0, Dialect::NEWEST) };
     let (mut compared, mut all) = (0, 0);
     for (batch, cases) in batches(400) {
         let generator = Generator::new(pipeline(batch), Dialect::NEWEST);

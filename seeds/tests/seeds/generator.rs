@@ -1,12 +1,12 @@
 use misfold_ir::{Dialect, Module, Op};
-use misfold_seeds::{Generator, Target};
+use misfold_seeds::{Generator, Platform};
 use rand::{Rng, RngCore, SeedableRng};
 use rand_pcg::Pcg64;
 
 use crate::{RELEASES, assert_valid, batches, llvm, pipeline};
 
 fn generated(pipeline: &str, dialect: Dialect, batch: u64, cases: std::ops::Range<u64>) -> Module {
-    Generator::new(pipeline, dialect).module(1, cases, &Target::for_batch(1, batch, dialect))
+    Generator::new(pipeline, dialect).module(1, cases, &Platform::for_batch(1, batch, dialect))
 }
 
 fn assert_llvm_accepts_all(release: &str, usual_cases: u64) {
@@ -34,9 +34,9 @@ fn layouts_are_those_of_each_release() {
     for release in RELEASES {
         let mut llvm = llvm(release);
         for batch in 0..100 {
-            let target = Target::for_batch(1, batch, llvm.spec().dialect());
-            let own = llvm.data_layout(&target.triple).unwrap();
-            assert_eq!(own.as_deref(), Some(target.layout.text()), "on {release}");
+            let platform = Platform::for_batch(1, batch, llvm.spec().dialect());
+            let own = llvm.data_layout(&platform.triple).unwrap();
+            assert_eq!(own.as_deref(), Some(platform.layout.text()), "on {release}");
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use misfold_ir::{Dialect, Linkage, Module};
-use misfold_seeds::{Generator, Mutator, Target};
+use misfold_seeds::{Generator, Mutator, Platform};
 
 use crate::{RELEASES, assert_valid, batches, llvm, pipeline};
 
@@ -22,8 +22,9 @@ fn assert_llvm_accepts_all(release: &str, usual_cases: u64) {
     let mut llvm = llvm(release);
     let dialect = llvm.spec().dialect();
     for (batch, cases) in batches(usual_cases) {
-        let target = Target::for_batch(1, batch, dialect);
-        let generated = Generator::new(pipeline(batch), dialect).module(1, cases.clone(), &target);
+        let platform = Platform::for_batch(1, batch, dialect);
+        let generated =
+            Generator::new(pipeline(batch), dialect).module(1, cases.clone(), &platform);
         assert_valid(&mut llvm, &Mutator::new(generated, dialect).unwrap().module(1, cases));
     }
     for original in originals() {

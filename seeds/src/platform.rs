@@ -7,7 +7,7 @@ use crate::weights::ARCHITECTURES;
 
 /// What all the functions of a module have in common.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct Platform {
     pub triple: Name,
     pub layout: DataLayout,
     /// Each function draws its `target-cpu` from these. With none, the optimizer's own applies.
@@ -91,29 +91,29 @@ impl Architecture {
         text.parse().expect("the layouts above are valid")
     }
 
-    fn target(self, dialect: Dialect) -> Target {
-        Target::new(self.triple(), self.layout(dialect))
+    fn platform(self, dialect: Dialect) -> Platform {
+        Platform::new(self.triple(), self.layout(dialect))
     }
 }
 
-impl Target {
-    pub fn new(triple: impl Into<Name>, layout: DataLayout) -> Target {
+impl Platform {
+    pub fn new(triple: impl Into<Name>, layout: DataLayout) -> Platform {
         let triple = triple.into();
         let cpus = Architecture::of(&triple).map_or(&[][..], Architecture::cpus);
-        Target { triple, layout, cpus }
+        Platform { triple, layout, cpus }
     }
 
     /// `triple` with its architecture's layout for Linux, if that is one of the few known here.
-    pub fn named(triple: &str, dialect: Dialect) -> Option<Target> {
-        Some(Target::new(triple, Architecture::of(triple)?.layout(dialect)))
+    pub fn named(triple: &str, dialect: Dialect) -> Option<Platform> {
+        Some(Platform::new(triple, Architecture::of(triple)?.layout(dialect)))
     }
 
-    /// The target of a campaign's batch. The first is always x86-64.
-    pub fn for_batch(seed: u64, batch: u64, dialect: Dialect) -> Target {
+    /// The platform of a campaign's batch. The first is always x86-64.
+    pub fn for_batch(seed: u64, batch: u64, dialect: Dialect) -> Platform {
         match batch {
-            0 => Architecture::X86_64.target(dialect),
+            0 => Architecture::X86_64.platform(dialect),
             // Counting down keeps these bytes apart from those of the cases.
-            _ => Target::draw(&mut Choices::new(&case_bytes(seed, !batch)), dialect),
+            _ => Platform::draw(&mut Choices::new(&case_bytes(seed, !batch)), dialect),
         }
     }
 
@@ -125,7 +125,7 @@ impl Target {
         )
     }
 
-    pub(crate) fn draw(choices: &mut Choices, dialect: Dialect) -> Target {
-        choices.weighted(ARCHITECTURES).target(dialect)
+    pub(crate) fn draw(choices: &mut Choices, dialect: Dialect) -> Platform {
+        choices.weighted(ARCHITECTURES).platform(dialect)
     }
 }
