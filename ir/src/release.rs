@@ -91,10 +91,6 @@ impl Dialect {
     pub fn has_attribute(self, keyword: &str) -> bool {
         self.has(attribute(keyword))
     }
-
-    pub fn at_least(self, release: u32) -> bool {
-        self.0 >= release
-    }
 }
 
 impl Default for Dialect {

@@ -94,10 +94,6 @@ pub(crate) fn signature(name: &str) -> Option<&'static str> {
     }
 }
 
-pub fn since(name: &str) -> Option<u32> {
-    Intrinsic::named(name).map(|it| it.row().1.since)
-}
-
 /// The indices of the arguments that are known to take only a literal.
 pub fn literal_arguments(name: &str) -> SmallVec<[usize; 4]> {
     let words = signature(name).into_iter().flat_map(|words| words.split(' ').skip(1));
