@@ -41,11 +41,11 @@ pub fn print_table() -> Result<()> {
 
 /// The counts of the input, and of each optimizer's output.
 fn measure(pass: &str, optimizers: &mut [Optimizer; 2]) -> Result<[Counts; 3]> {
-    let generator = Generator::new(pass, Dialect::NEWEST);
+    let generator = Generator::new(pass, Dialect::default());
     let only_loops = pass.contains("licm");
     let mut totals = [Counts::default(); 3];
     for batch in 0..BATCHES {
-        let target = Platform::for_batch(SEED, batch, Dialect::NEWEST);
+        let target = Platform::for_batch(SEED, batch, Dialect::default());
         let source =
             without_dead_code(generator.module(SEED, batch * BATCH..(batch + 1) * BATCH, &target))?;
         let [ours, llvm] =

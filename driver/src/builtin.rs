@@ -32,7 +32,7 @@ impl Builtin {
     pub fn arguments(&self, first: &str) -> Vec<String> {
         let mut words = vec![first.to_owned()];
         words.extend(self.faults.iter().flat_map(|fault| ["--fault".into(), fault.to_string()]));
-        if self.dialect != Dialect::NEWEST {
+        if self.dialect != Dialect::default() {
             words.extend(["--dialect".into(), self.dialect.to_string()]);
         }
         words

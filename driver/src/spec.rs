@@ -92,7 +92,7 @@ impl Spec {
     }
 
     pub fn builtin(faults: &[String]) -> Result<Spec, Error> {
-        Spec::builtin_for(faults, Dialect::NEWEST)
+        Spec::builtin_for(faults, Dialect::default())
     }
 
     /// The built-in optimizer under the rules of the given release.

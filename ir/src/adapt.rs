@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::print::old_memory_keywords;
 use crate::{
-    Attr, Attrs, Body, Constant, Dialect, Feature, Flags, Inst, InstId, Intrinsic, Module, Op,
-    Type, Value, release,
+    Attachment, Attr, Attrs, Body, Constant, Dialect, Feature, Flags, Inst, InstId, Intrinsic,
+    Module, Name, Op, Type, Value, release,
 };
 
 fn is_retired(constant: &Constant, dialect: Dialect) -> bool {
@@ -32,6 +32,12 @@ impl Module {
                 global.for_each_attribute_list(|list| {
                     list.sets_mut().for_each(|set| weakener.attributes(set))
                 });
+            }
+            let is_new = |clause: &mut Name| {
+                clause.starts_with("prefalign") && !dialect.has(release::keyword("prefalign"))
+            };
+            if global.clauses.extract_if(.., is_new).count() > 0 {
+                weakener.dropped.insert("`prefalign`".into());
             }
             global.for_each_constant_mut(|constant| weakener.constant(constant));
             self.edit_body(id, |module, body| weakener.body(module, body));
@@ -62,13 +68,7 @@ impl Weakener {
     fn attributes(&mut self, attrs: &mut Attrs) {
         let dialect = self.dialect;
         attrs.retain(|attr| {
-            let is_known = match attr {
-                Attr::String(..) => true,
-                Attr::Captures { returned, other } if !(*returned | *other).is_empty() => {
-                    dialect.has(Feature::CapturesAttribute)
-                }
-                _ => dialect.has_attribute(attr.key()),
-            };
+            let is_known = dialect.has(release::whole_attribute(attr));
             if !is_known {
                 self.dropped.insert(format!("the attribute `{}`", attr.key()));
             }
@@ -104,8 +104,28 @@ impl Weakener {
         constant.parts_mut().iter_mut().for_each(|part| self.constant(part));
     }
 
+    fn assumption(&mut self, inst: &mut Inst) {
+        for bundle in inst.call_mut().into_iter().flat_map(|call| &mut call.bundles) {
+            if !self.dialect.has(release::assumption(&bundle.tag)) {
+                let tag = std::mem::replace(&mut bundle.tag, "ignore".into());
+                self.dropped.insert(format!("assumptions of `{tag}`"));
+            }
+        }
+    }
+
     fn body(&mut self, module: &Module, body: &mut Body) {
+        for id in body.insts().collect::<Vec<_>>() {
+            if module.intrinsic(body, &body[id]) == Some(Intrinsic::Assume) {
+                self.assumption(&mut body[id]);
+            }
+        }
         body.for_each_inst_mut(|_, inst| {
+            let is_new = |it: &mut Attachment| matches!(it, Attachment::NoFpClass(_));
+            if !self.dialect.has(Feature::NoFpClassMetadata)
+                && inst.attachments.extract_if(.., is_new).count() > 0
+            {
+                self.dropped.insert("`!nofpclass`".into());
+            }
             self.flags(&inst.op, inst.ty, &mut inst.flags);
             inst.debug.retain(|record| self.dialect.has(release::keyword(&record.kind)));
         });

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use bitflags::bitflags;
+use strum::{Display, EnumString};
 
 use crate::{Dialect, Feature, Int, Name, Type};
 
@@ -25,7 +26,14 @@ pub enum Attr {
     },
     /// Half-open byte ranges.
     Initializes(Vec<(i64, i64)>),
+    /// The bytes that it covers. Without a size it is a [`Attr::Flag`].
+    DeadOnReturn(u64),
     Memory(MemoryEffects),
+    /// `denormal_fpenv`, for `float` and for all other types.
+    Denormals {
+        all: Denormals,
+        float: Denormals,
+    },
     /// The least and the greatest `vscale`. A greatest of 0 is no bound.
     VscaleRange(u32, u32),
     /// `byval`, `sret`, `elementtype` and the like.
@@ -54,7 +62,9 @@ impl Attr {
             Attr::NoFpClass(_) => "nofpclass",
             Attr::Captures { .. } => "captures",
             Attr::Initializes(_) => "initializes",
+            Attr::DeadOnReturn(_) => "dead_on_return",
             Attr::Memory(_) => "memory",
+            Attr::Denormals { .. } => "denormal_fpenv",
             Attr::VscaleRange(..) => "vscale_range",
         }
     }
@@ -63,6 +73,23 @@ impl Attr {
     fn rank(&self) -> (bool, &str) {
         (matches!(self, Attr::String(..)), self.key())
     }
+}
+
+/// What becomes of denormal results, and of denormal operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Denormals {
+    pub output: DenormalMode,
+    pub input: DenormalMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum DenormalMode {
+    #[default]
+    Ieee,
+    PreserveSign,
+    PositiveZero,
+    Dynamic,
 }
 
 bitflags! {

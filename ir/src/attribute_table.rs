@@ -36,7 +36,7 @@ pub(crate) const FLOAT_CLASSES: [(&str, u32); 16] = [
     ("pnorm", 0x100),
 ];
 
-fn holds_floats(ty: Type) -> bool {
+pub(crate) fn holds_floats(ty: Type) -> bool {
     match ty {
         Type::Array(array) => holds_floats(array.element),
         Type::Struct(record) => record.fields.first().is_some_and(|&first| {
@@ -94,6 +94,8 @@ pub(crate) fn attr_rule(keyword: &str) -> Option<AttrRule> {
         "coro_elide_safe" | "nodivergencesource" | "sanitize_realtime"
         | "sanitize_realtime_blocking" | "sanitize_type" => function(20),
         "nocreateundeforpoison" | "sanitize_alloc_token" => function(22),
+        "denormal_fpenv" | "flatten" | "noipa" | "nooutline" => function(23),
+        "nofreeobj" => value(Type::is_ptr, 24),
         _ => None,
     }
 }

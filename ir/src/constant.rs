@@ -7,6 +7,7 @@ use crate::{BlockId, Flags, FloatKind, GlobalId, Int, Metadata, Name, Op, Type};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Int(Int),
+    Byte(Int),
     /// The bits as they are in memory.
     Float(FloatKind, u128),
     /// The null pointer of an address space.
@@ -73,6 +74,7 @@ impl Constant {
     pub fn zero(ty: Type) -> Constant {
         match ty {
             Type::Int(width) => Constant::Int(Int::new(width, 0)),
+            Type::Byte(width) => Constant::Byte(Int::new(width, 0)),
             Type::Float(kind) => Constant::Float(kind, 0),
             Type::Ptr(space) => Constant::Null(space),
             Type::Vector(vector) if !vector.scalable => {
@@ -85,6 +87,7 @@ impl Constant {
     pub fn ty(&self) -> Type {
         match self {
             Constant::Int(int) => Type::Int(int.width()),
+            Constant::Byte(bits) => Type::Byte(bits.width()),
             Constant::Float(kind, _) => Type::Float(*kind),
             Constant::Null(space)
             | Constant::Global(_, space)
@@ -112,7 +115,7 @@ impl Constant {
     /// Whether all bits are zero.
     pub fn is_zero(&self) -> bool {
         match self {
-            Constant::Int(int) => int.is_zero(),
+            Constant::Int(int) | Constant::Byte(int) => int.is_zero(),
             Constant::Float(_, bits) => *bits == 0,
             Constant::Null(_) | Constant::Zero(_) => true,
             Constant::Aggregate(..) | Constant::Splat(..) => self.parts().iter().all(Self::is_zero),

@@ -70,16 +70,22 @@ fn immediate_dominators(cfg: &Cfg) -> Vec<usize> {
     let order = cfg.reverse_postorder();
     let mut parents: Vec<_> =
         (0..order.len()).map(|rank| if rank == 0 { 0 } else { UNKNOWN }).collect();
+    let (mut walked, mut walk) = (vec![0; order.len()], 0usize);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (rank, &block) in order.iter().enumerate().skip(1) {
             let ranks = cfg.predecessors(block).iter().filter_map(|&from| cfg.rank(from));
             let known = ranks.map(|from| from as usize).filter(|&from| parents[from] != UNKNOWN);
-            let common = known.reduce(|mut left, mut right| {
-                while left != right {
-                    if left > right { left = parents[left] } else { right = parents[right] }
+            // A block that an earlier predecessor walked through is below what they have in common.
+            // Without stopping there, a chain of blocks with one exit would take quadratic time.
+            walk += 1;
+            let common = known.reduce(|mut common, mut next| {
+                while common != next && walked[next] != walk {
+                    let deeper = if common > next { &mut common } else { &mut next };
+                    walked[*deeper] = walk;
+                    *deeper = parents[*deeper];
                 }
-                left
+                common
             });
             let common = common.unwrap_or(UNKNOWN);
             changed |= std::mem::replace(&mut parents[rank], common) != common;

@@ -102,13 +102,15 @@ pub struct Access {
     /// In bytes. The parser fills in the type's own where the text gives none.
     pub align: u64,
     pub volatile: bool,
+    /// Whether each lane of a vector is an atomic access of its own.
+    pub elementwise: bool,
     pub ordering: Option<Ordering>,
     pub sync_scope: Option<Intern<Name>>,
 }
 
 impl Access {
     pub fn aligned(align: u64) -> Access {
-        Access { align, volatile: false, ordering: None, sync_scope: None }
+        Access { align, volatile: false, elementwise: false, ordering: None, sync_scope: None }
     }
 
     /// Neither volatile nor atomic.
@@ -226,7 +228,11 @@ impl Op {
             Op::Binary(Or) => with(DisjointOr, Flags::DISJOINT),
             Op::Binary(FAdd | FSub | FMul | FDiv | FRem) | Op::FNeg | Op::FCmp(_) => Flags::FAST,
             Op::Cast(CastOp::ZExt) => with(NonNegativeZExt, Flags::NNEG),
-            Op::Cast(CastOp::UiToFp) => with(NonNegativeUiToFp, Flags::NNEG),
+            Op::Cast(CastOp::UiToFp) => {
+                with(NonNegativeUiToFp, Flags::NNEG) | with(FastMathOnIntToFloat, Flags::FAST)
+            }
+            Op::Cast(CastOp::SiToFp) => with(FastMathOnIntToFloat, Flags::FAST),
+            Op::Cast(CastOp::AddrSpaceCast) => with(NonNullAddrSpaceCast, Flags::NONNULL),
             Op::Cast(CastOp::Trunc) => with(TruncNoWrap, Flags::NUW | Flags::NSW),
             Op::Cast(CastOp::FpTrunc | CastOp::FpExt) => with(FastMathOnResizes, Flags::FAST),
             Op::ICmp(_) => with(SameSign, Flags::SAMESIGN),

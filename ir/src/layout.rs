@@ -15,6 +15,7 @@ pub struct DataLayout {
     pub global_space: u32,
     pointers: Vec<(u32, PointerLayout)>,
     non_integral: Vec<u32>,
+    space_names: Vec<(Name, u32)>,
     /// The letter `i`, `f`, `v` or `a`, a width in bits, and its alignments. Later entries win.
     alignments: Vec<(char, u64, Alignments)>,
 }
@@ -23,6 +24,7 @@ pub struct DataLayout {
 pub struct PointerLayout {
     pub bits: u32,
     pub index_bits: u32,
+    null_is_all_ones: bool,
     alignments: Alignments,
 }
 
@@ -39,7 +41,12 @@ pub struct LayoutError(String);
 impl Default for DataLayout {
     fn default() -> Self {
         let aligned = |abi, preferred| Alignments { abi, preferred };
-        let pointer = PointerLayout { bits: 64, index_bits: 64, alignments: aligned(8, 8) };
+        let pointer = PointerLayout {
+            bits: 64,
+            index_bits: 64,
+            null_is_all_ones: false,
+            alignments: aligned(8, 8),
+        };
         DataLayout {
             text: Name::default(),
             big_endian: false,
@@ -48,6 +55,7 @@ impl Default for DataLayout {
             global_space: 0,
             pointers: vec![(0, pointer)],
             non_integral: Vec::new(),
+            space_names: Vec::new(),
             alignments: vec![
                 ('i', 1, aligned(1, 1)),
                 ('i', 8, aligned(1, 1)),
@@ -82,6 +90,12 @@ impl Alignments {
 
 impl DataLayout {
     fn apply(&mut self, spec: &str) -> Option<()> {
+        if let Some((space, rest)) = spec.split_once('(') {
+            let (name, rest) = rest.split_once(')').filter(|(_, rest)| !rest.contains('('))?;
+            self.apply(&format!("{space}{rest}")).filter(|()| space.starts_with('p'))?;
+            self.space_names.push((name.into(), self.pointers.last()?.0));
+            return Some(());
+        }
         let (letters, rest) =
             spec.split_at(spec.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(spec.len()));
         let numbers = || -> Option<Vec<u32>> {
@@ -95,15 +109,19 @@ impl DataLayout {
             "P" => self.program_space = rest.parse().ok()?,
             "G" => self.global_space = rest.parse().ok()?,
             "ni" => self.non_integral.extend(&numbers()?[1..]),
-            "p" | "pu" | "pe" | "pue" | "peu" => {
+            _ if letters.trim_end_matches(['u', 'e', 'z', 'o']) == "p" => {
                 let [space, bits @ 1..=0xffffff, abi, ref more @ ..] = numbers()?[..] else {
                     return None;
                 };
                 let index_bits = more.get(1).copied().unwrap_or(bits);
                 (1..=bits).contains(&index_bits).then_some(())?;
                 let alignments = Alignments::from_bits(abi, more.first())?;
-                self.pointers.push((space, PointerLayout { bits, index_bits, alignments }));
-                if letters != "p" {
+                let null_is_all_ones = letters.contains('o');
+                self.pointers.push((
+                    space,
+                    PointerLayout { bits, index_bits, null_is_all_ones, alignments },
+                ));
+                if letters.contains(['u', 'e']) {
                     self.non_integral.push(space);
                 }
             }
@@ -128,6 +146,24 @@ impl DataLayout {
         find(space).or_else(|| find(0)).expect("address space 0 has a default").1
     }
 
+    pub fn null_is_all_ones(&self, space: u32) -> bool {
+        self.pointers.iter().rfind(|entry| entry.0 == space).is_some_and(|it| it.1.null_is_all_ones)
+    }
+
+    pub(crate) fn names_null_bits(&self) -> bool {
+        let mut flags = self.text.split('-').filter_map(|spec| spec.strip_prefix('p'));
+        flags.any(|flags| flags.trim_start_matches(['u', 'e']).starts_with(['z', 'o']))
+    }
+
+    pub(crate) fn space_named(&self, name: &str) -> Option<u32> {
+        match name {
+            "A" => Some(self.alloca_space),
+            "G" => Some(self.global_space),
+            "P" => Some(self.program_space),
+            _ => self.space_names.iter().find(|entry| entry.0 == name).map(|entry| entry.1),
+        }
+    }
+
     pub fn is_non_integral(&self, space: u32) -> bool {
         self.non_integral.contains(&space)
     }
@@ -135,7 +171,7 @@ impl DataLayout {
     /// The bits that a value has. An aggregate's include its padding.
     pub fn bit_size(&self, ty: Type) -> u64 {
         match ty {
-            Type::Int(width) => width.into(),
+            Type::Int(width) | Type::Byte(width) => width.into(),
             Type::Float(kind) => kind.bits().into(),
             Type::Ptr(space) => self.pointer(space).bits.into(),
             Type::Vector(vector) => {
@@ -228,7 +264,7 @@ impl DataLayout {
         };
         match ty {
             // The narrowest listed width that is enough, or else the widest.
-            Type::Int(width) => {
+            Type::Int(width) | Type::Byte(width) => {
                 let fit = |bits: u64| (bits < width.into(), bits.abs_diff(width.into()));
                 self.listed('i').min_by_key(|entry| fit(entry.0)).expect("integers have defaults").1
             }

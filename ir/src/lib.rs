@@ -14,6 +14,7 @@ mod cfg;
 mod constant;
 mod dominators;
 mod edit;
+mod float_text;
 mod inline;
 mod inst;
 mod int;
@@ -35,7 +36,9 @@ pub mod typing;
 mod verify;
 mod walk;
 
-pub use attribute::{Attr, AttrList, Attrs, Captures, MemoryEffects, ModRef};
+pub use attribute::{
+    Attr, AttrList, Attrs, Captures, DenormalMode, Denormals, MemoryEffects, ModRef,
+};
 pub use body::{Arg, Block, BlockId, Body, ConstId, InstId, Value};
 pub use cfg::Cfg;
 pub use constant::{ConstExpr, Constant};
@@ -52,7 +55,7 @@ pub use opcode::{
 };
 pub use parse::{ParseError, parse};
 pub use print::{DialectError, Position, Printer, print};
-pub use read::{ReadError, parse_and_verify, read, read_from, read_text};
+pub use read::{ReadError, parse_and_verify, read, read_from, read_text, read_tolerantly};
 pub use release::{Dialect, Feature, Releases};
 pub use retype::Retyping;
 pub use spelling::unescape;

@@ -49,6 +49,8 @@ pub enum Attachment {
     Align(u64),
     Dereferenceable(u64),
     DereferenceableOrNull(u64),
+    /// The classes that are ruled out, as in the mask of `llvm.is.fpclass`.
+    NoFpClass(u32),
     /// Any other kind, such as `dbg` or `tbaa`.
     Other(Name, Metadata),
 }
@@ -56,7 +58,7 @@ pub enum Attachment {
 impl Attachment {
     /// Whether attachments of this kind have a form of their own.
     pub(crate) fn restricts_value(kind: &str) -> bool {
-        matches!(kind, "range" | "nonnull" | "noundef" | "align")
+        matches!(kind, "range" | "nonnull" | "noundef" | "align" | "nofpclass")
             || kind.starts_with("dereferenceable")
     }
 
@@ -68,6 +70,7 @@ impl Attachment {
             Attachment::Align(_) => "align",
             Attachment::Dereferenceable(_) => "dereferenceable",
             Attachment::DereferenceableOrNull(_) => "dereferenceable_or_null",
+            Attachment::NoFpClass(_) => "nofpclass",
             Attachment::Other(kind, _) => kind,
         }
     }

@@ -1,6 +1,7 @@
 //! A module and its globals.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use internment::Intern;
@@ -9,7 +10,7 @@ use strum::{Display, EnumString};
 
 use crate::{
     Attachment, AttrList, Attrs, Body, Constant, DataLayout, Dialect, FunctionType, Inst,
-    Intrinsic, Metadata, MetadataId, MetadataNode, Name, Type,
+    Intrinsic, Metadata, MetadataId, MetadataNode, Name, ParseError, Type,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,11 +23,13 @@ pub struct Module {
     pub dialect: Dialect,
     /// Whether to write no `splat`, because its text had none and may be older than it looks.
     pub spells_out_splats: bool,
+    /// The same for the floating-point literals that are new in LLVM 23.
+    pub(crate) keeps_hex_floats: bool,
     pub source_filename: Option<Name>,
     pub triple: Option<Name>,
     pub layout: DataLayout,
-    /// The lines of `module asm`.
-    pub asm: Vec<Name>,
+    /// The lines of `module asm`, each after its properties as they were spelt.
+    pub asm: Vec<(Name, Name)>,
     /// Each comdat's name and selection kind.
     pub comdats: Vec<(Name, Name)>,
     /// The printer writes only the nodes that something refers to.
@@ -36,6 +39,7 @@ pub struct Module {
     pub verbatim: Vec<Name>,
     /// The structs that are mentioned only inside a type that is kept as text.
     pub kept_types: Vec<Type>,
+    pub(crate) first_unread: Option<Arc<ParseError>>,
     globals: PrimaryMap<GlobalId, Global>,
     order: Vec<GlobalId>,
     by_name: FxHashMap<Name, GlobalId>,
@@ -57,6 +61,8 @@ pub struct Global {
     pub attachments: Vec<Attachment>,
     /// Where it starts in the text that it was parsed from, counted from 1, or else 0.
     pub line: u32,
+    /// Why [`read_tolerantly`](crate::read_tolerantly) left only its name.
+    pub unread: Option<Arc<ParseError>>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +141,7 @@ impl Global {
             comdat: None,
             attachments: Vec::new(),
             line: 0,
+            unread: None,
         }
     }
 
@@ -143,6 +150,11 @@ impl Global {
         let attrs = Attrs::default();
         let variable = Variable { ty: Type::I8, constant: false, initializer: None, attrs };
         Global::new("", GlobalKind::Variable(variable))
+    }
+
+    pub(crate) fn give_up(&mut self, error: Arc<ParseError>) {
+        let (name, address_space) = (std::mem::take(&mut self.name), self.address_space);
+        *self = Global { name, address_space, unread: Some(error), ..Global::placeholder() };
     }
 
     /// Whether it is a function without a body or a variable without an initializer.
@@ -332,6 +344,17 @@ impl Module {
         found
     }
 
+    /// The first thing that [`read_tolerantly`](crate::read_tolerantly) could not read.
+    pub fn first_unread(&self) -> Option<&ParseError> {
+        self.first_unread.as_deref()
+    }
+
+    /// Why `root`, or something that it reaches, could not be read.
+    pub fn unread_from(&self, root: GlobalId) -> Option<&ParseError> {
+        self.first_unread.as_ref()?;
+        self.reachable([root]).into_iter().find_map(|id| self[id].unread.as_deref())
+    }
+
     /// A copy without the other globals, and without numbered metadata.
     pub(crate) fn with_globals(&self, keep: impl Fn(GlobalId) -> bool) -> Module {
         let order: Vec<_> = self.order.iter().copied().filter(|&id| keep(id)).collect();
@@ -344,6 +367,7 @@ impl Module {
         Module {
             dialect: self.dialect,
             spells_out_splats: self.spells_out_splats,
+            keeps_hex_floats: self.keeps_hex_floats,
             source_filename: self.source_filename.clone(),
             triple: self.triple.clone(),
             layout: self.layout.clone(),
@@ -353,6 +377,7 @@ impl Module {
             named_metadata: self.named_metadata.clone(),
             verbatim: self.verbatim.clone(),
             kept_types: self.kept_types.clone(),
+            first_unread: self.first_unread.clone(),
             globals: self.globals.iter().map(copy).collect(),
             by_name: named.filter(|(name, _)| !name.is_empty()).collect(),
             order,

@@ -29,7 +29,7 @@ keywords! {
     }
     RmwOp {
         Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin,
-        FAdd, FSub, FMax, FMin, FMaximum, FMinimum,
+        FAdd, FSub, FMax, FMin, FMaximum, FMinimum, FMaximumNum, FMinimumNum,
         #[strum(serialize = "uinc_wrap")] UIncWrap,
         #[strum(serialize = "udec_wrap")] UDecWrap,
         #[strum(serialize = "usub_cond")] USubCond,
@@ -47,7 +47,7 @@ bitflags! {
     /// Flags that make an instruction poison more often, or let it be rewritten more freely.
     /// A flag's spelling is its name in lower case. `INBOUNDS` implies `NUSW`, which is then not set.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const INBOUNDS = 1 << 0;
         const NUSW = 1 << 1;
         const NUW = 1 << 2;
@@ -63,6 +63,7 @@ bitflags! {
         const ARCP = 1 << 12;
         const CONTRACT = 1 << 13;
         const AFN = 1 << 14;
+        const NONNULL = 1 << 15;
     }
 }
 
@@ -72,19 +73,25 @@ impl Flags {
         Self::REASSOC.union(Self::ARCP).union(Self::CONTRACT).union(Self::AFN);
     pub const FAST: Flags = Self::APPROXIMATE.union(Self::NNAN).union(Self::NINF).union(Self::NSZ);
 
+    /// In the order in which they are written.
+    #[rustfmt::skip]
+    const WORDS: [(Flags, &str); 17] = [
+        (Self::FAST, "fast"), (Self::REASSOC, "reassoc"), (Self::NNAN, "nnan"),
+        (Self::NINF, "ninf"), (Self::NSZ, "nsz"), (Self::ARCP, "arcp"),
+        (Self::CONTRACT, "contract"), (Self::AFN, "afn"), (Self::INBOUNDS, "inbounds"),
+        (Self::NUSW, "nusw"), (Self::NUW, "nuw"), (Self::NSW, "nsw"), (Self::EXACT, "exact"),
+        (Self::DISJOINT, "disjoint"), (Self::NNEG, "nneg"), (Self::SAMESIGN, "samesign"),
+        (Self::NONNULL, "nonnull"),
+    ];
+
     /// As they are spelt, in the order in which they are written.
-    pub fn words(self) -> impl Iterator<Item = &'static str> {
-        #[rustfmt::skip]
-        const WORDS: [&str; 16] = [
-            "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign",
-            "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast",
-        ];
-        let bits = if self.contains(Self::FAST) {
-            (self - Self::FAST).bits() | 1 << 15
-        } else {
-            self.bits()
-        };
-        (0..).zip(WORDS).filter(move |(bit, _)| bits >> bit & 1 == 1).map(|(_, word)| word)
+    pub fn words(mut self) -> impl Iterator<Item = &'static str> {
+        Self::WORDS.into_iter().filter_map(move |(flags, word)| {
+            self.contains(flags).then(|| {
+                self -= flags;
+                word
+            })
+        })
     }
 }
 
@@ -111,6 +118,12 @@ impl BinaryOp {
 
     pub fn is_shift(self) -> bool {
         matches!(self, Self::Shl | Self::LShr | Self::AShr)
+    }
+}
+
+impl RmwOp {
+    pub fn is_float(self) -> bool {
+        (Self::FAdd..=Self::FMinimumNum).contains(&self)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::{Module, ParseError, limits, parse, verify};
+use crate::{Module, ParseError, VerifyError, limits, parse, verify};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -50,11 +51,29 @@ fn read_bounded(input: impl Read, expected: u64, label: &str) -> Result<Vec<u8>,
 pub fn parse_and_verify(text: &[u8], label: &str) -> Result<Module, ReadError> {
     let invalid = |error| ReadError::Invalid { file: label.into(), error };
     let module = parse(text).map_err(invalid)?;
-    verify(&module).map_err(|error| {
-        let line = error.line.max(1);
-        let content = text.split(|&byte| byte == b'\n').nth(line as usize - 1).unwrap_or_default();
-        let indent = content.len() - content.trim_ascii_start().len();
-        invalid(ParseError { line, column: indent as u32 + 1, message: error.message })
-    })?;
+    verify(&module).map_err(|error| invalid(located(error, text)))?;
     Ok(module)
+}
+
+/// Parses and verifies what an optimizer printed, which may be newer than misfold. A global that
+/// cannot be read keeps only its name and [the reason](crate::Global::unread), so ask
+/// [`Module::unread_from`] before using a function. It fails only if no function can be trusted.
+pub fn read_tolerantly(text: &[u8]) -> Result<Module, ParseError> {
+    let mut module = parse::parse_tolerantly(text)?;
+    let is_whole = |&id: &_| module.unread_from(id).is_none();
+    let whole: Vec<_> = module.globals().iter().copied().filter(is_whole).collect();
+    let faults: Vec<_> = verify::faults(&module, &whole).collect();
+    for (id, error) in faults {
+        let error = Arc::new(located(error, text));
+        module.first_unread.get_or_insert_with(|| error.clone());
+        module[id].give_up(error);
+    }
+    Ok(module)
+}
+
+fn located(error: VerifyError, text: &[u8]) -> ParseError {
+    let line = error.line.max(1);
+    let content = text.split(|&byte| byte == b'\n').nth(line as usize - 1).unwrap_or_default();
+    let indent = content.len() - content.trim_ascii_start().len();
+    ParseError { line, column: indent as u32 + 1, message: error.message }
 }

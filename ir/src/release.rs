@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::{BinaryOp, CastOp, Flags, Op, RmwOp, Type};
+use crate::{Attr, BinaryOp, CastOp, Flags, Op, RmwOp, Type};
 
 /// The LLVM major version whose syntax and rules apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,11 +76,35 @@ features! {
     MaskedAlignAttribute since(22), "`llvm.masked.*` has `align` in place of an operand.";
     BundlesAssumeTrue since(22), "An assumption with bundles has no condition.";
     PhiKeepsUndef since(22), "`phi(undef, x)` no longer becomes an `x` that may be poison.";
+    FloatLiterals since(23), "`+inf`, `f0x…` and decimals that are rounded stand for `0x…`.";
+    HexFloats until(23), "Floating-point literals of the form `0x…` are read.";
+    ByteType since(23), "The type `bN`.";
+    FastMathOnIntToFloat since(23), "`sitofp` and `uitofp` take fast-math flags.";
+    NszOnOperandsOnly since(23), "`nsz` frees the sign of zero operands, and not of a result.";
+    DenormalAttribute since(23), "`denormal_fpenv` stands for the string attributes.";
+    DereferenceableAtEntry since(23), "`dereferenceable` holds only where it stands.";
+    SizedDeadOnReturn since(23), "`dead_on_return(N)`.";
+    NoFpClassMetadata since(23), "`!nofpclass` on a load.";
+    VectorAtomics since(23), "`atomicrmw` takes integer vectors, and `elementwise`.";
+    AllTargetMemory since(23), "`target_mem` stands for both of the target's kinds of memory.";
+    ModuleAsmProperties since(23), "`module asm` has properties, and several lines.";
+    NullBitsInLayout since(23), "A layout says whether null is all zeros or all ones.";
+    ListedAssumeTags since(23), "Only a few attributes can be assumed in a bundle.";
+    BareLoopHints since(24), "A loop hint that turns something on or off has no operand.";
+    NonNullAddrSpaceCast since(24), "`addrspacecast nonnull`.";
+    ElementwiseLoads since(24), "`load atomic elementwise`.";
 }
 
 impl Dialect {
     pub const OLDEST: Dialect = Dialect(15);
-    pub const NEWEST: Dialect = Dialect(22);
+    /// The newest that misfold is tested with. Any later one has its rules.
+    pub const NEWEST: Dialect = Dialect(23);
+    /// The one in the making, of which some spellings are known.
+    pub const TRUNK: Dialect = Dialect(24);
+
+    pub fn is_known(self) -> bool {
+        (Self::OLDEST..=Self::NEWEST).contains(&self)
+    }
 
     /// Whether it has a [`Feature`], or an [`Intrinsic`](crate::Intrinsic).
     pub fn has(self, what: impl Into<Releases>) -> bool {
@@ -93,9 +117,10 @@ impl Dialect {
     }
 }
 
+/// What is generated where nobody names a release. It stays, as scripts feed that text to their LLVM.
 impl Default for Dialect {
     fn default() -> Self {
-        Self::NEWEST
+        Dialect(22)
     }
 }
 
@@ -109,8 +134,44 @@ pub(crate) fn attribute(keyword: &str) -> Releases {
     crate::attribute_table::attr_rule(keyword).map_or(ALWAYS, |rule| rule.releases)
 }
 
-pub(crate) fn operation(op: &Op) -> Releases {
+/// The attribute as it is, where [`attribute`] has only its keyword.
+pub(crate) fn whole_attribute(attr: &Attr) -> Releases {
+    match attr {
+        Attr::String(..) => ALWAYS,
+        Attr::Captures { returned, other } if !(*returned | *other).is_empty() => {
+            Feature::CapturesAttribute.into()
+        }
+        Attr::DeadOnReturn(_) => Feature::SizedDeadOnReturn.into(),
+        _ => attribute(attr.key()),
+    }
+}
+
+/// The tag of a bundle of `llvm.assume`.
+pub(crate) fn assumption(tag: &str) -> Releases {
+    match tag {
+        "align"
+        | "cold"
+        | "dereferenceable"
+        | "dereferenceable_or_null"
+        | "ignore"
+        | "nonnull"
+        | "noundef"
+        | "separate_storage" => ALWAYS,
+        _ => until(Releases::from(Feature::ListedAssumeTags).since - 1),
+    }
+}
+
+pub(crate) fn operation(op: &Op, ty: Type) -> Releases {
     match op {
+        Op::Load(access) | Op::Store(access) if access.elementwise => {
+            Feature::ElementwiseLoads.into()
+        }
+        Op::AtomicRmw(update, access)
+            if access.elementwise || ty.is_vector() && !update.is_float() =>
+        {
+            Feature::VectorAtomics.into()
+        }
+        Op::AtomicRmw(RmwOp::FMaximumNum | RmwOp::FMinimumNum, _) => since(23),
         Op::AtomicRmw(RmwOp::UIncWrap | RmwOp::UDecWrap, _) => since(16),
         Op::AtomicRmw(RmwOp::USubCond | RmwOp::USubSat, _) => since(20),
         Op::AtomicRmw(RmwOp::FMaximum | RmwOp::FMinimum, _) => since(21),
@@ -121,7 +182,7 @@ pub(crate) fn operation(op: &Op) -> Releases {
 
 /// `None` if no release has these flags on the operation.
 pub(crate) fn flags(op: &Op, ty: Type, flags: Flags) -> Option<Releases> {
-    let mut releases = Dialect::OLDEST.0..=Dialect::NEWEST.0;
+    let mut releases = Dialect::OLDEST.0..=Dialect::TRUNK.0;
     releases.find(|&release| op.allowed_flags(ty, Dialect(release)).contains(flags)).map(since)
 }
 
@@ -166,6 +227,7 @@ pub(crate) fn keyword(keyword: &str) -> Releases {
         "ptrauth" => since(19),
         "DISubrangeType" | "DIFixedPointType" => since(21),
         "declare_value" => since(22),
+        "prefalign" => since(23),
         _ => ALWAYS,
     }
 }

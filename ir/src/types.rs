@@ -13,6 +13,8 @@ use crate::Name;
 pub enum Type {
     Void,
     Int(u32),
+    /// `bN`: bits as memory holds them, each of which may be poison or part of a pointer.
+    Byte(u32),
     Float(FloatKind),
     /// A pointer into the given address space.
     Ptr(u32),
@@ -140,6 +142,10 @@ impl Type {
         matches!(self, Type::Int(_))
     }
 
+    pub fn is_byte(self) -> bool {
+        matches!(self, Type::Byte(_))
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Type::Float(_))
     }
@@ -194,7 +200,12 @@ impl Type {
     /// `seen` has the nested structs that need no second look.
     fn is_sized_given(self, seen: &mut FxHashSet<Type>) -> bool {
         match self {
-            Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
+            Type::Int(_)
+            | Type::Byte(_)
+            | Type::Float(_)
+            | Type::Ptr(_)
+            | Type::Vector(_)
+            | Type::Other(_) => true,
             Type::Array(array) => array.element.is_sized_given(seen),
             Type::Struct(record) => {
                 let is_sized =
@@ -218,6 +229,7 @@ impl fmt::Display for Type {
         match self {
             Type::Void => f.write_str("void"),
             Type::Int(width) => write!(f, "i{width}"),
+            Type::Byte(width) => write!(f, "b{width}"),
             Type::Float(kind) => kind.fmt(f),
             Type::Ptr(0) => f.write_str("ptr"),
             Type::Ptr(space) => write!(f, "ptr addrspace({space})"),

@@ -114,6 +114,7 @@ pub fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
             let lanes = |ty| shape(ty).unwrap_or((1, false));
             return left == right && lanes(from) == lanes(to);
         }
+        (BitCast, Byte(_), Ptr(_)) | (BitCast, Ptr(_), Byte(_)) => return true,
         (BitCast, Other(_), _) | (BitCast, _, Other(_)) => {
             return !from.is_aggregate() && !to.is_aggregate();
         }
@@ -136,7 +137,7 @@ pub fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
 fn plain_bits(ty: Type) -> Option<(u64, bool)> {
     let (lanes, scalable) = shape(ty).unwrap_or((1, false));
     let bits = match ty.scalar() {
-        Type::Int(width) => width,
+        Type::Int(width) | Type::Byte(width) => width,
         Type::Float(kind) => kind.bits(),
         _ => return None,
     };

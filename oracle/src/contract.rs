@@ -112,6 +112,7 @@ impl Contract {
                 Attachment::DereferenceableOrNull(size) => {
                     self.add(&Attr::DereferenceableOrNull(*size))
                 }
+                Attachment::NoFpClass(classes) => self.nofpclass |= classes,
                 Attachment::Other(..) => {}
             }
         }

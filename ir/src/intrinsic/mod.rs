@@ -44,12 +44,13 @@ impl Intrinsic {
         }
     }
 
-    /// The releases in which its name spells out a pointer type, if it once did not.
+    /// The releases in which its name ends with a pointer type, if it once did not.
     pub(crate) fn overloaded(self) -> Option<Releases> {
         match self {
             StackSave | StackRestore => Some(release::since(18)),
             VaStart | VaEnd | VaCopy => Some(release::since(19)),
             ThreadPointer => Some(release::since(21)),
+            MaskedExpandLoad | MaskedCompressStore => Some(release::since(23)),
             _ => None,
         }
     }
@@ -222,13 +223,18 @@ pub(crate) fn promoted_name(name: &str) -> Option<(Name, Releases)> {
     Some((promoted.into(), releases))
 }
 
+/// `llvm.va_start` for `llvm.va_start.p0`.
+pub(crate) fn without_pointer_suffix(name: &str) -> Option<&str> {
+    name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(".p")
+}
+
 /// The name that `dialect` has for an intrinsic, where that is not the model's.
 pub(crate) fn name_in(name: &str, dialect: Dialect) -> Option<Name> {
     let intrinsic = Intrinsic::named(name)?;
     if intrinsic.promoted().is_some_and(|releases| !dialect.has(releases)) {
         Some(name.replacen("llvm.", "llvm.experimental.", 1).into())
     } else if intrinsic.overloaded().is_some_and(|releases| !dialect.has(releases)) {
-        Some(intrinsic.to_string().into())
+        without_pointer_suffix(name).map(Name::from)
     } else {
         name.strip_suffix(SIZED).map(Name::from)
     }

@@ -80,8 +80,8 @@ intrinsics! {
     "void vector pointer 0.mask", ALWAYS, Writes => MaskedStore "masked.store";
     "vector vector 0.mask 0", ALWAYS, Reads => MaskedGather "masked.gather";
     "void vector vector 0.mask", ALWAYS, Writes => MaskedScatter "masked.scatter";
-    "vector ptr 0.mask 0", ALWAYS, Reads => MaskedExpandLoad "masked.expandload";
-    "void vector ptr 0.mask", ALWAYS, Writes => MaskedCompressStore "masked.compressstore";
+    "vector pointer 0.mask 0", ALWAYS, Reads => MaskedExpandLoad "masked.expandload";
+    "void vector pointer 0.mask", ALWAYS, Writes => MaskedCompressStore "masked.compressstore";
     "any 0 int", ALWAYS, Computes => PtrMask "ptrmask";
 
     // Integers.
@@ -91,6 +91,10 @@ intrinsics! {
         SAddSat "sadd.sat", UAddSat "uadd.sat", SSubSat "ssub.sat", USubSat "usub.sat",
         SShlSat "sshl.sat", UShlSat "ushl.sat";
     "int 0 0", since(22), Computes => Clmul "clmul";
+    "int 0 0", since(23), Computes => Pdep "pdep", Pext "pext";
+    "int 0 0", since(24), Computes => SMulh "smulh", UMulh "umulh";
+    "int 0 0 0.mask", since(23), Other => MaskedUDiv "masked.udiv", MaskedSDiv "masked.sdiv",
+        MaskedURem "masked.urem", MaskedSRem "masked.srem";
     "int 0 0 0", ALWAYS, Computes => Fshl "fshl", Fshr "fshr";
     "int int 1", since(19), Computes => SCmp "scmp", UCmp "ucmp";
     "0.checked int 0", ALWAYS, Computes => SAddWithOverflow "sadd.with.overflow",
@@ -133,6 +137,8 @@ intrinsics! {
         ReduceFMin "vector.reduce.fmin";
     "0.lane floats", since(17), Computes => ReduceFMaximum "vector.reduce.fmaximum",
         ReduceFMinimum "vector.reduce.fminimum";
+    "0.lane floats", since(24), Computes => ReduceFMaximumNum "vector.reduce.fmaximumnum",
+        ReduceFMinimumNum "vector.reduce.fminimumnum";
     "0.lane 0.lane floats", ALWAYS, Computes => ReduceFAdd "vector.reduce.fadd",
         ReduceFMul "vector.reduce.fmul";
     "vector 0", ALWAYS, Computes => VectorReverse "vector.reverse";
@@ -141,7 +147,7 @@ intrinsics! {
         VectorSpliceRight "vector.splice.right";
     "vector 0 vector i64!", ALWAYS, Computes => VectorInsert "vector.insert";
     "vector vector i64!", ALWAYS, Computes => VectorExtract "vector.extract";
-    IRREGULAR, ALWAYS, Computes => VectorInterleave2 "vector.interleave2",
+    IRREGULAR, since(17), Computes => VectorInterleave2 "vector.interleave2",
         VectorDeinterleave2 "vector.deinterleave2";
     IRREGULAR, since(21), Computes => VectorInterleave3 "vector.interleave3",
         VectorInterleave4 "vector.interleave4", VectorInterleave5 "vector.interleave5",
@@ -153,4 +159,7 @@ intrinsics! {
     "ints", ALWAYS, Computes => StepVector "stepvector";
     "ints int 1", ALWAYS, Computes => GetActiveLaneMask "get.active.lane.mask";
     IRREGULAR, since(18), Computes => CttzElts "experimental.cttz.elts";
+    "vector 0 0.mask 0", since(19), Computes => VectorCompress "experimental.vector.compress";
+    "0.lane vector 0.mask 0.lane", since(20), Computes =>
+        VectorExtractLastActive "experimental.vector.extract.last.active";
 }

@@ -8,7 +8,9 @@ use super::globals::{is_convention, is_qualifier};
 use super::types::is_type_word;
 use super::{Kind, Parser, Result};
 use crate::attribute_table::{FLOAT_CLASSES, attr_rule};
-use crate::{Attr, Attrs, Captures, Feature, GlobalId, GlobalKind, InstId, MemoryEffects, ModRef};
+use crate::{
+    Attr, Attrs, Captures, Denormals, Feature, GlobalId, GlobalKind, InstId, MemoryEffects, ModRef,
+};
 use crate::{Type, release};
 
 pub(super) type Groups = SmallVec<[u32; 2]>;
@@ -20,7 +22,9 @@ pub(super) struct Table<'a> {
     pub users: Vec<(GlobalId, Option<InstId>, Groups)>,
     /// Sets that are spelt alike are shared.
     shared: FxHashMap<&'a str, Attrs>,
-    scratch: Vec<Attr>,
+    pub scratch: Vec<Attr>,
+    /// Where the last keyword that no release has starts and ends.
+    pub unknown: Option<(usize, usize)>,
 }
 
 /// Whether a word that stands where an attribute could is the start of something else.
@@ -33,7 +37,7 @@ fn ends_attributes(word: &str) -> bool {
             | "call" | "tail" | "musttail" | "notail" | "invoke" | "callbr" | "store" | "load"
             | "unreachable" | "switch" | "indirectbr" | "resume" | "fence" | "atomicrmw"
             | "cmpxchg" | "alloca" | "freeze" | "va_arg" | "catchret" | "cleanupret" | "module"
-            | "source_filename" | "uselistorder"
+            | "source_filename" | "uselistorder" | "prefalign"
     )
 }
 
@@ -140,9 +144,16 @@ impl<'a> Parser<'a> {
     fn attribute(&mut self) -> Result<Attr> {
         if self.token.kind == Kind::String {
             let key = self.string()?;
+            if key.starts_with("denormal-fp-math") {
+                self.evidence.predates(Feature::DenormalAttribute);
+            }
             return Ok(Attr::String(key, if self.eat(b'=') { self.string()? } else { "".into() }));
         }
+        let start = self.token.start;
         let keyword = self.take(Kind::Word, "an attribute")?.text;
+        if attr_rule(keyword).is_none() {
+            self.attributes.unknown = Some((start, self.previous.0));
+        }
         self.evidence.has(release::attribute(keyword));
         Ok(match keyword {
             "align" => {
@@ -160,10 +171,27 @@ impl<'a> Parser<'a> {
             }
             _ if !self.at(b'(') => Attr::flag(keyword),
             "byval" | "byref" | "sret" | "inalloca" | "preallocated" | "elementtype" | "range"
-            | "nofpclass" | "captures" | "initializes" | "memory" | "vscale_range" => {
+            | "nofpclass" | "captures" | "initializes" | "memory" | "vscale_range"
+            | "dead_on_return" | "denormal_fpenv" => {
+                let open = (self.lexer.clone(), self.token);
                 self.advance();
-                let attr = self.attribute_arguments(keyword)?;
-                self.expect(b')').map(|()| attr)?
+                match self
+                    .attribute_arguments(keyword)
+                    .and_then(|it| self.expect(b')').map(|()| it))
+                {
+                    // With arguments of a later release it is as good as unknown, so all is its key.
+                    Err(_)
+                        if self.is_tolerant
+                            && matches!(
+                                keyword,
+                                "memory" | "captures" | "nofpclass" | "dead_on_return"
+                            ) =>
+                    {
+                        (self.lexer, self.token) = open;
+                        Attr::Flag(format!("{keyword}({})", self.parenthesized()?).into())
+                    }
+                    attr => attr?,
+                }
             }
             _ => Attr::Other(keyword.into(), self.parenthesized()?),
         })
@@ -194,6 +222,20 @@ impl<'a> Parser<'a> {
                 }
                 Attr::Initializes(ranges)
             }
+            "dead_on_return" => {
+                self.evidence.has(Feature::SizedDeadOnReturn);
+                Attr::DeadOnReturn(self.number()?)
+            }
+            "denormal_fpenv" => {
+                let has_all = !self.at_location();
+                let all = if has_all { self.denormals()? } else { Denormals::default() };
+                if has_all && !self.eat(b',') {
+                    return Ok(Attr::Denormals { all, float: all });
+                } else if self.location() != Some("float") {
+                    return self.expected("`float:`");
+                }
+                Attr::Denormals { all, float: self.denormals()? }
+            }
             "nofpclass" => Attr::NoFpClass(self.float_classes()?),
             "captures" => self.captures()?,
             "memory" => Attr::Memory(self.memory_effects()?),
@@ -216,9 +258,19 @@ impl<'a> Parser<'a> {
         Ok(mask)
     }
 
+    fn denormals(&mut self) -> Result<Denormals> {
+        let output = self.keyword("a denormal mode")?;
+        let input = if self.eat(b'|') { self.keyword("a denormal mode")? } else { output };
+        Ok(Denormals { output, input })
+    }
+
     /// `name:`, which may have a space before its colon.
+    fn at_location(&self) -> bool {
+        self.token.kind == Kind::Label || self.peek().kind == Kind::Punctuation(b':')
+    }
+
     fn location(&mut self) -> Option<&'a str> {
-        if self.token.kind != Kind::Label && self.peek().kind != Kind::Punctuation(b':') {
+        if !self.at_location() {
             return None;
         }
         let name = self.advance().text;
@@ -271,10 +323,19 @@ impl<'a> Parser<'a> {
                 Some("errnomem") => (&mut effects.errno, Feature::ErrnoMemory),
                 Some("target_mem0") => (&mut effects.target[0], Feature::TargetMemory),
                 Some("target_mem1") => (&mut effects.target[1], Feature::TargetMemory),
-                Some(_) => return self.fail_at(start, "this is no kind of memory"),
+                Some("target_mem") => {
+                    effects.target[0] = access;
+                    (&mut effects.target[1], Feature::AllTargetMemory)
+                }
+                Some(name) => {
+                    return self.fail_at(start, format_args!("`{name}` is no kind of memory"));
+                }
             };
             *place = access;
             self.evidence.has(feature);
+            if location == Some("target_mem1") && effects.target[0] == access {
+                self.evidence.predates(Feature::AllTargetMemory);
+            }
             if !self.eat(b',') {
                 return Ok(effects);
             }
@@ -286,7 +347,11 @@ impl<'a> Parser<'a> {
         let mut merged = FxHashMap::<(Attrs, Groups), (Attrs, Option<u64>)>::default();
         for (global, call, groups) in std::mem::take(&mut self.attributes.users) {
             let global = &mut self.module[global];
+            if let Some(error) = groups.iter().find_map(|group| self.unread.groups.get(group)) {
+                global.give_up(error.clone());
+            }
             let attrs = match (&mut global.kind, call) {
+                _ if global.unread.is_some() => None,
                 (GlobalKind::Variable(variable), _) => Some(&mut variable.attrs),
                 (GlobalKind::Function(function), None) => Some(&mut function.attrs.function),
                 (GlobalKind::Function(function), Some(inst)) => {

@@ -18,7 +18,7 @@ impl<'a> Parser<'a> {
         let tail = word.parse().ok();
         if tail.is_some() {
             self.expect_word("call")?;
-            inst.flags = self.flags();
+            inst.flags = self.flags_of("call");
         }
         let convention = self.convention()?;
         let mut attrs = AttrList { result: self.value_attributes()?, ..AttrList::default() };
@@ -38,6 +38,7 @@ impl<'a> Parser<'a> {
             }
             _ => Callee::Value(self.value(Type::Ptr(space))?),
         };
+        let is_assumption = matches!(callee, Callee::Intrinsic(name) if name.text == "llvm.assume");
         let params = self.arguments(inst, &mut attrs)?;
         let ty = match written {
             Type::Function(ty) => ty,
@@ -64,6 +65,11 @@ impl<'a> Parser<'a> {
         call.attrs.params.shrink_to_fit();
         if self.eat(b'[') {
             call.bundles = self.list(b']', |parser| parser.bundle(inst))?;
+        }
+        if is_assumption {
+            call.bundles
+                .iter()
+                .for_each(|it| self.evidence.has(crate::release::assumption(&it.tag)));
         }
         inst.operands.push(callee);
         inst.ty = call.ty.result;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use super::{Kind, Parser, Result};
+use crate::float_text::{self, Spelling};
 use crate::{BinaryOp, CastOp, ConstExpr, Constant, Feature, Flags, Int, Op, Type};
 use crate::{limits, release, spelling, typing};
 
@@ -85,11 +86,20 @@ impl Parser<'_> {
                 return self.fail(format_args!("no constant has the type `{ty}`"));
             }
             (Kind::Integer, Type::Int(width)) => return self.integer(width).map(Constant::Int),
+            (Kind::Integer, Type::Byte(width)) => return self.integer(width).map(Constant::Byte),
             (Kind::Float, Type::Float(kind)) => {
-                let Some(bits) = spelling::parse_float(self.token.text, kind) else {
+                let Some((bits, spelling)) = float_text::parse(self.token.text, kind) else {
                     return self
                         .fail(format_args!("{} is not exactly a `{ty}`", self.quote(start)));
                 };
+                match spelling {
+                    Spelling::Old => self.evidence.predates(Feature::FloatLiterals),
+                    Spelling::New => {
+                        self.evidence.has(Feature::FloatLiterals);
+                        self.module.keeps_hex_floats = false;
+                    }
+                    Spelling::Common => {}
+                }
                 self.advance();
                 return Ok(Constant::Float(kind, bits));
             }
@@ -178,7 +188,12 @@ impl Parser<'_> {
             ("c", _) => {
                 self.advance();
                 let text = self.take(Kind::String, "a string")?.text;
-                return Ok(Constant::Bytes(spelling::unescape(text).into()));
+                let bytes = spelling::unescape(text);
+                if ty != Type::array(Type::Byte(8), bytes.len() as u64) {
+                    return Ok(Constant::Bytes(bytes.into()));
+                }
+                let bytes = bytes.into_iter().map(|byte| Constant::Byte(Int::new(8, byte.into())));
+                return Ok(Constant::Aggregate(ty, bytes.collect()));
             }
             ("blockaddress", Type::Ptr(space)) => return self.block_address(space),
             ("dso_local_equivalent" | "no_cfi", Type::Ptr(_)) => {
@@ -244,7 +259,7 @@ impl Parser<'_> {
 
     pub(super) fn expression(&mut self) -> Result<Constant> {
         let token = self.advance();
-        let flags = self.flags();
+        let flags = self.flags_of(token.text);
         let mut op = self.expression_op(token.text)?;
         self.expect(b'(')?;
         let mut operands = Vec::new();
@@ -368,8 +383,10 @@ impl Parser<'_> {
         )
     }
 
-    pub(super) fn flags(&mut self) -> Flags {
+    pub(super) fn flags_of(&mut self, mnemonic: &str) -> Flags {
         let mut flags = Flags::empty();
+        // Anywhere else, this word is an attribute.
+        flags.set(Flags::NONNULL, mnemonic == "addrspacecast" && self.eat_word("nonnull"));
         while let Some(flag) = flag_named(self.word()) {
             flags |= flag;
             self.advance();
@@ -385,10 +402,10 @@ impl Parser<'_> {
         flags: Flags,
         start: usize,
     ) -> Result<()> {
-        self.evidence.has(release::operation(op));
+        self.evidence.has(release::operation(op, ty));
         if !flags.is_empty() {
             let Some(releases) = release::flags(op, ty, flags) else {
-                let wrong = flags - op.allowed_flags(ty, crate::Dialect::NEWEST);
+                let wrong = flags - op.allowed_flags(ty, crate::Dialect::TRUNK);
                 return self
                     .fail_at(start, format_args!("this `{}` cannot be `{wrong}`", op.mnemonic()));
             };

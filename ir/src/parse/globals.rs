@@ -1,10 +1,12 @@
 //! Variables, aliases, comdats and the headers of functions.
 
+use std::sync::Arc;
+
 use internment::Intern;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::upgrade::implied_declaration;
-use super::{Key, Kind, Parser, Result, Symbols, Token, first_undefined};
+use super::{Key, Kind, ParseError, Parser, Result, Symbols, Token, first_undefined};
 use crate::{Arg, AttrList, Attrs, BlockId, Constant, Function, FunctionType, Global, GlobalId};
 use crate::{GlobalKind, Linkage, Name, Type, Variable, release, spelling};
 
@@ -70,6 +72,21 @@ impl<'a> Parser<'a> {
             return self.redefined(start);
         }
         Ok((*id, name))
+    }
+
+    /// For a global whose text could not be read, and whose name may or may not have been claimed.
+    pub(super) fn define_unread(&mut self, token: Token<'a>, error: &Arc<ParseError>) {
+        let id = self.mention_global(token.key(), token.start);
+        self.globals.symbols.insert(token.key(), (id, None));
+        if let Some(blocks) = &mut self.globals.blocks {
+            blocks.remove(&id);
+        }
+        if self.module[id].line == 0 && self.module[id].unread.is_none() {
+            let name =
+                if let Key::Name(name) = token.key() { Name::new(name) } else { Name::default() };
+            self.module.define(id, name, blank(token.line));
+        }
+        self.module[id].give_up(error.clone());
     }
 
     pub(super) fn finish_globals(&mut self) -> Result<()> {
@@ -145,6 +162,11 @@ impl<'a> Parser<'a> {
             | "no_sanitize_hwaddress"
             | "sanitize_memtag"
             | "sanitize_address_dyninit" => global.clauses.push(self.advance().text.into()),
+            "prefalign" => {
+                self.evidence.has(release::keyword(word));
+                self.advance();
+                global.clauses.push(format!("{word}({})", self.alignment()?).into());
+            }
             "align" => {
                 self.advance();
                 global.align = Some(self.alignment()?);

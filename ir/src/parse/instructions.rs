@@ -11,7 +11,7 @@ impl Parser<'_> {
     pub(super) fn instruction(&mut self) -> Result<Option<Inst>> {
         let token = self.take(Kind::Word, "an instruction")?;
         let mut inst = Inst::new(Op::Unreachable, Type::Void, []);
-        inst.flags = self.flags();
+        inst.flags = self.flags_of(token.text);
         match token.text {
             "call" | "tail" | "musttail" | "notail" | "invoke" | "callbr" => {
                 if !self.call(token.text, &mut inst)? {
@@ -153,6 +153,8 @@ impl Parser<'_> {
         let is_atomic = !matches!(word, "load" | "store") || self.eat_word("atomic");
         let weak = word == "cmpxchg" && self.eat_word("weak");
         let mut access = Access { volatile: self.eat_word("volatile"), ..Access::aligned(1) };
+        access.elementwise =
+            is_atomic && !matches!(word, "cmpxchg" | "fence") && self.eat_word("elementwise");
         let update =
             if word == "atomicrmw" { Some(self.keyword("an atomic operation")?) } else { None };
         let ty = match word {

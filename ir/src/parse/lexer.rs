@@ -9,7 +9,7 @@ pub(super) enum Kind {
     /// A keyword, a type such as `i32`, or `...`.
     Word,
     Integer,
-    /// A decimal with a point, or anything after `0x`.
+    /// A decimal with a point, anything after `0x` or `f0x`, or a signed infinity or NaN.
     Float,
     String,
     /// A name before a colon: a block's, or a field's.
@@ -86,7 +86,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past text that may span lines.
-    fn skip_to(&mut self, end: usize) {
+    pub fn skip_to(&mut self, end: usize) {
         let skipped = &self.text.as_bytes()[self.offset..end];
         self.line += skipped.iter().filter(|&&byte| byte == b'\n').count() as u32;
         self.offset = end;
@@ -183,13 +183,33 @@ impl<'a> Lexer<'a> {
             return (Kind::Label, &self.text[start..name_end]);
         }
         let (kind, end) = match (self.byte(start), self.byte(start + 1)) {
-            (b'0', b'x') if word_end > start + 2 => (Kind::Float, word_end),
+            (b'0', b'x') if word_end > start + 2 => (Kind::Float, self.end_of_hex_float(word_end)),
+            (b'f', b'0') if self.byte(start + 2) == b'x' => (Kind::Float, word_end),
+            (b'-' | b'+', b'0') if self.byte(start + 2) == b'x' => {
+                (Kind::Float, self.end_of_hex_float(self.end_of(start + 1, in_word)))
+            }
+            (b'-' | b'+', b'i' | b'n' | b'q' | b's') => {
+                let end = self.end_of(start + 1, in_word);
+                let payload_end = self.end_of(end, |byte| byte == b'(' || in_word(byte));
+                let has_payload = payload_end > end && self.byte(payload_end) == b')';
+                (Kind::Float, if has_payload { payload_end + 1 } else { end })
+            }
             (b'0'..=b'9', _) | (b'-' | b'+', b'0'..=b'9') => self.number(start),
             (b'.', b'.') if self.byte(start + 2) == b'.' => (Kind::Word, start + 3),
             _ if word_end > start => (Kind::Word, word_end),
             _ => (Kind::Stray, self.text.ceil_char_boundary(name_end.max(start + 1))),
         };
         (kind, self.take(start, end))
+    }
+
+    /// Past the fraction and the exponent of one such as C's `0x1.8p-1`, if it has them.
+    fn end_of_hex_float(&self, point: usize) -> usize {
+        if self.byte(point) != b'.' {
+            return point;
+        }
+        let end = self.end_of(point + 1, |byte| byte.is_ascii_alphanumeric());
+        let has_sign = matches!(self.byte(end), b'+' | b'-');
+        self.end_of(end + usize::from(has_sign), |byte| byte.is_ascii_digit())
     }
 
     fn number(&self, start: usize) -> (Kind, usize) {

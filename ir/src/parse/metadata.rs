@@ -10,6 +10,12 @@ pub(super) struct Table {
     has_value_attachments: bool,
 }
 
+impl Table {
+    pub fn node(&self, number: u32) -> Option<MetadataId> {
+        self.symbols.get(&number).map(|entry| entry.0)
+    }
+}
+
 impl Parser<'_> {
     fn node_number(&self) -> Option<u32> {
         (self.token.kind == Kind::Metadata).then(|| self.token.text.parse().ok())?
@@ -128,6 +134,9 @@ impl Parser<'_> {
             return self.expected("a kind of metadata, such as `!dbg`");
         }
         let kind = self.take(Kind::Metadata, "metadata")?.text;
+        if kind == "nofpclass" {
+            self.evidence.has(crate::Feature::NoFpClassMetadata);
+        }
         self.metadata.has_value_attachments |= Attachment::restricts_value(kind);
         Ok(Attachment::Other(kind.into(), self.node_reference()?))
     }
@@ -181,6 +190,9 @@ fn interpret(module: &Module, attachment: &mut Attachment) {
         ("align", Some(bytes)) => Attachment::Align(bytes),
         ("dereferenceable", Some(bytes)) => Attachment::Dereferenceable(bytes),
         ("dereferenceable_or_null", Some(bytes)) => Attachment::DereferenceableOrNull(bytes),
+        ("nofpclass", _) if ints.len() == 1 && ints[0].width() == 32 => {
+            Attachment::NoFpClass(ints[0].to_u64().unwrap_or(0) as u32)
+        }
         _ => return,
     };
 }

@@ -12,6 +12,7 @@ mod globals;
 mod instructions;
 mod lexer;
 mod metadata;
+mod recovery;
 mod types;
 mod upgrade;
 
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 use self::lexer::{Key, Kind, Lexer, Token};
 use crate::release::Evidence;
-use crate::{Module, Name, limits};
+use crate::{Feature, Module, Name, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
@@ -35,11 +36,20 @@ pub struct ParseError {
 
 /// Reads textual IR. The module is not yet [verified](crate::verify).
 pub fn parse(text: &[u8]) -> std::result::Result<Module, ParseError> {
+    parse_text(text, false)
+}
+
+/// The same, but it goes on after what it cannot read.
+pub(crate) fn parse_tolerantly(text: &[u8]) -> std::result::Result<Module, ParseError> {
+    parse_text(text, true)
+}
+
+fn parse_text(text: &[u8], is_tolerant: bool) -> std::result::Result<Module, ParseError> {
     if let Some(message) = why_not_text(text) {
         return Err(ParseError { line: 1, column: 1, message });
     }
     let text = escape_stray_bytes(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text));
-    Parser::new(&text).module().map_err(|error| *error)
+    Parser::new(&text, is_tolerant).module().map_err(|error| *error)
 }
 
 fn why_not_text(text: &[u8]) -> Option<String> {
@@ -94,10 +104,12 @@ struct Parser<'a> {
     locals: body::Table<'a>,
     attributes: attributes::Table<'a>,
     metadata: metadata::Table,
+    is_tolerant: bool,
+    unread: recovery::Unread,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Self {
+    fn new(text: &'a str, is_tolerant: bool) -> Self {
         let mut lexer = Lexer::new(text);
         Parser {
             text,
@@ -113,16 +125,23 @@ impl<'a> Parser<'a> {
             locals: Default::default(),
             attributes: Default::default(),
             metadata: Default::default(),
+            is_tolerant,
+            unread: Default::default(),
         }
     }
 
     fn module(mut self) -> Result<Module> {
-        self.module.spells_out_splats = true;
+        (self.module.spells_out_splats, self.module.keeps_hex_floats) = (true, true);
         while self.token.kind != Kind::End {
-            self.top_level()?;
+            let (first, lexer) = (self.token, self.lexer.clone());
+            match self.top_level() {
+                Err(error) if self.is_tolerant => self.skip_entry(first, lexer, error)?,
+                result => result?,
+            }
         }
         self.finish_globals()?;
         self.finish_attributes();
+        self.spread_unread_nodes();
         self.finish_metadata()?;
         self.module.dialect = self.evidence.dialect();
         Ok(self.module)
@@ -138,11 +157,7 @@ impl<'a> Parser<'a> {
                 self.expect(b'=')?;
                 self.string().map(|name| self.module.source_filename = Some(name))
             }
-            (Kind::Word, "module") => {
-                self.advance();
-                self.expect_word("asm")?;
-                self.string().map(|line| self.module.asm.push(line))
-            }
+            (Kind::Word, "module") => self.module_asm(),
             (Kind::Word, "uselistorder" | "uselistorder_bb") => self.use_list_order(),
             (Kind::Global, _) => self.variable_or_alias(),
             (Kind::Local, _) => self.type_definition(),
@@ -166,8 +181,28 @@ impl<'a> Parser<'a> {
             self.module.triple = Some(text);
         } else {
             self.module.layout = text.parse().or_else(|error| self.fail_at(start, error))?;
+            if self.module.layout.names_null_bits() {
+                self.evidence.has(Feature::NullBitsInLayout);
+            }
         }
         Ok(())
+    }
+
+    fn module_asm(&mut self) -> Result<()> {
+        self.advance();
+        self.expect_word("asm")?;
+        let properties = if self.at(b'(') { self.parenthesized()? } else { Name::default() };
+        loop {
+            let line = self.string()?;
+            self.module.asm.push((properties.clone(), line));
+            let goes_on = self.token.kind == Kind::String;
+            if goes_on || !properties.is_empty() {
+                self.evidence.has(Feature::ModuleAsmProperties);
+            }
+            if !goes_on {
+                return Ok(());
+            }
+        }
     }
 
     fn summary_entry(&mut self) -> Result<()> {
@@ -353,7 +388,10 @@ impl<'a> Parser<'a> {
             Kind::Unterminated => "a string or a comment that is never closed".into(),
             _ => self.quote(self.token.start),
         };
-        self.fail(format_args!("expected {what}, but found {found}"))
+        // What was taken for an unknown attribute may be an unknown type or constant.
+        let unknown = self.attributes.unknown.filter(|&(_, end)| end == self.previous.0);
+        let after = unknown.map(|(start, _)| format!(" after {}", self.quote(start)));
+        self.fail(format_args!("expected {what}, but found {found}{}", after.unwrap_or_default()))
     }
 
     fn undefined<T>(&self, mention: usize) -> Result<T> {
@@ -375,7 +413,10 @@ impl<'a> Parser<'a> {
     #[cold]
     fn error_at(&self, offset: usize, message: &dyn Display) -> Box<ParseError> {
         let before = &self.text[..offset];
-        let line = before.matches('\n').count() as u32 + 1;
+        // Counted from the token, so that many errors in one text take no quadratic time.
+        let (here, lines) = (self.token.start, |text: &str| text.matches('\n').count() as u32);
+        let line = self.token.line + lines(&self.text[here..offset.max(here)])
+            - lines(&self.text[offset.min(here)..here]);
         let column = before.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
         Box::new(ParseError { line, column, message: message.to_string() })
     }

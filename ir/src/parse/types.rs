@@ -62,13 +62,20 @@ impl<'a> Table<'a> {
         self.definitions.get(key).cloned()
     }
 
+    /// Forgets those that an error cut short, so that each use meets that error again.
+    pub fn abandon_definitions(&mut self) {
+        self.named.retain(|_, ty| ty.is_some());
+        self.postponed = None;
+    }
+
     pub fn function(&mut self, ty: FunctionType) -> Intern<FunctionType> {
         *self.functions.entry(ty).or_insert_with_key(|ty| Intern::new(ty.clone()))
     }
 }
 
+/// The width of an integer or a byte type.
 fn integer_digits(word: &str) -> Option<&str> {
-    word.strip_prefix('i').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    word.strip_prefix(['i', 'b']).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn simple_type(word: &str) -> Option<Type> {
@@ -148,9 +155,7 @@ impl<'a> Parser<'a> {
         self.expect(b'(')?;
         let layout = &self.module.layout;
         let space = match (self.token.kind, self.token.text) {
-            (Kind::String, "A") => Some(layout.alloca_space),
-            (Kind::String, "G") => Some(layout.global_space),
-            (Kind::String, "P") => Some(layout.program_space),
+            (Kind::String, name) => layout.space_named(name),
             (Kind::Integer, digits) => digits.parse().ok().filter(|&space| space < 1 << 24),
             _ => None,
         };
@@ -183,7 +188,12 @@ impl<'a> Parser<'a> {
                 return self
                     .expected(format_args!("an integer width from 1 to the limit of {limit}"));
             };
-            Type::Int(width)
+            if word.starts_with('b') {
+                self.evidence.has(Feature::ByteType);
+                Type::Byte(width)
+            } else {
+                Type::Int(width)
+            }
         } else if self.eat_word("ptr") {
             return Ok(Type::Ptr(self.address_space()?.unwrap_or(0)));
         } else if self.eat_word("target") {
@@ -250,7 +260,10 @@ impl<'a> Parser<'a> {
         self.expect_word("x")?;
         let start = self.token.start;
         let element = self.ty()?;
-        if !matches!(element, Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Other(_)) {
+        if !matches!(
+            element,
+            Type::Int(_) | Type::Byte(_) | Type::Float(_) | Type::Ptr(_) | Type::Other(_)
+        ) {
             return self.fail_at(start, format_args!("a vector cannot hold `{element}`"));
         }
         self.expect(b'>')?;

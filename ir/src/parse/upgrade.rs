@@ -150,7 +150,9 @@ impl Parser<'_> {
         if let Some(known) = Intrinsic::named(&name) {
             self.evidence.has(known);
             match known.overloaded() {
-                Some(new) if name.ends_with(known.base_name()) => self.evidence.predates(new),
+                Some(new) if intrinsic::without_pointer_suffix(&name).is_none() => {
+                    self.evidence.predates(new)
+                }
                 Some(new) => self.evidence.has(new),
                 None => {}
             }

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{GlobalNames, Writer};
 use crate::attribute_table::FLOAT_CLASSES;
-use crate::{Attr, Attrs, Captures, Dialect, Feature, MemoryEffects, ModRef, Module, release};
+use crate::{
+    Attr, Attrs, Captures, Denormals, Dialect, Feature, MemoryEffects, ModRef, Module, release,
+};
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -108,7 +110,7 @@ impl Writer<'_> {
     }
 
     fn attribute(&mut self, attr: &Attr) {
-        if self.dialect < Dialect::NEWEST && !matches!(attr, Attr::String(..)) {
+        if !matches!(attr, Attr::String(..)) {
             self.require(
                 release::attribute(attr.key()),
                 format_args!("the attribute `{}`", attr.key()),
@@ -143,6 +145,20 @@ impl Writer<'_> {
         match attr {
             Attr::Dereferenceable(bytes) | Attr::DereferenceableOrNull(bytes) => {
                 self.number(*bytes)
+            }
+            Attr::DeadOnReturn(bytes) => {
+                self.require(Feature::SizedDeadOnReturn, "`dead_on_return` with a size");
+                self.number(*bytes)
+            }
+            Attr::Denormals { all, float } => {
+                let has_all = all == float || *all != Denormals::default();
+                let parts = [("", all, has_all), ("float: ", float, all != float)];
+                self.list(parts.into_iter().filter(|part| part.2), |writer, (place, modes, _)| {
+                    writer.display(format_args!("{place}{}", modes.output));
+                    if modes.input != modes.output {
+                        writer.display(format_args!("|{}", modes.input));
+                    }
+                });
             }
             Attr::Range(low, high) => self.display(format_args!(
                 "i{} {}, {}",
@@ -185,12 +201,14 @@ impl Writer<'_> {
     }
 
     fn memory(&mut self, effects: MemoryEffects) {
+        let [first, second] = effects.target;
+        let is_joined = first == second && self.dialect.has(Feature::AllTargetMemory);
         let places = [
             ("argmem: ", effects.argument),
             ("inaccessiblemem: ", effects.inaccessible),
             ("errnomem: ", effects.errno),
-            ("target_mem0: ", effects.target[0]),
-            ("target_mem1: ", effects.target[1]),
+            (if is_joined { "target_mem: " } else { "target_mem0: " }, first),
+            ("target_mem1: ", if is_joined { effects.other } else { second }),
         ];
         let has_default = !effects.other.is_empty() || effects.anywhere().is_empty();
         let special = places.into_iter().filter(|&(_, access)| access != effects.other);

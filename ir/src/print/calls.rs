@@ -2,7 +2,7 @@
 
 use super::Writer;
 use crate::intrinsic::{RetiredOperand, SIZED};
-use crate::{Attr, Call, Feature, GlobalId, Inst, Op, TailKind, Type};
+use crate::{Attr, Call, Feature, GlobalId, Inst, Intrinsic, Op, TailKind, Type, release};
 
 impl<'m> Writer<'m> {
     pub(super) fn call(&mut self, inst: &'m Inst, call: &Call) {
@@ -24,6 +24,14 @@ impl<'m> Writer<'m> {
         self.arguments(inst, call, body.as_global(callee));
         self.group_reference(&call.attrs.function);
         if !call.bundles.is_empty() {
+            if self.module.intrinsic(body, inst) == Some(Intrinsic::Assume) {
+                for (tag, _) in inst.bundles() {
+                    self.require(
+                        release::assumption(tag),
+                        format_args!("an assumption of `{tag}`"),
+                    );
+                }
+            }
             self.push(" [ ");
             self.list(inst.bundles(), |writer, (tag, operands)| {
                 writer.push_all(["\"", tag, "\"("]);

@@ -1,12 +1,13 @@
 //! Constants.
 
 use super::Writer;
-use crate::{ConstExpr, Constant, Feature, Op, Type, release, spelling};
+use crate::{ConstExpr, Constant, Feature, Op, Type, float_text, release, spelling};
 
 /// The number in every lane of a vector, if LLVM would write that vector as a splat.
 pub(crate) fn splat_lane(lanes: &[Constant]) -> Option<&Constant> {
-    let first =
-        lanes.first().filter(|first| matches!(first, Constant::Int(_) | Constant::Float(..)))?;
+    let first = lanes.first().filter(|first| {
+        matches!(first, Constant::Int(_) | Constant::Byte(_) | Constant::Float(..))
+    })?;
     (!first.is_zero() && lanes.iter().all(|lane| lane == first)).then_some(first)
 }
 
@@ -26,7 +27,11 @@ impl Writer<'_> {
                 }
                 _ => self.display(int),
             },
-            Constant::Float(kind, bits) => spelling::push_float(&mut self.out, *kind, *bits),
+            Constant::Byte(bits) => self.display(bits.to_signed_big()),
+            Constant::Float(kind, bits) if self.writes_new_floats() => {
+                float_text::push_new(&mut self.out, *kind, *bits)
+            }
+            Constant::Float(kind, bits) => float_text::push_old(&mut self.out, *kind, *bits),
             Constant::Null(_) => self.push("null"),
             Constant::Zero(Type::Token) => self.push("none"),
             Constant::Zero(_) => self.push("zeroinitializer"),
@@ -70,6 +75,12 @@ impl Writer<'_> {
             _ if members.iter().all(Constant::is_zero) => self.push("zeroinitializer"),
             _ => self.enclosed("<", members, ">"),
         }
+    }
+
+    fn writes_new_floats(&self) -> bool {
+        let keeps_hex = self.module.keeps_hex_floats && self.dialect == self.module.dialect;
+        self.dialect.has(Feature::FloatLiterals)
+            && !(keeps_hex && self.dialect.has(Feature::HexFloats))
     }
 
     fn writes_splats(&self) -> bool {

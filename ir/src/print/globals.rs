@@ -72,13 +72,9 @@ impl<'m> Writer<'m> {
 
     /// The section, comdat and alignment, and their like.
     fn clauses(&mut self, global: &Global, separator: &str) {
-        let (collectors, others): (Vec<_>, Vec<_>) =
-            global.clauses.iter().partition(|clause| clause.starts_with("gc "));
-        for clause in others {
-            let keyword = clause.split(' ').next().unwrap_or_default();
-            self.require(release::keyword(keyword), format_args!("`{keyword}`"));
-            self.push_all([separator, clause]);
-        }
+        let is_late = |clause: &&Name| clause.starts_with("gc ") || clause.starts_with("prefalign");
+        let (late, early): (Vec<_>, Vec<_>) = global.clauses.iter().partition(is_late);
+        early.into_iter().for_each(|clause| self.clause(clause, separator));
         if let Some(comdat) = &global.comdat {
             self.push_all([separator, "comdat"]);
             if comdat != global.name() {
@@ -90,7 +86,13 @@ impl<'m> Writer<'m> {
             self.push_all([separator, "align "]);
             self.number(align);
         }
-        collectors.into_iter().for_each(|clause| self.push_all([separator, clause]));
+        late.into_iter().for_each(|clause| self.clause(clause, separator));
+    }
+
+    fn clause(&mut self, clause: &str, separator: &str) {
+        let keyword = clause.split([' ', '(']).next().unwrap_or_default();
+        self.require(release::keyword(keyword), format_args!("`{keyword}`"));
+        self.push_all([separator, clause]);
     }
 
     fn variable_or_alias(&mut self, id: GlobalId) {
@@ -180,7 +182,7 @@ impl<'m> Writer<'m> {
         }
         if global.is_intrinsic() {
             // LLVM gives an intrinsic its own attributes, whatever the text says.
-            attrs.to_mut().retain(|attr| self.dialect.has_attribute(attr.key()));
+            attrs.to_mut().retain(|attr| self.dialect.has(release::whole_attribute(attr)));
         }
         if let Some(operand) =
             self.retired_operand(id).filter(|operand| operand.index() <= ty.params.len())

@@ -42,9 +42,12 @@ impl<'m> Writer<'m> {
     /// The mnemonic, the flags and the predicate.
     pub(super) fn operation(&mut self, op: &Op, ty: Type, flags: Flags) {
         let mnemonic = op.mnemonic();
-        match (op, release::operation(op)) {
-            (Op::AtomicRmw(update, _), releases) => {
+        match (op, release::operation(op, ty)) {
+            (Op::AtomicRmw(update, _), releases) if !ty.is_vector() => {
                 self.require(releases, format_args!("`{mnemonic} {update}`"))
+            }
+            (Op::AtomicRmw(..) | Op::Load(_) | Op::Store(_), releases) => {
+                self.require(releases, format_args!("such an atomic `{mnemonic}` of a vector"))
             }
             (_, releases) => self.require(releases, format_args!("`{mnemonic}`")),
         }
@@ -125,6 +128,7 @@ impl<'m> Writer<'m> {
         self.push_if(is_plain_kind && access.ordering.is_some(), " atomic");
         self.push_if(matches!(inst.op, Op::CmpXchg { weak: true, .. }), " weak");
         self.push_if(access.volatile, " volatile");
+        self.push_if(access.elementwise, " elementwise");
         match inst.op {
             Op::Load(_) => self.type_and_operands(inst.ty, &inst.operands),
             Op::AtomicRmw(update, _) => {

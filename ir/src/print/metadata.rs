@@ -24,6 +24,16 @@ pub(super) struct Nodes<'m> {
     debug_calls: Vec<(&'m str, usize)>,
 }
 
+/// `llvm.loop.distribute.disable` for `llvm.loop.distribute.enable` with the operand `i1 false`.
+fn bare_loop_hint(node: &MetadataNode) -> Option<String> {
+    let [name, operand] = &node.fields[..] else { return None };
+    let (Metadata::String(name), Metadata::Constant(is_on)) = (&name.value, &operand.value) else {
+        return None;
+    };
+    let stem = name.strip_suffix(".enable").filter(|stem| stem.starts_with("llvm.loop."))?;
+    Some(format!("{stem}.{}", if is_on.is_zero() { "disable" } else { "enable" }))
+}
+
 impl<'m> Writer<'m> {
     pub(super) fn attachments(&mut self, attachments: &[Attachment], separator: &str) {
         for attachment in if self.is_excerpt { &[] } else { attachments } {
@@ -37,6 +47,10 @@ impl<'m> Writer<'m> {
                     let bounds = ranges.iter().flat_map(|(low, high)| [low, high]);
                     let bounds = bounds.map(|bound| format!("i{} {bound}", bound.width()));
                     bounds.collect::<Vec<_>>().join(", ")
+                }
+                Attachment::NoFpClass(mask) => {
+                    self.require(Feature::NoFpClassMetadata, "`!nofpclass`");
+                    format!("i32 {mask}")
                 }
                 Attachment::NonNull | Attachment::NoUndef => String::new(),
                 Attachment::Align(bytes)
@@ -101,6 +115,11 @@ impl<'m> Writer<'m> {
     }
 
     fn node(&mut self, node: &MetadataNode) {
+        if let Some(hint) =
+            bare_loop_hint(node).filter(|_| self.dialect.has(Feature::BareLoopHints))
+        {
+            return self.push_all(["!{!\"", &hint, "\"}"]);
+        }
         let kind = node.kind.as_str();
         self.require(release::keyword(kind), format_args!("`!{kind}`"));
         self.push_if(node.distinct, "distinct ");

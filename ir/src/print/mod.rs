@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::attributes::old_memory_keywords;
 pub(crate) use self::constants::splat_lane;
 use self::names::{GlobalNames, Scope};
-use crate::{BlockId, Constant, Dialect, GlobalId, InstId, Module, Releases, Value};
+use crate::{BlockId, Constant, Dialect, Feature, GlobalId, InstId, Module, Releases, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("LLVM {dialect} cannot express {construct}{}", on_line(*line))]
@@ -196,11 +196,21 @@ impl<'m> Writer<'m> {
             ("target datalayout = ", layout),
             ("target triple = ", module.triple.as_deref()),
         ];
-        let asm = module.asm.iter().map(|line| ("module asm ", Some(line.as_str())));
-        for (keyword, text) in entries.into_iter().chain(asm) {
+        for (keyword, text) in entries {
             if let Some(text) = text {
                 self.push_all([keyword, "\"", text, "\"\n"]);
             }
+        }
+        if module.layout.names_null_bits() {
+            self.require(Feature::NullBitsInLayout, "a data layout that gives the bits of null");
+        }
+        for (properties, line) in &module.asm {
+            self.push("module asm");
+            if !properties.is_empty() {
+                self.require(Feature::ModuleAsmProperties, "`module asm` with properties");
+                self.push_all(["(", properties, ")"]);
+            }
+            self.push_all([" \"", line, "\"\n"]);
         }
     }
 
@@ -227,7 +237,9 @@ impl<'m> Writer<'m> {
 
     fn require(&mut self, what: impl Into<Releases>, construct: impl Display) {
         let releases = what.into();
-        if !self.dialect.has(releases) {
+        if self.dialect.0 > releases.until {
+            self.reject(format_args!("{construct}, which ends with LLVM {}", releases.until));
+        } else if !self.dialect.has(releases) {
             self.reject(format_args!("{construct}, which is new in LLVM {}", releases.since));
         }
     }

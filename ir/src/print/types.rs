@@ -34,6 +34,10 @@ impl Writer<'_> {
                 self.push("i");
                 self.number(width);
             }
+            Type::Byte(_) => {
+                self.require(crate::Feature::ByteType, format_args!("the type `{ty}`"));
+                self.display(ty);
+            }
             Type::Ptr(0) => self.push("ptr"),
             Type::Void => self.push("void"),
             Type::Vector(vector) => {

@@ -111,7 +111,9 @@ impl Verifier<'_> {
         let is_valid = match attr {
             Attr::Align(bytes) => return check_alignment(*bytes),
             Attr::Typed(keyword, ty) if keyword != "elementtype" => return self.check_sized(*ty),
-            Attr::Dereferenceable(bytes) | Attr::DereferenceableOrNull(bytes) => *bytes > 0,
+            Attr::Dereferenceable(bytes)
+            | Attr::DereferenceableOrNull(bytes)
+            | Attr::DeadOnReturn(bytes) => *bytes > 0,
             Attr::Range(low, high) => low != high || low.is_zero(),
             Attr::NoFpClass(mask) => (1..0x400).contains(mask),
             Attr::Initializes(ranges) => {
@@ -126,7 +128,12 @@ impl Verifier<'_> {
                 !matches!(keyword.as_str(), "byval" | "byref" | "sret" | "inalloca" | "elementtype")
                     && !matches!(
                         keyword.as_str(),
-                        "range" | "nofpclass" | "captures" | "initializes" | "memory"
+                        "range"
+                            | "nofpclass"
+                            | "captures"
+                            | "initializes"
+                            | "memory"
+                            | "denormal_fpenv"
                     )
             }
             _ => true,

@@ -178,6 +178,7 @@ impl BodyVerifier<'_, '_> {
             VScale | ObjectSize => result.is_int(),
             StepVector => bits(result) >= 8,
             GetActiveLaneMask => bits(result) == 1 && first.is_int(),
+            MaskedUDiv | MaskedSDiv | MaskedURem | MaskedSRem => result.is_vector(),
             MaskedGather => first.scalar().is_ptr() && same_shape(first),
             MaskedScatter => {
                 call.ty.params[1] == first.with_scalar(call.ty.params[1].scalar())

@@ -13,7 +13,9 @@ impl Verifier<'_> {
     /// Any constant but a callee or metadata.
     pub(super) fn constant(&self, constant: &Constant) -> Check {
         match constant {
-            Constant::Int(int) => ensure!(int.width() > 0, "an integer has no bits"),
+            Constant::Int(int) | Constant::Byte(int) => {
+                ensure!(int.width() > 0, "an integer has no bits")
+            }
             Constant::Float(kind, bits) => {
                 ensure!(
                     bits.checked_shr(kind.bits()).unwrap_or(0) == 0,

@@ -19,7 +19,7 @@ pub(crate) fn operand_mismatch(op: &Op, types: &[Type]) -> String {
 
 pub(super) fn check_flags(op: &Op, ty: Type, flags: Flags) -> Check {
     if !flags.is_empty() {
-        let wrong = flags - op.allowed_flags(ty, Dialect::NEWEST);
+        let wrong = flags - op.allowed_flags(ty, Dialect::TRUNK);
         ensure!(wrong.is_empty(), "this `{}` cannot be `{wrong}`", op.mnemonic());
     }
     Ok(())
@@ -120,23 +120,24 @@ impl BodyVerifier<'_, '_> {
         use {Ordering::*, RmwOp::*};
         self.verifier.check_sized(ty)?;
         check_alignment(access.align)?;
+        ensure!(!access.elementwise || ty.is_vector(), "`elementwise` is only for vectors");
         let lane = ty.scalar();
         let is_bits = lane.is_int() || lane.is_ptr();
         let (is_ordered, is_typed) = match (op, access.ordering) {
             (Op::Load(_) | Op::Store(_), None) => return Ok(()),
             (_, None) => (false, true),
             (Op::Load(_), Some(order)) => {
-                (!matches!(order, Release | AcqRel), is_bits || lane.is_float())
+                (!matches!(order, Release | AcqRel), is_bits || lane.is_float() || lane.is_byte())
             }
             (Op::Store(_), Some(order)) => {
-                (!matches!(order, Acquire | AcqRel), is_bits || lane.is_float())
+                (!matches!(order, Acquire | AcqRel), is_bits || lane.is_float() || lane.is_byte())
             }
             (Op::AtomicRmw(update, _), Some(order)) => (
                 order != Unordered,
                 match update {
-                    Xchg => !ty.is_vector() && (is_bits || ty.is_float()),
-                    FAdd | FSub | FMax | FMin | FMaximum | FMinimum => lane.is_float(),
-                    _ => ty.is_int(),
+                    Xchg => ty.is_vector() == access.elementwise && (is_bits || lane.is_float()),
+                    _ if update.is_float() => lane.is_float(),
+                    _ => lane.is_int(),
                 },
             ),
             (_, Some(order)) => (

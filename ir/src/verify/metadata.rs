@@ -29,6 +29,11 @@ impl BodyVerifier<'_, '_> {
                 (is_load || is_call) && are_valid_ranges(ranges, inst.ty.scalar())
             }
             Attachment::NoUndef => true,
+            Attachment::NoFpClass(mask) => {
+                is_load
+                    && crate::attribute_table::holds_floats(inst.ty)
+                    && (1..0x400).contains(mask)
+            }
             Attachment::NonNull | Attachment::Align(_) => is_load && inst.ty.is_ptr(),
             Attachment::Dereferenceable(_) | Attachment::DereferenceableOrNull(_) => {
                 inst.ty.is_ptr() && (is_load || inst.op.mnemonic() == "inttoptr")

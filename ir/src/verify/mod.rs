@@ -45,6 +45,14 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
 
 /// The same for some of its globals: enough after an edit that changed only their insides.
 pub fn verify_globals(module: &Module, globals: &[GlobalId]) -> Result<(), VerifyError> {
+    faults(module, globals).next().map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// The first fault of each global that has one.
+pub(crate) fn faults(
+    module: &Module,
+    globals: &[GlobalId],
+) -> impl Iterator<Item = (GlobalId, VerifyError)> {
     let verifier = Verifier {
         module,
         live: module.globals().iter().copied().collect(),
@@ -53,17 +61,16 @@ pub fn verify_globals(module: &Module, globals: &[GlobalId]) -> Result<(), Verif
         blocks: RefCell::default(),
         intrinsics: RefCell::default(),
     };
-    for &id in globals {
+    let check = move |id: GlobalId| {
         let global = &module[id];
         verifier.global(id, global).map_err(|message| VerifyError {
             line: global.line,
             message: format!("in {}: {message}", Printer::new(module).global(id)),
         })?;
-        if let Some((function, body)) = global.function().zip(global.body()) {
-            flow::verify_body(&verifier, id, function, body)?;
-        }
-    }
-    Ok(())
+        let Some((function, body)) = global.function().zip(global.body()) else { return Ok(()) };
+        flow::verify_body(&verifier, id, function, body)
+    };
+    globals.iter().filter_map(move |&id| Some((id, check(id).err()?)))
 }
 
 struct Verifier<'m> {

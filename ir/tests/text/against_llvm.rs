@@ -45,7 +45,10 @@ fn each_release_reads_what_is_printed_for_it() {
     files("same").iter().for_each(|(_, text)| assert_round_trip(text));
     for (_, file) in files("dialects") {
         for section in sections(&file).filter(|it| !it.text.contains("cannot express")) {
-            if let Some((_, release)) = section.question.split_once(' ') {
+            // The others have no `opt` here. The driver's tests give them to the libraries.
+            if let Some((_, release @ ("15" | "16" | "19" | "22"))) =
+                section.question.split_once(' ')
+            {
                 pipe(&format!("opt-{release} -S"), section.text).unwrap();
             }
         }

@@ -1,6 +1,6 @@
 //! Damaged and extreme texts, each of which must get a quick answer and no panic.
 
-use misfold_ir::{Dialect, Type, limits, print};
+use misfold_ir::{Cfg, Dialect, Dominators, Type, limits, print, read_tolerantly};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -39,7 +39,9 @@ pub fn mutants(seed: u64, skipped: &str) -> impl Iterator<Item = String> {
 fn a_damaged_text_is_refused_or_survives_the_round_trip() {
     let mut accepted = 0;
     for text in mutants(1, "none").take(20_000) {
+        let tolerated = read_tolerantly(text.as_bytes());
         let Ok(module) = read(&text) else { continue };
+        assert_eq!(tolerated.unwrap().first_unread(), None);
         accepted += 1;
         let printed = module.to_string();
         let mut again = read(&printed).unwrap_or_else(|error| panic!("{error}\n{text}\n{printed}"));
@@ -106,4 +108,17 @@ fn a_type_that_doubles_at_each_level_is_measured_at_once() {
         panic!("not a struct")
     };
     assert_eq!(module.layout.alloc_size(ty), 1 << 50);
+}
+
+#[test]
+fn a_long_chain_with_one_exit_has_the_entry_as_its_dominator() {
+    let blocks = 0..20_000;
+    let link = |n| format!("b{n}:\n br i1 %c, label %b{}, label %end\n", n + 1);
+    let chain: String = blocks.clone().map(link).collect();
+    let entries: String = blocks.map(|n| format!("[ 0, %b{n} ], ")).collect();
+    let tail = format!("b20000:\n br label %end\nend:\n phi i8 {entries}[ 1, %b20000 ]\n ret void");
+    let module = read(format!("define void @f(i1 %c) {{\n{chain}{tail}\n}}")).unwrap();
+    let (_, body) = module.definitions().next().unwrap();
+    let dominators = Dominators::new(&Cfg::new(body));
+    assert_eq!(dominators.immediate(*body.order.last().unwrap()), Some(body.entry()));
 }

@@ -6,6 +6,7 @@
 
 mod against_llvm;
 mod hostile;
+mod tolerance;
 mod transfer;
 
 use std::fs;

@@ -114,6 +114,7 @@ impl Lowering<'_, '_> {
             }
             Constant::Wrapped(_, keyword, _) => return Err(Stop::unsupported(keyword.clone())),
             Constant::BlockAddress { .. } => return Err(Stop::unsupported("blockaddress")),
+            Constant::Byte(_) => return Err(Stop::unsupported("the byte type")),
             Constant::InlineAsm(_) => return Err(Stop::unsupported("inline assembly")),
         }
         Ok(())

@@ -255,6 +255,9 @@ impl Lowering<'_, '_> {
             RmwOp::FSub => FloatOp::Binary(BinaryOp::FSub),
             RmwOp::FMax | RmwOp::FMin => extreme(op == RmwOp::FMax, NanRule::IgnoreQuiet),
             RmwOp::FMaximum | RmwOp::FMinimum => extreme(op == RmwOp::FMaximum, NanRule::Propagate),
+            RmwOp::FMaximumNum | RmwOp::FMinimumNum => {
+                extreme(op == RmwOp::FMaximumNum, NanRule::Ignore)
+            }
             RmwOp::Xchg => return Ok(value),
             RmwOp::Add => return self.binary(BinaryOp::Add, old, value),
             RmwOp::Sub => return self.binary(BinaryOp::Sub, old, value),

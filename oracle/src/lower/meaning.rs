@@ -152,6 +152,8 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
         | LifetimeEnd | StackSave | StackRestore | SideEffect | Trap | UbsanTrap => Call,
         // Not modelled: the call stops the run, and names them.
         VaStart | VaEnd | VaCopy | ThreadPointer | DebugTrap | InvariantStart | InvariantEnd | Clmul
-        | SinCos | Modf => Call,
+        | SinCos | Modf | Pdep | Pext | SMulh | UMulh | MaskedUDiv | MaskedSDiv | MaskedURem
+        | MaskedSRem | ReduceFMaximumNum | ReduceFMinimumNum | VectorCompress
+        | VectorExtractLastActive => Call,
     }
 }

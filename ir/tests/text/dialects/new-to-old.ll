@@ -11,7 +11,7 @@ define <2 x i8> @f(ptr %p, <2 x i1> %m, ...) {
   ret <2 x i8> %s
 }
 ;; dialect
-; 22
+; 23
 ;; print 15
 declare void @reads(ptr nocapture) #0
 
@@ -89,7 +89,7 @@ define i64 @f(i32 range(i32 0, 9) %a, ptr captures(address) %p) memory(read, arg
   ret i64 %z
 }
 ;; dialect
-; 22
+; 23
 ;; print 16
 ; LLVM 16 cannot express the attribute `range`, which is new in LLVM 19 (line 1)
 ;; print 19
@@ -123,7 +123,7 @@ define i1 @f(i8 %a) {
   ret i1 %c
 }
 ;; dialect
-; 22
+; 23
 ;; print 19
 ; LLVM 19 cannot express the flag `samesign` on `icmp`, which is new in LLVM 20 (line 2)
 ;; input
@@ -137,7 +137,7 @@ define i2 @f(i8 %a) {
 declare void @sets_errno() memory(errnomem: write)
 declare void @anything() memory(readwrite)
 ;; dialect
-; 22
+; 23
 ;; print 15
 ; LLVM 15 cannot express the attribute `memory(write, argmem: none, inaccessiblemem: none)`, which is new in LLVM 16 (line 1)
 ;; print 19

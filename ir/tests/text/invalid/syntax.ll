@@ -78,11 +78,11 @@ define void @f() {
 ; input:2:8: this `add` cannot be `exact`
 ;; input
 define void @f() {
-  %a = fadd float 0.1, 0.5
+  %a = fadd float 0x3FB999999999999A, 0.5
   ret void
 }
 ;; error
-; input:2:19: `0.1` is not exactly a `float`
+; input:2:19: `0x3FB999999999999A` is not exactly a `float`
 ;; input
 define void @f() {
   %a = load i8, ptr null, align 3
