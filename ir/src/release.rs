@@ -50,6 +50,7 @@ features! {
     ZeroOffsetIsInBounds since(17), "`inbounds` with zero indices holds on any base.";
     SelectKeepsNanBits since(17), "No pass turns a selected NaN into a computed one.";
     PowerPcFunctionAlignment since(17), "PowerPC's layout has `Fi64`.";
+    RiscVHalfCalls since(17), "RISC-V passes a `half` to its runtime as a float, and not as an `i16`.";
     DisjointOr since(18), "`or disjoint`.";
     NonNegativeZExt since(18), "`zext nneg`.";
     SplatSyntax since(18), "`splat (…)` is read.";

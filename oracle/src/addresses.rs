@@ -14,6 +14,7 @@ use smol_str::format_smolstr;
 use crate::arithmetic::WideTable;
 use crate::input::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS, Place};
 use crate::memory::{Fill, Kind, Memory, Object, ObjectId, barely_aligned};
+use crate::native::{INPUT_ORIGIN, INPUT_STRIDE, MachineCode};
 use crate::rules::Side;
 
 const FIRST_INPUT: u32 = ObjectId::ZERO.0 + 1;
@@ -33,6 +34,8 @@ pub struct AddressMap<'m> {
     by_label: FxHashMap<Name, ObjectId>,
     /// The distance between the objects that inputs point to.
     pub stride: u64,
+    /// Where the first of them lies.
+    origin: u64,
     stack: Range<u64>,
     heap: Range<u64>,
     pub wide: Rc<WideTable>,
@@ -47,6 +50,7 @@ impl<'m> AddressMap<'m> {
             by_global: Default::default(),
             by_label: FxHashMap::default(),
             stride: 1 << (bits * 5 / 8),
+            origin: 1 << (bits * 5 / 8),
             stack: 0..0,
             heap: 0..0,
             wide: Rc::default(),
@@ -57,6 +61,16 @@ impl<'m> AddressMap<'m> {
         let end = if bits > 16 { 1 << (bits - 1) } else { 1 << bits };
         let middle = free.midpoint(end).max(free);
         (addresses.stack, addresses.heap) = (free..middle, middle..end);
+        addresses
+    }
+
+    /// With the inputs and the visible globals where `code` has them.
+    pub fn for_machine_code(module: &'m Module, code: &dyn MachineCode) -> Self {
+        let mut addresses = AddressMap::new(module, module);
+        (addresses.origin, addresses.stride) = (INPUT_ORIGIN, INPUT_STRIDE);
+        for entry in &mut addresses.entries {
+            entry.base = entry.ids[0].and_then(|id| code.address_of(id)).unwrap_or(entry.base);
+        }
         addresses
     }
 
@@ -169,7 +183,7 @@ impl<'m> AddressMap<'m> {
                 Some(Place::Huge(_)) => (self.stride / 2, false),
                 _ => (0, true),
             };
-            let base = u64::from(id - ObjectId::ZERO.0) * self.stride;
+            let base = self.origin + u64::from(id - FIRST_INPUT) * self.stride;
             objects.push(input(is_own, base, size, id.into()));
         }
         for (id, entry) in (FIRST_GLOBAL..).zip(&self.entries) {
@@ -192,6 +206,9 @@ impl<'m> AddressMap<'m> {
         let salt = entry.label.bytes().fold(0, |salt: u64, byte| {
             salt.wrapping_mul(131).wrapping_add(byte.into()) & (u64::MAX >> 1)
         });
+        // Machine code need not align a function.
+        let is_packed = self.origin == INPUT_ORIGIN && global.function().is_some();
+        let align = if is_packed { global.align.unwrap_or(1) } else { align };
         Object::new(kind, entry.base, size, align, Fill::Input(salt, None))
     }
 }

@@ -24,6 +24,7 @@ mod library;
 mod limits;
 mod lower;
 mod memory;
+pub mod native;
 mod noise;
 mod observation;
 mod probe;

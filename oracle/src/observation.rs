@@ -20,6 +20,8 @@ pub struct Observation<'a> {
     pub doubt: bool,
     /// The fuel that the run took.
     pub cost: u64,
+    /// If so, nothing is known of where its slots and its internal globals lie.
+    pub is_machine_code: bool,
 }
 
 /// What a run did on its way, each kind in order.

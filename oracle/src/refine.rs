@@ -101,7 +101,8 @@ impl Comparison<'_> {
 
     fn runs(&mut self, result: &[Scalar]) -> Result<(), Difference> {
         let ends = [self.source.end, self.target.end];
-        self.expect(!matches!(ends[1], Err(Stop::Undefined(..))), Difference::Ending)?;
+        let has_failed = matches!(ends[1], Err(Stop::Undefined(..) | Stop::Crashed(_)));
+        self.expect(!has_failed, Difference::Ending)?;
         self.calls()?;
         self.expect(ends[0] == ends[1], Difference::Ending)?;
 
@@ -269,7 +270,8 @@ impl Comparison<'_> {
             (self.source.memory.object(ids[0]), self.target.memory.object(ids[1]));
         let goes_by_address = self.rules.pointers_are_addresses;
         let maybe_unless = |is_same| if is_same { Match::Yes } else { Match::Maybe };
-        if self.has_returned && before.kind == Kind::Stack {
+        let is_unknowable = self.target.is_machine_code && before.kind.is_placed();
+        if is_unknowable || self.has_returned && before.kind == Kind::Stack {
             return Match::Yes;
         }
         if source.unknown != 0 || ids[0] <= ObjectId::ANY {

@@ -112,7 +112,7 @@ fn ending(interpreter: &Interpreter, stop: Stop) -> End {
             at: interpreter.program.origin_at(interpreter.run.alu.site, what.into()),
             poison: birth.and_then(|birth| interpreter.program.origin_of_poison(birth)),
         },
-        Stop::Unsupported(what) => End::Unsupported(*what),
+        Stop::Unsupported(what) | Stop::Crashed(what) => End::Unsupported(*what),
         Stop::Exited(status) => End::Exited(status),
         Stop::Endless => End::Endless,
         Stop::OutOfFuel | Stop::Paused | Stop::Halted | Stop::Strayed => End::OutOfFuel,

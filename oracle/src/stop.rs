@@ -8,6 +8,8 @@ use crate::lane::{Birth, Lane};
 pub enum Stop {
     /// What went wrong, and where the poison was born if poison was to blame.
     Undefined(&'static str, Option<Birth>),
+    /// What machine code did that no function may, as a phrase.
+    Crashed(Box<Name>),
     Unsupported(Box<Name>),
     OutOfFuel,
     /// It came back to a state that it had been in.

@@ -52,6 +52,7 @@ pub struct Interpreter<'m> {
     end: Result<(), Stop>,
     result: Vec<Lane>,
     cost: u64,
+    is_machine_code: bool,
     frames: Vec<Frame>,
     registers: Vec<Lane>,
     /// The arguments of the call that is starting.
@@ -70,8 +71,20 @@ impl<'m> Interpreter<'m> {
     pub fn new(addresses: Rc<AddressMap<'m>>, side: Side, dialect: Dialect, vscale: u32) -> Self {
         let run = Process::new(addresses.clone(), side, Rules::new(side, dialect, None));
         let (program, end) = (Program::new(addresses, side, vscale), Ok(()));
-        let (result, frames, registers, passed, callees) = Default::default();
-        Interpreter { program, run, end, result, cost: 0, frames, registers, passed, callees }
+        let (result, cost, is_machine_code, frames, registers, passed, callees) =
+            Default::default();
+        Interpreter {
+            program,
+            run,
+            end,
+            result,
+            cost,
+            is_machine_code,
+            frames,
+            registers,
+            passed,
+            callees,
+        }
     }
 
     /// See [`Program::prepare`].
@@ -117,7 +130,19 @@ impl<'m> Interpreter<'m> {
     /// What the last run did.
     pub fn observation(&mut self) -> Observation<'_> {
         let (Process { events, memory, alu, .. }, cost) = (&mut self.run, self.cost);
-        Observation { end: &self.end, result: &self.result, events, memory, doubt: alu.doubt, cost }
+        let (end, result, is_machine_code) = (&self.end, &self.result[..], self.is_machine_code);
+        Observation { end, result, events, memory, doubt: alu.doubt, cost, is_machine_code }
+    }
+
+    /// Takes a run of machine code, whose events and memory the process has, for its last.
+    pub fn adopt(
+        &mut self,
+        end: Result<(), Stop>,
+        result: Vec<Lane>,
+        cost: u64,
+    ) -> Observation<'_> {
+        (self.end, self.result, self.cost, self.is_machine_code) = (end, result, cost, true);
+        self.observation()
     }
 
     pub fn describer(&self) -> Describer<'_> {

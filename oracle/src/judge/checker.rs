@@ -105,8 +105,14 @@ impl<'j, 'm> Checker<'j, 'm> {
     pub fn new(judge: &'j mut Judge<'m>, source: GlobalId, target: GlobalId) -> Self {
         // Functions that differ get different inputs, but a function always gets the same ones.
         let seed = judge.source[source].body().map_or(0, |body| body.instruction_count() as u64);
+        let mut budget = judge.options.effort.budget();
+        if judge.code.is_some() {
+            // Each run of machine code takes as long as hundreds of instructions.
+            (budget.defined_inputs, budget.exhaustive) =
+                (budget.defined_inputs / 2, budget.exhaustive / 16);
+        }
         Checker {
-            budget: judge.options.effort.budget(),
+            budget,
             judge,
             ids: [source, target],
             prepared: Vec::new(),
@@ -161,6 +167,9 @@ impl<'j, 'm> Checker<'j, 'm> {
         let attrs =
             self.judge.source[self.ids[0]].function().map(|function| &function.attrs.function);
         let (least, greatest) = match attrs.and_then(|attrs| attrs.get("vscale_range")) {
+            _ if let Some(code) = &self.judge.code => {
+                code.borrow().vscales(self.ids[0]).into_inner()
+            }
             Some(&Attr::VscaleRange(least, greatest)) => {
                 (least.clamp(1, 1 << 10), if greatest == 0 { u32::MAX } else { greatest })
             }

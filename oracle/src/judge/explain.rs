@@ -44,7 +44,7 @@ pub fn explain(pair: &mut Pair, entry: &Entry, difference: &Difference) -> Diver
     };
     let mismatch = match difference {
         _ if poison.is_some() => Mismatch::Poison,
-        Difference::Ending if matches!(end, Err(Stop::Undefined(..))) => {
+        Difference::Ending if matches!(end, Err(Stop::Undefined(..) | Stop::Crashed(_))) => {
             Mismatch::UndefinedBehaviour
         }
         Difference::Ending => Mismatch::Termination,
@@ -104,6 +104,7 @@ fn account(
         Ok(()) if scalars.is_empty() => "returns".into(),
         Ok(()) => format!("returns {}", words.show(result, scalars)),
         Err(Stop::Undefined(what, _)) => format!("is undefined: {what}"),
+        Err(Stop::Crashed(how)) => how.to_string(),
         Err(Stop::Endless) => "loops for ever".into(),
         Err(Stop::Exited(status)) => format!("exits with status {status}"),
         Err(Stop::Halted) => format!("ends in call {}, which never returns", events.calls.len()),

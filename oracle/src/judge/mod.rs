@@ -7,6 +7,7 @@ mod explain;
 mod pair;
 mod unchanged;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use misfold_ir::{Constant, Dialect, GlobalId, GlobalKind, Linkage, Module};
@@ -18,6 +19,7 @@ use self::pair::Pair;
 use self::unchanged::Changes;
 use crate::addresses::AddressMap;
 use crate::input::Input;
+use crate::native::{MachineCode, SharedCode};
 use crate::rules::Side;
 use crate::verdict::{Judgement, Reason, Verdict};
 
@@ -75,6 +77,8 @@ pub struct Judge<'m> {
     changes: Option<Changes>,
     /// One for each `vscale` that has been needed.
     pairs: Vec<Pair<'m>>,
+    /// What runs in place of the target's IR.
+    code: Option<SharedCode<'m>>,
 }
 
 impl<'m> Judge<'m> {
@@ -87,6 +91,26 @@ impl<'m> Judge<'m> {
             addresses,
             changes: None,
             pairs: Vec::new(),
+            code: None,
+        }
+    }
+
+    /// A judge with which [`Judge::compare`] sets a function of `module` against its machine code.
+    pub fn for_machine_code(
+        module: &'m Module,
+        code: impl MachineCode + 'm,
+        options: &Options,
+    ) -> Self {
+        let addresses = Rc::new(AddressMap::for_machine_code(module, &code));
+        let (options, code) = (options.clone(), Some(Rc::new(RefCell::new(code)) as _));
+        Judge {
+            source: module,
+            target: module,
+            options,
+            addresses,
+            changes: None,
+            pairs: Vec::new(),
+            code,
         }
     }
 
@@ -142,6 +166,7 @@ impl<'m> Judge<'m> {
         let index = self.pairs.iter().position(is_scaled).unwrap_or(self.pairs.len());
         if index == self.pairs.len() {
             self.pairs.push(Pair::new(&self.addresses, self.options.dialect, vscale));
+            self.pairs[index].code.clone_from(&self.code);
         }
         &mut self.pairs[index]
     }

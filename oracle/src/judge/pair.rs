@@ -10,6 +10,7 @@ use crate::choice::Choices;
 use crate::executor::{Entry, Environment, Executor};
 use crate::input::Input;
 use crate::interpreter::Interpreter;
+use crate::native::{Native, SharedCode};
 use crate::refine::{Difference, Fit, refines};
 use crate::rules::{Departure, Rules, Side};
 use crate::stop::Stop;
@@ -48,6 +49,8 @@ pub struct Pair<'m> {
     pub target: Interpreter<'m>,
     /// Its input is that of the last comparison, with all that was added to it.
     pub environment: Environment,
+    /// If there is any, it runs in the target's place.
+    pub code: Option<SharedCode<'m>>,
     dialect: Dialect,
     pub executions: u64,
     /// The fuel that all runs have taken.
@@ -69,6 +72,7 @@ impl<'m> Pair<'m> {
             source,
             target,
             environment: Environment::default(),
+            code: None,
             dialect,
             executions: 0,
             work: 0,
@@ -77,7 +81,9 @@ impl<'m> Pair<'m> {
 
     pub fn prepare(&mut self, source: GlobalId, target: GlobalId) -> Result<Functions, Stop> {
         let (subject, mut roots) = Subject::new(&mut self.source, source, Some(target))?;
-        roots.push(self.target.program.addresses.object_of(Side::Target, target));
+        if self.code.is_none() {
+            roots.push(self.target.program.addresses.object_of(Side::Target, target));
+        }
         // What either side touches is compared with the other's.
         while !roots.is_empty() {
             roots = self.source.prepare(self.target.prepare(roots));
@@ -177,7 +183,16 @@ impl<'m> Pair<'m> {
         self.target.run.alu.choices = Choices::sample(self.environment.input.seed);
         self.environment.is_open = false;
         self.environment.script = Some(std::mem::take(&mut self.source.run.events));
-        let target = self.target.run(&functions.target, &mut self.environment, fuel);
+        let target = match &self.code {
+            None => self.target.run(&functions.target, &mut self.environment, fuel),
+            Some(code) => {
+                self.source.run.alu.doubt |= self.source.run.memory.sightings.unwritten_spare_bits;
+                let (code, source) = (&mut *code.borrow_mut(), self.source.observation());
+                let mut native = Native { code, source, target: &mut self.target };
+                native.run(&functions.target, &mut self.environment, fuel);
+                self.target.observation()
+            }
+        };
         self.source.run.events = self.environment.script.take().unwrap_or_default();
         (self.executions, self.work) = (self.executions + 1, self.work + target.cost);
         if let Some(verdict) = inconclusive(target.end) {

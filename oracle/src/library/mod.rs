@@ -16,8 +16,8 @@ use crate::stop::{Stop, require};
 
 const MALLOC_ALIGN: u64 = 16;
 /// What a shell reports for SIGABRT and for SIGILL.
-const ABORT_STATUS: i32 = 134;
-const TRAP_STATUS: i32 = 132;
+pub const ABORT_STATUS: i32 = 134;
+pub const TRAP_STATUS: i32 = 132;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {

@@ -63,6 +63,8 @@ impl Memory {
         let spare = !mask(piece.bits() % 8) & 0xff;
         let was_stored_so = spare == 0xff
             || row.last().is_some_and(|top| top.is_poison() || top.unknown & spare == spare);
+        let is_written = |top: &Lane| was_stored_so && !top.is_poison() && top.unknown != 0xff;
+        self.sightings.unwritten_spare_bits |= spare != 0xff && !row.last().is_some_and(is_written);
         for lane in lanes.iter_mut().filter(|lane| !lane.is_poison()) {
             if !was_stored_so && alu.rules.strict_bytes {
                 *lane = lane.widened(mask(piece.scalar.bits()), State::UNDEF | State::INEXACT);

@@ -53,6 +53,8 @@ pub struct Sightings {
     pub equal_strangers: bool,
     pub int_to_ptr: bool,
     pub poison: bool,
+    /// Back ends take the spare bits of a loaded `i1` or `i20` for zeros, as their stores leave them.
+    pub unwritten_spare_bits: bool,
 }
 
 #[derive(Default)]

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use self::digest::compute_call;
 use crate::contract::Interface;
-use crate::input::Answer;
+use crate::input::{Answer, Input};
 use crate::lane::Lane;
 use crate::layout::Scalar;
 use crate::limits;
@@ -256,11 +256,19 @@ fn peek(run: &mut Process, pointer: &Lane, size: u64) -> Result<Vec<Byte>, Stop>
 }
 
 fn scribble(run: &mut Process, pointer: &Lane, size: u64, window: usize) -> Result<(), Stop> {
-    let (seed, salt) =
-        (run.environment.input.seed | 1, mix(run.events.calls.len() as u64, window as u64));
     let Some(at) = run.writable(pointer, size)? else { return Ok(()) };
     run.memory.visit(at, size, |done, bytes| {
-        let values = noise(seed, salt, done as u64);
+        let values = scribbles(&run.environment.input, run.events.calls.len(), window, done);
         bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = Byte::of(value))
     })
+}
+
+/// What a call writes into one of its windows, from `start` on.
+pub fn scribbles(
+    input: &Input,
+    call: usize,
+    window: usize,
+    start: usize,
+) -> impl Iterator<Item = u8> {
+    noise(input.seed | 1, mix(call as u64, window as u64), start as u64)
 }
