@@ -93,7 +93,7 @@ impl Optimizers {
     pub fn run_of(&mut self, pipeline: &str) -> Result<Run, Error> {
         let flags = self.spec.flags.clone();
         let pipeline = self.with_flags(&flags).validate(pipeline)?.to_string();
-        Ok(Run { pipeline, flags, layout: None })
+        Ok(Run { pipeline, flags, ..Run::default() })
     }
 
     /// Fails if the optimizer cannot run, or does not take the command line's flags.
@@ -111,6 +111,9 @@ impl Optimizers {
     }
 
     fn adopt(&mut self, run: Run) -> Result<Result<Run, String>, Error> {
+        if run.needs_plugin && !self.spec.has_plugin() {
+            return Ok(Err("it loads a plugin, and none is named; give --plugin".into()));
+        }
         let ours = self.spec.flags.clone();
         let flags = Flags {
             triple: ours.triple.or(run.flags.triple),
@@ -119,7 +122,7 @@ impl Optimizers {
         };
         match self.with_flags(&flags).validate(&run.pipeline) {
             Ok(pipeline) => Ok(Ok(Run { pipeline: pipeline.to_string(), flags, ..run })),
-            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(error) if error.is_fatal() => Err(error),
             Err(refusal) => Ok(Err(refusal.to_string())),
         }
     }

@@ -43,6 +43,7 @@ const ANNOTATES: Role = Idle("changes only names, metadata or debug info");
 const FOR_RUNTIMES: Role = Idle("is for coroutines, exceptions, GC, OpenMP, Objective-C or GPUs");
 const FOR_WHOLE_PROGRAMS: Role = Idle("is for the type tests and profiles of whole programs");
 const PART: Role = Idle("is a wrapper or a variant of passes that are run");
+pub const UNKNOWN: &str = "is unknown to misfold; --passes runs it";
 const OBSERVES: &str = "prints, verifies or does nothing";
 
 /// A name with parameters is one more way to run a pass.
@@ -101,7 +102,7 @@ const PASSES: &[(Role, Level, &str)] = &[
         INSTRUMENTS,
         Module,
         "alloc-token asan asan-module cross-dso-cfi ctx-instr-gen ctx-instr-lower dfsan hwasan \
-         insert-gcov-profiling instrorderfile instrprof jmc-instrumenter memprof-module msan \
+         insert-gcov-profiling instrorderfile instrprof instrumentor jmc-instrumenter memprof-module msan \
          msan-module nsan pgo-instr-gen poison-checking pseudo-probe rtsan sancov-module \
          sanmd-module tsan-module tysan",
     ),
@@ -137,14 +138,19 @@ const PASSES: &[(Role, Level, &str)] = &[
          noinline-nonprevailing pgo-instr-use sample-profile",
     ),
     (NEEDS_FILES, Function, "chr"),
-    (NEEDS_BACK_END, Module, "declare-runtime-libcalls pre-isel-intrinsic-lowering"),
+    (
+        NEEDS_BACK_END,
+        Module,
+        "declare-runtime-libcalls lower-comment-string mir-check-debugify mir-debugify \
+         mir-strip-debug pre-isel-intrinsic-lowering static-data-annotator",
+    ),
     (
         NEEDS_BACK_END,
         Function,
         "atomic-expand callbr-prepare codegenprepare complex-deinterleaving expand-ir-insts \
          expand-large-div-rem expand-large-fp-convert free-machine-function hardware-loops \
          indirectbr-expand interleaved-access interleaved-load-combine replace-with-veclib \
-         select-optimize tlshoist typepromotion",
+         select-optimize tlshoist typepromotion callbrprepare expand-fp inline-asm-prepare",
     ),
     (Unsound("needs `lower-switch` and reducible control flow"), Function, "structurizecfg"),
     (Unsound("is unfinished, and does nothing by default"), Function, "sandbox-vectorizer"),
@@ -174,13 +180,14 @@ const PASSES: &[(Role, Level, &str)] = &[
         Function,
         "coro-elide dwarf-eh-prepare gc-lowering lower-guard-intrinsic lower-widenable-condition \
          objc-arc objc-arc-contract objc-arc-expand sjlj-eh-prepare strip-gc-relocates \
-         wasm-eh-prepare win-eh-prepare",
+         strip-convergence-intrinsics wasm-eh-prepare win-eh-prepare",
     ),
+    (Idle("is for loops with an explicit vector length"), Loop, "evl-iv-simplify"),
     (Idle("is for matrix intrinsics"), Function, "lower-matrix-intrinsics"),
     (
         FOR_WHOLE_PROGRAMS,
         Module,
-        "fatlto-cleanup lowertypetests pgo-force-function-attrs pgo-icall-prom \
+        "drop-type-tests fatlto-cleanup lowertypetests pgo-force-function-attrs pgo-icall-prom \
          simplify-type-tests wholeprogramdevirt",
     ),
     (FOR_WHOLE_PROGRAMS, Function, "pgo-memop-opt"),
@@ -203,11 +210,12 @@ const RENAMED: [(&str, &str, Dialect); 4] = [
     ("flattencfg", "flatten-cfg", Dialect(19)),
     ("loweratomic", "lower-atomic", Dialect(19)),
     ("lowerinvoke", "lower-invoke", Dialect(19)),
-    ("lowerswitch", "lower-switch", Dialect(18)),
+    ("lowerswitch", "lower-switch", Dialect(19)),
 ];
 
-/// The first release whose `instcombine` checks that one iteration was enough.
-pub(crate) const VERIFIES_FIXPOINT: Dialect = Dialect(18);
+/// The same for parameters, each after its pass.
+const RENAMED_PARAMETERS: [(&str, &str, &str, Dialect); 2] =
+    [("gvn", "pre", "scalar-pre", Dialect(23)), ("gvn", "no-pre", "no-scalar-pre", Dialect(23))];
 
 /// The passes of one optimizer.
 #[derive(Clone, Debug, Default)]
@@ -243,6 +251,9 @@ impl Optimizer {
                 Idle(why) | Unsound(why) => catalogue.left_out.push((bare(spelling).into(), why)),
             }
         }
+        let mut unknown = self.backend.pass_names()?;
+        unknown.retain(|name| lookup(name).is_none() && !only_observes(name));
+        catalogue.left_out.extend(unknown.into_iter().map(|name| (name, UNKNOWN)));
         let patterns = OBSERVER_PREFIXES.iter().map(|prefix| format!("{prefix}*"));
         let observers = patterns.chain(OBSERVERS.split_whitespace().map(String::from));
         catalogue.left_out.extend(observers.map(|name| (name, OBSERVES)));
@@ -259,6 +270,21 @@ pub fn objection(pipeline: &Pipeline) -> Option<String> {
         }
         _ => None,
     })
+}
+
+/// The passes over IR in what `opt --print-passes` prints.
+pub(crate) fn names_in(listing: &str) -> Vec<String> {
+    let (mut names, mut is_wanted) = (Vec::new(), false);
+    for line in listing.lines() {
+        match line.strip_prefix("  ") {
+            None => is_wanted = line.contains(" passes") && !line.starts_with("Machine"),
+            Some(pass) if is_wanted => names.push(bare(pass).to_owned()),
+            Some(_) => {}
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
 }
 
 fn entries() -> impl Iterator<Item = (&'static str, Role, Level)> {
@@ -302,4 +328,14 @@ pub(crate) fn needs_memory_ssa(name: &str) -> bool {
 pub(crate) fn renamed(name: &str, dialect: Dialect) -> Option<&'static str> {
     let &(old, new, since) = RENAMED.iter().find(|row| name == row.0 || name == row.1)?;
     Some(if dialect >= since { new } else { old }).filter(|&spelling| spelling != name)
+}
+
+/// How this release spells a parameter of a pass.
+pub(crate) fn parameter_in<'p>(dialect: Dialect, pass: &str, parameter: &'p str) -> &'p str {
+    let mut rows = RENAMED_PARAMETERS.into_iter();
+    match rows.find(|&(of, old, new, _)| of == pass && [old, new].contains(&parameter)) {
+        Some((_, _, new, since)) if dialect >= since => new,
+        Some((_, old, ..)) => old,
+        None => parameter,
+    }
 }

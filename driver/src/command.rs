@@ -8,7 +8,28 @@ use misfold_ir::Dialect;
 
 use crate::llvm::{self, Client, Library};
 use crate::optimizer::Backend;
-use crate::{Error, Flags, Limits, Outcome, Pipeline, crash, expand, run_limited};
+use crate::process::{self, QUERY_TIME};
+use crate::{Error, Outcome, Pipeline, Spec, catalogue, crash, expand, machine, run_limited};
+
+/// A command may be anything, such as a script for an interpreter with a large heap of its own.
+const DEFAULT_MEMORY_MIB: u64 = 4096;
+
+/// How the first line of a module can start.
+const FIRST_WORDS: [&str; 10] = [
+    "source_filename",
+    "target ",
+    "module ",
+    "define ",
+    "declare ",
+    "attributes ",
+    "@",
+    "%",
+    "$",
+    "!",
+];
+
+/// How much is kept of an output that has no IR in it.
+const SAMPLE_CHARACTERS: usize = 1000;
 
 #[derive(Debug)]
 pub(crate) struct OptCommand {
@@ -27,7 +48,9 @@ impl OptCommand {
             return Err(Error::cannot_run(name, "the command is empty"));
         }
         let release = given.map_or_else(|| ask_release(&words, &name), |dialect| Ok(dialect.0))?;
-        let verifier = llvm::any_of_release(release).map(Arc::new);
+        // Two builds of a release that is still in the making need not read the same IR.
+        let is_known = Dialect(release) <= Dialect::NEWEST;
+        let verifier = if is_known { llvm::any_of_release(release)?.map(Arc::new) } else { None };
         Ok(OptCommand { words, name, release, release_was_given: given.is_some(), verifier })
     }
 
@@ -55,12 +78,13 @@ fn command(words: &[String]) -> Command {
 fn ask_release(words: &[String], name: &str) -> Result<u32, Error> {
     let mut ask = command(words);
     ask.arg("--version");
-    let output = run_limited(ask, b"", &Limits::QUERY).map_err(|e| Error::from_io(name, e))?;
+    let output = run_limited(ask, b"", QUERY_TIME).map_err(|e| Error::from_io(name, e))?;
     let output = output.ok_or_else(|| {
         Error::cannot_run(name, "it does not answer `--version`; name its release with --dialect")
     })?;
     let Some((release, version)) = llvm::version_in(&String::from_utf8_lossy(&output.stdout))
     else {
+        machine::require_sound(name, &String::from_utf8_lossy(&output.stderr), 0)?;
         let failure = format!("fails ({})", error_line(&output));
         let why = if output.status.success() { "names no LLVM release" } else { &failure };
         let advice = "if the command is right, name its release with --dialect";
@@ -75,31 +99,56 @@ fn error_line(output: &Output) -> String {
     if line.is_empty() { output.status.to_string() } else { line }
 }
 
+/// The first line of stdout that comes before the module, or in its place.
+fn stray_line(stdout: &str) -> Option<&str> {
+    let before_module = stdout.split_once("; ModuleID = ").map(|(before, _)| before);
+    let mut lines = before_module.unwrap_or(stdout).lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(';'))?;
+    let is_ir = before_module.is_none() && FIRST_WORDS.iter().any(|word| first.starts_with(word));
+    (!is_ir).then_some(first)
+}
+
 pub(crate) struct Runner {
     command: Arc<OptCommand>,
-    flags: Flags,
-    limits: Limits,
+    spec: Spec,
     verifier: Option<Client>,
 }
 
 impl Runner {
-    pub fn new(command: Arc<OptCommand>, flags: Flags, limits: Limits) -> Runner {
-        let verifier = command.verifier.clone();
-        let verifier = verifier.map(|library| Client::new(library, Flags::default(), limits));
-        Runner { command, flags, limits, verifier }
+    pub fn new(command: Arc<OptCommand>, spec: Spec) -> Runner {
+        let start =
+            |library: &Arc<Library>| Client::new(library.clone(), spec.plain(library.clone()));
+        Runner { verifier: command.verifier.as_ref().map(start), command, spec }
     }
 
     fn run(&self, ir: &str, passes: &str, time: Duration) -> Result<Option<Output>, Error> {
-        let mut opt = command(&self.command.words);
-        opt.args(["-S", &format!("-passes={passes}")]).args(self.flags.to_opt_args());
-        run_limited(opt, ir.as_bytes(), &Limits { time, ..self.limits })
-            .map_err(|error| Error::from_io(&self.command.name, error))
+        let mut args = vec!["-S".into(), format!("-passes={passes}")];
+        args.extend(self.spec.flags.to_opt_args());
+        self.run_with(&args, ir, time)
+    }
+
+    fn run_with(&self, args: &[String], ir: &str, time: Duration) -> Result<Option<Output>, Error> {
+        let name = &self.command.name;
+        let memory_mib = self.spec.limits.memory_mib.unwrap_or(DEFAULT_MEMORY_MIB);
+        let run = || {
+            let mut opt = command(&self.command.words);
+            opt.args(args);
+            process::run_optimizer(opt, ir.as_bytes(), time, memory_mib, self.spec.deadline)
+                .map_err(|error| Error::from_io(name, error))
+        };
+        let output = machine::unless_killed(name, run, |output| Some(output.as_ref()?.status))?;
+        if let Some(output) = &output
+            && (!output.status.success() || output.stdout.is_empty())
+        {
+            machine::require_sound(name, &String::from_utf8_lossy(&output.stderr), memory_mib)?;
+        }
+        Ok(output)
     }
 
     /// What the command says if it turns down an empty module, in which there is nothing to get
     /// wrong. A crash or a hang is no refusal: those are findings.
     fn refusal(&self, passes: &str) -> Result<Option<String>, Error> {
-        let output = self.run("", passes, self.limits.time)?;
+        let output = self.run("", passes, self.spec.limits.time)?;
         let refused =
             |output: &Output| !output.status.success() && crash::signal(output.status).is_none();
         Ok(output.filter(refused).as_ref().map(error_line))
@@ -123,10 +172,30 @@ impl Runner {
             self.accepts(pipeline)?;
             // With no verifier, this is how `opt` tells of an input that it cannot read.
             if log.contains("<stdin>:") && log.contains("error:") {
-                return Err(Error::Rejected(error_line(output)));
+                // The lines after the first quote what was refused.
+                let lines: Vec<_> = log.lines().take(3).map(crash::tidy).collect();
+                return Err(Error::Rejected(lines.join("\n")));
             }
         }
         crash::outcome(output.status, &log, pipeline)
+    }
+
+    fn check_output(&mut self, text: String) -> Result<Outcome, Error> {
+        if let Some(line) = stray_line(&text).map(crash::tidy) {
+            if text.contains("; ModuleID = ") || text.contains("\ndefine ") {
+                let advice = "debug text belongs on stderr, as errs() and dbgs() write it";
+                let message = format!("it prints `{line}` on stdout before the IR; {advice}");
+                return Err(Error::cannot_run(&self.command.name, message));
+            }
+            let message = "its stdout holds other text, and no IR".into();
+            let output = Some(text.chars().take(SAMPLE_CHARACTERS).collect());
+            return Ok(Outcome::Invalid { message, output });
+        }
+        let Some(mut message) = self.verify(&text)? else { return Ok(Outcome::Optimized(text)) };
+        if message.ends_with("expected top-level entity") {
+            message += " (is this debug text on stdout?)";
+        }
+        Ok(Outcome::Invalid { message, output: Some(text) })
     }
 }
 
@@ -149,10 +218,7 @@ impl Backend for Runner {
         if is_silent && pipeline.is_function_level() {
             return Err(Error::cannot_run(&self.command.name, "it prints no IR on stdout"));
         }
-        Ok(match self.verify(&text)? {
-            Some(message) => Outcome::Invalid { message, output: Some(text) },
-            None => Outcome::Optimized(text),
-        })
+        self.check_output(text)
     }
 
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {
@@ -168,7 +234,7 @@ impl Backend for Runner {
             return verifier.data_layout(triple);
         }
         let output =
-            self.run(&format!("target triple = {triple:?}"), "verify", self.limits.time)?;
+            self.run(&format!("target triple = {triple:?}"), "verify", self.spec.limits.time)?;
         let text = String::from_utf8_lossy(output.as_ref().map_or(&[], |output| &output.stdout));
         let layout = text.lines().find_map(|line| line.strip_prefix("target datalayout = "));
         Ok(layout.map(|quoted| quoted.trim_matches('"').to_owned()))
@@ -187,16 +253,18 @@ impl Backend for Runner {
         if let Some(verifier) = &mut self.verifier {
             passes = verifier.select(passes)?;
         }
-        let mut ask = command(&self.command.words);
-        ask.arg("--print-passes");
-        let output = run_limited(ask, b"", &self.limits)
-            .map_err(|error| Error::from_io(&self.command.name, error))?;
-        let listing = output.map(|output| output.stdout).unwrap_or_default();
-        let listing = String::from_utf8_lossy(&listing);
-        let listed: Vec<_> = listing.lines().filter_map(|l| l.trim().split('<').next()).collect();
-        if listed.contains(&"gvn") {
-            passes.retain(|pass| pass.is_alias() || listed.contains(&pass.names()[0]));
+        let listed = self.pass_names()?;
+        if !listed.is_empty() {
+            passes.retain(|pass| {
+                pass.is_alias() || listed.iter().any(|name| name == pass.names()[0])
+            });
         }
         Ok(passes)
+    }
+
+    fn pass_names(&mut self) -> Result<Vec<String>, Error> {
+        let output = self.run_with(&["--print-passes".into()], "", self.spec.limits.time)?;
+        let listing = output.map(|output| output.stdout).unwrap_or_default();
+        Ok(catalogue::names_in(&String::from_utf8_lossy(&listing)))
     }
 }

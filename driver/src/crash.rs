@@ -4,7 +4,6 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use cpp_demangle::{DemangleOptions, Symbol};
-use signal_hook::low_level::signal_name;
 
 use crate::{Error, Outcome, Pipeline};
 
@@ -17,6 +16,10 @@ pub(crate) const FRAME_MARK: &str = "misfold-frame ";
 /// Fatal errors that blame the pipeline, not the optimizer.
 const MISUSES: [&str; 3] =
     ["requires MemorySSA", "does not preserve MemorySSA", "did not reach a fixpoint"];
+
+/// How LLVM, C++, Rust and the C library say so.
+const OUT_OF_MEMORY: [&str; 4] =
+    ["ERROR: out of memory", "std::bad_alloc", "memory allocation of ", "Cannot allocate memory"];
 
 /// Parts of the names of the frames that report a crash, as opposed to those that cause it.
 const REPORTERS: [&str; 9] = [
@@ -39,15 +42,23 @@ pub(crate) fn signal(status: ExitStatus) -> Option<i32> {
     status.signal().or_else(|| status.code().map(|code| code - 128).filter(|n| (1..32).contains(n)))
 }
 
+pub(crate) fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal).map_or(format!("signal {signal}"), String::from)
+}
+
+pub(crate) fn is_out_of_memory(log: &str) -> bool {
+    OUT_OF_MEMORY.iter().any(|mark| log.contains(mark))
+}
+
 /// What it means that the optimizer ended with `status` on a valid input.
 pub(crate) fn outcome(
     status: ExitStatus,
     log: &str,
     pipeline: &Pipeline,
 ) -> Result<Outcome, Error> {
-    // A scheduler signals every process of a job, and not only us.
-    if matches!(signal(status), Some(libc::SIGINT | libc::SIGTERM)) {
-        return Err(Error::Interrupted);
+    // Which allocation met the limit says nothing about what took the rest.
+    if is_out_of_memory(log) {
+        return Ok(Outcome::Crash { message: "ran out of memory".into(), frames: Vec::new() });
     }
     let message = message(status, log);
     if MISUSES.iter().any(|misuse| message.contains(misuse)) {
@@ -70,10 +81,7 @@ pub(crate) fn message(status: ExitStatus, log: &str) -> String {
         log.lines().find_map(|line| line.find(mark).map(|start| tidy(&line[start..])))
     });
     marked.unwrap_or_else(|| match (signal(status), first_line(log)) {
-        (Some(signal), _) => match signal_name(signal) {
-            Some(name) => format!("killed by {name}"),
-            None => format!("killed by signal {signal}"),
-        },
+        (Some(signal), _) => format!("killed by {}", signal_name(signal)),
         (None, line) if line.is_empty() => status.to_string(),
         (None, line) => format!("{status}: {line}"),
     })
@@ -81,7 +89,8 @@ pub(crate) fn message(status: ExitStatus, log: &str) -> String {
 
 /// Shortens a line, and takes out the addresses, which differ from run to run.
 pub(crate) fn tidy(line: &str) -> String {
-    let mut parts = line.trim().split("0x");
+    let line: String = line.trim().chars().take(2 * LONGEST_MESSAGE).collect();
+    let mut parts = line.split("0x");
     let first = parts.next().unwrap_or_default().to_owned();
     let line = parts.fold(first, |line, part| {
         let rest = part.trim_start_matches(|c: char| c.is_ascii_hexdigit());
@@ -162,7 +171,6 @@ mod tests {
 
     #[test]
     fn not_every_death_is_a_crash() {
-        assert!(matches!(died(libc::SIGTERM, ""), Err(Error::Interrupted)));
         let misuse = died(libc::SIGABRT, "LLVM ERROR: LICM requires MemorySSA (loop-mssa)");
         assert!(matches!(misuse, Err(Error::Pipeline { .. })));
         let broken = died(libc::SIGABRT, "Bad phi!\nLLVM ERROR: Broken module found, aborted!");

@@ -35,8 +35,8 @@ pub(crate) struct Runner {
 }
 
 impl Runner {
-    pub fn new(custom: Arc<Custom>) -> Runner {
-        Runner { custom, watch: Watch::default() }
+    pub fn new(custom: Arc<Custom>, watch: Watch) -> Runner {
+        Runner { custom, watch }
     }
 }
 

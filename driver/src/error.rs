@@ -16,6 +16,9 @@ pub enum Error {
     NotFound(String),
     #[error("cannot run {optimizer}: {message}")]
     CannotRun { optimizer: String, message: String },
+    /// A full disk, a killed process, too little memory, or a library that will not load.
+    #[error("{0}")]
+    Machine(String),
     #[error("coverage cannot be measured: {0}")]
     NoCoverage(String),
     #[error("interrupted")]
@@ -32,9 +35,21 @@ impl Error {
     }
 
     pub(crate) fn from_io(optimizer: impl ToString, error: io::Error) -> Error {
+        use io::ErrorKind::{Interrupted, Other, OutOfMemory, StorageFull, WouldBlock};
+        let lacks_files = matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE));
         match error.kind() {
-            io::ErrorKind::Interrupted => Error::Interrupted,
+            Interrupted => Error::Interrupted,
+            kind if lacks_files
+                || matches!(kind, Other | OutOfMemory | StorageFull | WouldBlock) =>
+            {
+                Error::Machine(format!("cannot run {}: {error}", optimizer.to_string()))
+            }
             _ => Error::cannot_run(optimizer, error),
         }
+    }
+
+    /// Whether no other input, pipeline or flag would have fared better.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Error::Machine(_) | Error::Interrupted)
     }
 }

@@ -2,16 +2,17 @@
 
 use std::process::Command;
 
-use crate::{Limits, Pipeline, catalogue, run_limited};
+use crate::process::QUERY_TIME;
+use crate::{Pipeline, catalogue, run_limited};
 
 /// Asks `opt`. The answer leaves out what does not transform, such as `require<aa>`.
 pub(crate) fn ask(mut opt: Command, alias: &Pipeline) -> Option<Vec<Pipeline>> {
     opt.args([&format!("-passes={alias}"), "-print-pipeline-passes", "-disable-output"]);
-    let output = run_limited(opt, b"", &Limits::QUERY).ok()??;
+    let output = run_limited(opt, b"", QUERY_TIME).ok()??;
     transforms(String::from_utf8_lossy(&output.stdout).lines().next()?)
 }
 
-/// What LLVM 22 answers, for a library that comes without `opt`, as the Rust toolchain's does.
+/// What LLVM 22 answers, for a library that comes without `opt` and cannot be asked itself.
 pub(crate) fn stored(alias: &Pipeline) -> Option<Vec<Pipeline>> {
     transforms(match alias.to_string().as_str() {
         "default<O1>" => include_str!("expansions/O1.txt"),
@@ -21,7 +22,8 @@ pub(crate) fn stored(alias: &Pipeline) -> Option<Vec<Pipeline>> {
     })
 }
 
-fn transforms(text: &str) -> Option<Vec<Pipeline>> {
+/// The passes of a printed pipeline that transform, if there are several.
+pub(crate) fn transforms(text: &str) -> Option<Vec<Pipeline>> {
     let mut passes = text.parse::<Pipeline>().ok()?.passes();
     passes.retain(|pass| !pass.names().into_iter().all(catalogue::only_observes));
     Some(passes).filter(|passes| passes.len() > 1)

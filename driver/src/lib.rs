@@ -5,7 +5,7 @@
 //! IR text into an [`Outcome`].
 //!
 //! The optimizer is never trusted to return, so a crash, a hang and invalid output are outcomes.
-//! An [`Error`] is the caller's or the user's fault, and never a finding.
+//! An [`Error`] is the caller's, the user's or the machine's fault, and never a finding.
 //!
 //! This crate is internal to misfold: its API may change in any release.
 
@@ -21,12 +21,17 @@ mod custom;
 mod error;
 mod expand;
 mod llvm;
+mod machine;
 mod optimizer;
 mod panic;
 mod pipeline;
 mod process;
 mod run_line;
+mod scratch;
+mod shell;
+mod signals;
 mod spec;
+mod timer;
 mod watch;
 
 pub use coverage::{Coverage, FunctionCoverage};
@@ -35,6 +40,7 @@ pub use error::Error;
 pub use optimizer::{Optimizer, Outcome};
 pub use panic::{Panic, catch_panic};
 pub use pipeline::{Pipeline, is_function_level};
-pub use process::{Limits, run_limited, stop_on_signals};
+pub use process::run_limited;
 pub use run_line::{Run, RunLine, run_lines};
-pub use spec::{Flags, Spec, host_triple};
+pub use signals::stop_on_signals;
+pub use spec::{Flags, Limits, Spec, host_triple};

@@ -49,6 +49,11 @@ pub(crate) trait Backend: Send {
         Ok(0)
     }
 
+    /// The names of its passes over IR, or none if it does not say.
+    fn pass_names(&mut self) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+
     /// Those of these single passes that the optimizer has.
     fn select(&mut self, passes: Vec<Pipeline>) -> Result<Vec<Pipeline>, Error> {
         let mut known = Vec::new();

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use misfold_ir::Dialect;
+use misfold_ir::{Dialect, Feature};
 
 use crate::Error;
 use crate::catalogue::{self, Level};
@@ -136,17 +136,25 @@ impl Element {
         if self.name == "loop" && needs_memory_ssa(&self.inner) {
             self.name = "loop-mssa".into();
         }
+        let given = self.parameters.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+        let mut parameters: Vec<_> = given
+            .into_iter()
+            .flat_map(|list| list.split(';'))
+            .map(|parameter| catalogue::parameter_in(dialect, &self.name, parameter))
+            .collect();
         if self.name == "instcombine" {
-            let given = self.parameters.trim_matches(['<', '>']).split(';');
-            let mut kept: Vec<_> = given.filter(|parameter| !parameter.is_empty()).collect();
-            if dialect < catalogue::VERIFIES_FIXPOINT {
-                kept.clear();
+            parameters.retain(|parameter| !parameter.is_empty());
+            if !dialect.has(Feature::InstCombineFixpointCheck) {
+                parameters.clear();
             } else if !self.parameters.contains("verify-fixpoint") {
-                kept.push("no-verify-fixpoint");
+                parameters.push("no-verify-fixpoint");
             }
-            self.parameters =
-                if kept.is_empty() { String::new() } else { format!("<{}>", kept.join(";")) };
         }
+        self.parameters = if parameters.is_empty() {
+            String::new()
+        } else {
+            format!("<{}>", parameters.join(";"))
+        };
     }
 }
 
@@ -268,6 +276,8 @@ mod tests {
             ),
             (16, "function(instcombine<no-verify-fixpoint>)", "function(instcombine)"),
             (16, "lower-switch", "lowerswitch"),
+            (23, "gvn<no-pre;memdep>", "gvn<no-scalar-pre;memdep>"),
+            (22, "gvn<scalar-pre>", "gvn<pre>"),
             (19, "lowerswitch", "lower-switch"),
         ] {
             let once = parse(given).normalized(Dialect(release));

@@ -7,86 +7,20 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Once, mpsc};
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use crate::scratch;
+use crate::timer::{Subject, Timer};
 
-/// How often a wait looks at the clock and at the stop flag.
-pub(crate) const TICK: Duration = Duration::from_millis(25);
+/// For questions such as `--version`, whose answer says nothing about the optimizer's health.
+pub(crate) const QUERY_TIME: Duration = Duration::from_secs(20);
 
-/// How long a call may go on once a signal has asked us to stop.
-const GRACE: Duration = Duration::from_secs(1);
-
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    pub time: Duration,
-    /// On the heap. Zero is no limit, which a build with sanitizers needs.
-    pub memory_mib: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Limits { time: Duration::from_secs(2), memory_mib: 4096 }
-    }
-}
-
-impl Limits {
-    /// For questions such as `--version`, whose answer says nothing about the optimizer's health.
-    pub(crate) const QUERY: Limits = Limits { time: Duration::from_secs(20), memory_mib: 0 };
-}
-
-/// Makes Ctrl-C and SIGTERM set the flag that is returned, in place of ending the process.
-/// While it is set, a wait for an optimizer gives up after a second.
-pub fn stop_on_signals() -> &'static AtomicBool {
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, Arc::clone(&STOP)).expect("both can be caught");
-        }
-    });
-    &STOP
-}
-
-/// The time that one call has.
-pub(crate) struct Deadline {
-    start: Instant,
-    limit: Duration,
-}
-
-impl Deadline {
-    pub fn after(limit: Duration) -> Deadline {
-        Deadline { start: Instant::now(), limit }
-    }
-
-    /// Fails with `Interrupted` if the call should be given up because of a signal.
-    pub fn has_passed(&self) -> io::Result<bool> {
-        let elapsed = self.start.elapsed();
-        if elapsed > GRACE && STOP.load(Ordering::Relaxed) {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        Ok(elapsed > self.limit)
-    }
-
-    /// The next message, or `None` if it does not come in time.
-    pub fn receive<T>(&self, messages: &mpsc::Receiver<T>) -> io::Result<Option<T>> {
-        loop {
-            match messages.recv_timeout(TICK) {
-                Ok(message) => return Ok(Some(message)),
-                Err(mpsc::RecvTimeoutError::Timeout) if self.has_passed()? => return Ok(None),
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(closed) => return Err(io::Error::other(closed)),
-            }
-        }
-    }
-}
+const LONGEST_OUTPUT_MIB: u64 = 256;
 
 /// A process group, which is killed when this is dropped or when we die.
 pub(crate) struct Group {
@@ -94,7 +28,8 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn spawn(mut command: Command, limits: &Limits) -> io::Result<(Group, Child)> {
+    /// `memory_mib` limits the heap, unless it is zero.
+    pub fn spawn(mut command: Command, memory_mib: u64) -> io::Result<(Group, Child)> {
         let leader = Command::new("/bin/sh")
             .args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"])
             .stdin(Stdio::piped())
@@ -103,7 +38,7 @@ impl Group {
             .process_group(0)
             .spawn()?;
         let group = Group { leader };
-        let bytes = limits.memory_mib.saturating_mul(1 << 20);
+        let bytes = memory_mib.saturating_mul(1 << 20);
         // SAFETY: the closure only makes system calls, which is allowed between fork and exec.
         unsafe {
             command.process_group(group.id()).pre_exec(move || {
@@ -138,34 +73,51 @@ fn set_limits(bytes: u64) {
     set(libc::RLIMIT_CORE, 0);
     if bytes != 0 {
         set(libc::RLIMIT_DATA, bytes);
-        // Output goes to a file, and is read into memory afterwards.
-        set(libc::RLIMIT_FSIZE, bytes);
     }
 }
 
-/// Runs a command to its end, or gives `None` if it runs out of time. Either way nothing that it
-/// started is left running. Fails with `Interrupted` if a signal cuts the wait short.
-pub fn run_limited(
-    mut command: Command,
-    stdin: &[u8],
-    limits: &Limits,
-) -> io::Result<Option<Output>> {
-    let (mut input, stdout, stderr) =
-        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    input.write_all(stdin)?;
-    input.rewind()?;
-    command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let (group, mut child) = Group::spawn(command, limits)?;
-    let (sender, ended) = mpsc::channel();
-    thread::Builder::new().spawn(move || sender.send(child.wait()))?;
-    let Some(status) = Deadline::after(limits.time).receive(&ended)? else { return Ok(None) };
-    drop(group);
-    Ok(Some(Output { status: status?, stdout: contents(&stdout)?, stderr: contents(&stderr)? }))
+/// Runs a command to its end, or gives `None` if that takes longer than `time` by the clock. Either
+/// way nothing that it started is left running. Fails with `Interrupted` after a signal.
+pub fn run_limited(command: Command, stdin: &[u8], time: Duration) -> io::Result<Option<Output>> {
+    run(command, stdin, 0, |_| Timer::new(time, None))
 }
 
-pub(crate) fn contents(mut file: &File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// The same for an optimizer, whose time is counted as [`timer`](crate::timer) describes.
+pub(crate) fn run_optimizer(
+    command: Command,
+    stdin: &[u8],
+    time: Duration,
+    memory_mib: u64,
+    deadline: Option<Instant>,
+) -> io::Result<Option<Output>> {
+    run(command, stdin, memory_mib, |id| Timer::new(time, deadline).charging(Subject::Process(id)))
+}
+
+fn run(
+    mut command: Command,
+    stdin: &[u8],
+    memory_mib: u64,
+    timer_for: impl FnOnce(u32) -> Timer,
+) -> io::Result<Option<Output>> {
+    let (input, stdout, stderr) = (scratch::holding(stdin)?, scratch::empty()?, scratch::empty()?);
+    command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let (group, mut child) = Group::spawn(command, memory_mib)?;
+    let timer = timer_for(child.id());
+    let (sender, ended) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(child.wait()))?;
+    let bound_output = || scratch::clear_if_long(&stderr).and_then(|()| require_short(&stdout));
+    let Some(status) = timer.receive(&ended, bound_output)? else { return Ok(None) };
+    drop(group);
+    require_short(&stdout)?;
+    scratch::require_room()?;
+    let (stdout, stderr) = (scratch::contents(&stdout)?, scratch::excerpt(&stderr)?);
+    Ok(Some(Output { status: status?, stdout, stderr }))
+}
+
+fn require_short(stdout: &File) -> io::Result<()> {
+    if stdout.metadata()?.len() > LONGEST_OUTPUT_MIB << 20 {
+        let message = format!("it prints more than {LONGEST_OUTPUT_MIB} MiB on stdout");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(())
 }

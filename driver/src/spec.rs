@@ -1,6 +1,7 @@
 //! Which optimizer is under test, and with which flags.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use misfold_ir::Dialect;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use crate::custom::{self, Custom};
 use crate::llvm::{self, Client, InProcess, Library};
 use crate::optimizer::Backend;
 use crate::watch::Watch;
-use crate::{Coverage, Error, Limits, Optimizer, Pipeline};
+use crate::{Coverage, Error, Optimizer, Pipeline};
 
 /// All that it takes to start an optimizer. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Spec {
     pub(crate) kind: Kind,
     pub flags: Flags,
     pub limits: Limits,
+    /// A call that is still running then fails with [`Error::Interrupted`].
+    pub deadline: Option<Instant>,
     pub(crate) coverage: Option<Arc<Coverage>>,
 }
 
@@ -36,6 +39,21 @@ pub struct Flags {
     pub cpu: Option<String>,
     /// Options of LLVM's own, such as `-force-vector-width=4`, and `opt`'s `-mattr=`.
     pub llvm_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// CPU time, for each 100 kB of IR. Sleep counts half.
+    pub time: Duration,
+    /// On the heap. Zero is no limit, which a build with sanitizers needs. Without one, a worker's
+    /// limit grows with the module, and a command's is ample.
+    pub memory_mib: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits { time: Duration::from_secs(2), memory_mib: None }
+    }
 }
 
 /// A triple with this machine's architecture.
@@ -65,7 +83,8 @@ impl Flags {
 
 impl Spec {
     fn new(kind: Kind) -> Spec {
-        Spec { kind, flags: Flags::default(), limits: Limits::default(), coverage: None }
+        let (flags, limits) = Default::default();
+        Spec { kind, flags, limits, deadline: None, coverage: None }
     }
 
     fn of_library(library: Library) -> Spec {
@@ -109,20 +128,23 @@ impl Spec {
         Spec::new(Kind::Custom(Arc::new(Custom { name, dialect, optimize: Box::new(optimize) })))
     }
 
-    /// The newest LLVM installed, else the Rust toolchain's, else the built-in optimizer.
-    pub fn best() -> Spec {
-        match llvm::installed().next_back().or_else(|| llvm::find("rustc").ok()) {
-            Some(library) => Spec::of_library(library),
-            None => Spec::builtin(&[]).expect("no fault can be unknown"),
-        }
+    /// The newest LLVM installed, else the Rust toolchain's, else the built-in optimizer. One that
+    /// is there and will not load is an error, and no reason to test another.
+    pub fn best() -> Result<Spec, Error> {
+        llvm::newest()?.map_or_else(|| Spec::builtin(&[]), |library| Ok(Spec::of_library(library)))
     }
 
-    /// One LLVM for each release that the machine has, oldest first.
+    /// One LLVM for each release that the machine has and can load, oldest first.
     pub fn installed() -> Vec<Spec> {
         let mut libraries: Vec<_> = llvm::installed().chain(llvm::find("rustc")).collect();
         libraries.sort_by_key(|library| library.release);
         libraries.dedup_by_key(|library| library.release);
         libraries.into_iter().map(Spec::of_library).collect()
+    }
+
+    /// A library with no flags and no breakpoints, under these same limits.
+    pub(crate) fn plain(&self, library: Arc<Library>) -> Spec {
+        Spec { limits: self.limits, deadline: self.deadline, ..Spec::new(Kind::Llvm(library)) }
     }
 
     pub fn with_flags(&self, flags: Flags) -> Spec {
@@ -150,6 +172,16 @@ impl Spec {
 
     pub fn is_builtin(&self) -> bool {
         matches!(self.kind, Kind::Builtin(_))
+    }
+
+    /// Whether the user named a pass plugin.
+    pub fn has_plugin(&self) -> bool {
+        match &self.kind {
+            Kind::Command(command) => {
+                command.words.iter().any(|word| word.contains("-load-pass-plugin"))
+            }
+            _ => false,
+        }
     }
 
     pub fn is_custom(&self) -> bool {
@@ -199,21 +231,16 @@ impl Spec {
 
     /// Nothing is started before the optimizer's first use.
     pub fn start(&self) -> Optimizer {
-        let (flags, limits) = (self.flags.clone(), self.limits);
-        Optimizer::new(
-            self.clone(),
-            match &self.kind {
-                Kind::Llvm(library) => Box::new(
-                    Client::new(library.clone(), flags, limits)
-                        .with_coverage(self.coverage.clone()),
-                ),
-                Kind::Command(command) => Box::new(Runner::new(command.clone(), flags, limits)),
-                Kind::Builtin(builtin) => {
-                    Box::new(builtin::Runner::new(builtin.clone(), flags, Some(Watch::default())))
-                }
-                Kind::Custom(custom) => Box::new(custom::Runner::new(custom.clone())),
-            },
-        )
+        let (spec, watch) = (self.clone(), Watch::until(self.deadline));
+        let backend: Box<dyn Backend> = match &self.kind {
+            Kind::Llvm(library) => Box::new(Client::new(library.clone(), spec)),
+            Kind::Command(command) => Box::new(Runner::new(command.clone(), spec)),
+            Kind::Builtin(builtin) => {
+                Box::new(builtin::Runner::new(builtin.clone(), spec.flags, Some(watch)))
+            }
+            Kind::Custom(custom) => Box::new(custom::Runner::new(custom.clone(), watch)),
+        };
+        Optimizer::new(self.clone(), backend)
     }
 
     /// An optimizer that runs on the calling thread, for a fuzzing engine to watch. It has no flags

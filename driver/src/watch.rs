@@ -6,9 +6,9 @@
 use std::io;
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::process::Deadline;
+use crate::timer::{Subject, Timer};
 use crate::{Error, Outcome};
 
 const STACK_BYTES: usize = 64 << 20;
@@ -16,41 +16,54 @@ const STACK_BYTES: usize = 64 << 20;
 type Job = Box<dyn FnOnce() -> Result<Outcome, Error> + Send>;
 
 /// The thread is started when it is first needed, and again after a hang.
-#[derive(Default)]
-pub(crate) struct Watch(Option<Watched>);
+pub(crate) struct Watch {
+    watched: Option<Watched>,
+    deadline: Option<Instant>,
+}
 
 struct Watched {
     thread: JoinHandle<()>,
+    subject: Subject,
     jobs: mpsc::Sender<Job>,
     outcomes: mpsc::Receiver<Result<Outcome, Error>>,
 }
 
 impl Watch {
+    pub fn until(deadline: Option<Instant>) -> Watch {
+        Watch { watched: None, deadline }
+    }
+
     /// `name` is what errors call the optimizer.
     pub fn run(&mut self, name: &str, limit: Duration, job: Job) -> Result<Outcome, Error> {
         let failed = |error| Error::from_io(name, error);
-        let watched = self.0.take().map_or_else(spawn, Ok).map_err(failed)?;
+        let watched = self.watched.take().map_or_else(spawn, Ok).map_err(failed)?;
         // If the thread is gone, the wait says so.
         _ = watched.jobs.send(job);
-        let Some(outcome) = Deadline::after(limit).receive(&watched.outcomes).map_err(failed)?
-        else {
-            abandon(watched.thread);
-            return Ok(Outcome::Hang);
-        };
-        self.0 = Some(watched);
-        outcome
+        let timer = Timer::new(limit, self.deadline).charging(watched.subject.clone());
+        let received = timer.receive(&watched.outcomes, || Ok(()));
+        if let Ok(Some(outcome)) = received {
+            self.watched = Some(watched);
+            return outcome;
+        }
+        abandon(watched.thread);
+        received.map(|_| Outcome::Hang).map_err(failed)
     }
 }
 
 fn spawn() -> io::Result<Watched> {
     let ((jobs, waiting), (report, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
-    let serve = move || _ = waiting.iter().try_for_each(|job| report.send(job()));
+    let (introduce, introduction) = mpsc::channel();
+    let serve = move || {
+        _ = introduce.send(Subject::this_thread());
+        _ = waiting.iter().try_for_each(|job| report.send(job()));
+    };
     let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve)?;
-    Ok(Watched { thread, jobs, outcomes })
+    let subject = introduction.recv().map_err(io::Error::other)?;
+    Ok(Watched { thread, subject, jobs, outcomes })
 }
 
 /// A thread cannot be killed, and reducing a hang leaves many. They get only idle time, or they
-/// would make every later call look like a hang.
+/// would crowd out all other work.
 fn abandon(_thread: JoinHandle<()>) {
     #[cfg(target_os = "linux")]
     // SAFETY: the thread has not been joined or detached, and zeros are valid parameters.

@@ -38,10 +38,11 @@ pub struct OptimizerArgs {
     /// An option for LLVM, such as -force-vector-width=4
     #[arg(long = "llvm-arg", value_name = "ARG", allow_hyphen_values = true)]
     llvm_args: Vec<String>,
-    /// How long the optimizer may take for each 100 kB of IR [default: 2s]
+    /// How much CPU time the optimizer may take for each 100 kB of IR [default: 2s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     opt_timeout: Option<Duration>,
-    /// How much memory it may use, or 0 for no limit [default: 4096]
+    /// How much memory it may use, or 0 for no limit [default: 200 and more for a large module;
+    /// 4096 for --opt]
     #[arg(long, value_name = "MIB")]
     opt_memory: Option<u64>,
 }
@@ -53,7 +54,7 @@ impl OptimizerArgs {
     }
 
     pub fn spec(&self) -> anyhow::Result<Spec> {
-        self.spec_or(|| Ok(Spec::best()))
+        self.spec_or(|| Ok(Spec::best()?))
     }
 
     /// `default` gives the optimizer if none is named.
@@ -77,7 +78,7 @@ impl OptimizerArgs {
         spec.flags = Flags { triple, cpu, llvm_args: self.llvm_args.clone() };
         spec.limits = Limits {
             time: self.opt_timeout.unwrap_or(spec.limits.time),
-            memory_mib: self.opt_memory.unwrap_or(spec.limits.memory_mib),
+            memory_mib: self.opt_memory.or(spec.limits.memory_mib),
         };
         Ok(spec)
     }

@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let dialect = args.dialect.unwrap_or_else(|| Spec::best().dialect());
+    let dialect = args.dialect.map_or_else(|| Spec::best().map(|best| best.dialect()), Ok)?;
     let platform = match &args.triple {
         Some(triple) => platform_for(triple, dialect)?,
         None => Platform::for_batch(args.seed, 0, dialect),

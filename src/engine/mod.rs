@@ -64,7 +64,7 @@ impl Target {
         findings: &[Finding],
     ) -> anyhow::Result<Target> {
         // Workers are this executable, which may have a sanitizer's huge mappings.
-        spec.limits.memory_mib = 0;
+        spec.limits.memory_mib = Some(0);
         let cases = Cases::new(name, &spec, passes)?;
         let target = Optimizing::new(spec, cases, Known::among(findings)?)?;
         Ok(Target(Kind::Optimizing(Box::new(target))))
@@ -135,5 +135,5 @@ fn findings_from_env() -> anyhow::Result<Vec<Finding>> {
 }
 
 fn llvm_from_env() -> anyhow::Result<Spec> {
-    variable(LLVM)?.map_or_else(|| Ok(Spec::best()), |which| Spec::llvm(&which).context(LLVM))
+    variable(LLVM)?.map_or_else(|| Ok(Spec::best()?), |which| Spec::llvm(&which).context(LLVM))
 }

@@ -149,11 +149,6 @@ fn workers_restart_after_the_binary_is_gone_and_die_with_their_parent() {
             |&pid: &u32| pid != old && command_line(pid).starts_with("misfold-worker");
         eventually(|| children(campaign.id()).into_iter().find(is_new_worker))
     };
-    // A worker that is killed while it loads ends the campaign, so wait for its first batch.
-    let has_run = |log: fs::DirEntry| {
-        fs::read_to_string(log.path()).is_ok_and(|text| text.contains("generated")).then_some(())
-    };
-    eventually(|| fs::read_dir(scratch.path("out/runs")).ok()?.flatten().find_map(has_run));
     let first = worker_other_than(0);
     fs::remove_file(scratch.path("copy")).unwrap();
     signal("KILL", first);

@@ -7,6 +7,7 @@ mod coverage;
 mod engine;
 mod folding;
 mod library;
+mod machine;
 mod oracle;
 mod reduce;
 mod seeds;

@@ -4,13 +4,15 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::{process, slice};
 
 use memmap2::MmapRaw;
+
+use crate::scratch;
 
 const WORD: usize = size_of::<u32>();
 
@@ -21,11 +23,11 @@ pub(crate) struct Map {
 
 impl Map {
     pub fn create(blocks: &[u32]) -> io::Result<Map> {
-        let mut file = BufWriter::new(tempfile::tempfile()?);
-        [0].iter().chain(blocks).try_for_each(|word| file.write_all(&word.to_ne_bytes()))?;
+        let mut bytes: Vec<_> =
+            [0].iter().chain(blocks).flat_map(|word| word.to_ne_bytes()).collect();
         // These are written, since a hole that a full disk cannot fill would be a bus error.
-        file.write_all(&vec![0; blocks.len()])?;
-        Map::of(file.into_inner()?)
+        bytes.resize(bytes.len() + blocks.len(), 0);
+        Map::of(scratch::holding(&bytes)?)
     }
 
     /// The path under which a worker can open it.

@@ -45,7 +45,7 @@ impl Spec {
             return Err(unavailable(&"it needs x86-64 Linux"));
         }
         let blocks = blocks::find(&library.path).map_err(|error| unavailable(&error))?;
-        let map = Map::create(&blocks).map_err(|error| unavailable(&error))?;
+        let map = Map::create(&blocks).map_err(|error| Error::from_io(self.name(), error))?;
         let coverage = Arc::new(Coverage { library: library.path.clone(), map });
         let spec = Spec { coverage: Some(coverage.clone()), ..self.clone() };
         // A system that forbids writable code should be known now.

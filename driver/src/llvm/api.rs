@@ -6,16 +6,17 @@
 #![allow(unsafe_code)]
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::path::Path;
 use std::ptr;
 
-type Handle = *mut c_void;
+pub(super) type Handle = *mut c_void;
 type Text = *const c_char;
 /// A string that the caller has to dispose of.
 type Message = *mut c_char;
 
 const RETURN_STATUS: c_int = 2;
+const FUNCTION_INDEX: c_uint = c_uint::MAX;
 
 /// `LLVMInitializeAllTargets` is an inline function, so each back end is looked up by name.
 const BACK_ENDS: &str = "AArch64 AMDGPU ARC ARM AVR BPF CSKY DirectX Hexagon Lanai LoongArch M68k \
@@ -37,17 +38,25 @@ macro_rules! functions {
 }
 
 functions! {
+    LLVMAddAttributeAtIndex(Handle, c_uint, Handle);
     LLVMContextCreate() -> Handle;
     LLVMContextDispose(Handle);
     LLVMCopyStringRepOfTargetData(Handle) -> Message;
     LLVMCreateMemoryBufferWithMemoryRangeCopy(Text, usize, Text) -> Handle;
     LLVMCreatePassBuilderOptions() -> Handle;
+    LLVMCreateStringAttribute(Handle, Text, c_uint, Text, c_uint) -> Handle;
     LLVMCreateTargetDataLayout(Handle) -> Handle;
     LLVMCreateTargetMachine(Handle, Text, Text, Text, c_int, c_int, c_int) -> Handle;
     LLVMDisposeErrorMessage(Message);
     LLVMDisposeMessage(Message);
     LLVMDisposeTargetData(Handle);
     LLVMGetErrorMessage(Handle) -> Message;
+    LLVMGetFirstFunction(Handle) -> Handle;
+    LLVMGetHostCPUFeatures() -> Message;
+    LLVMGetHostCPUName() -> Message;
+    LLVMGetNextFunction(Handle) -> Handle;
+    LLVMGetStringAttributeAtIndex(Handle, c_uint, Text, c_uint) -> Handle;
+    LLVMGetStringAttributeValue(Handle, *mut c_uint) -> Text;
     LLVMGetTarget(Handle) -> Text;
     LLVMGetTargetFromTriple(Text, *mut Handle, *mut Message) -> c_int;
     LLVMInstallFatalErrorHandler(extern "C" fn(Text));
@@ -80,8 +89,16 @@ fn c_string(bytes: impl AsRef<[u8]>) -> CString {
     CString::new(before_nul).unwrap_or_default()
 }
 
+/// Two lists of a target's features, of which the second has the last word.
+fn joined(first: &[u8], second: &CStr) -> CString {
+    let mut lists = vec![first, second.to_bytes()];
+    lists.retain(|list| !list.is_empty());
+    c_string(lists.join(&b','))
+}
+
 /// The loaded library. It stays until the process ends.
 pub struct Llvm {
+    library: &'static libloading::Library,
     api: &'static Api,
     cpu: CString,
     features: CString,
@@ -107,7 +124,7 @@ impl Llvm {
         features: &str,
         on_fatal_error: extern "C" fn(Text),
     ) -> Result<Llvm, libloading::Error> {
-        let library = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
+        let library: &_ = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
         let api: &Api = Box::leak(Box::new(Api::load(library)?));
         for back_end in BACK_ENDS.split_whitespace() {
             for part in ["TargetInfo", "Target", "TargetMC"] {
@@ -119,8 +136,21 @@ impl Llvm {
         }
         unsafe { (api.LLVMInstallFatalErrorHandler)(on_fatal_error) };
         let pass_options = unsafe { (api.LLVMCreatePassBuilderOptions)() };
-        let (cpu, features) = (c_string(cpu), c_string(features));
-        Ok(Llvm { api, cpu, features, pass_options, machines: HashMap::new() })
+        let (mut cpu, mut features) = (c_string(cpu), c_string(features));
+        if cpu.as_c_str() == c"native" {
+            cpu = c_string(api.take(unsafe { (api.LLVMGetHostCPUName)() }));
+            features = joined(&api.take(unsafe { (api.LLVMGetHostCPUFeatures)() }), &features);
+        }
+        Ok(Llvm { library, api, cpu, features, pass_options, machines: HashMap::new() })
+    }
+
+    /// Any function that the library exports.
+    ///
+    /// # Safety
+    ///
+    /// `T` is a pointer to a function with its signature.
+    pub unsafe fn function<T: Copy>(&self, symbol: &str) -> Option<T> {
+        unsafe { self.library.get::<T>(symbol.as_bytes()) }.ok().map(|function| *function)
     }
 
     /// Where the library is loaded.
@@ -156,6 +186,7 @@ impl Llvm {
         let (api, pipeline) = (self.api, c_string(pipeline));
         let machine = self.machine(unsafe { CStr::from_ptr((api.LLVMGetTarget)(module.module)) });
         let options = self.pass_options;
+        module.add_features(&self.features);
         let error =
             unsafe { (api.LLVMRunPasses)(module.module, pipeline.as_ptr(), machine, options) };
         if error.is_null() {
@@ -173,7 +204,7 @@ impl Llvm {
     }
 
     /// The target machine that `opt` would make, whose costs steer many passes.
-    fn machine(&mut self, triple: &CStr) -> Handle {
+    pub(super) fn machine(&mut self, triple: &CStr) -> Handle {
         let Llvm { api, cpu, features, machines, .. } = self;
         *machines.entry(triple.into()).or_insert_with(|| unsafe {
             let triple = c_string(api.take((api.LLVMNormalizeTargetTriple)(triple.as_ptr())));
@@ -190,6 +221,35 @@ impl Llvm {
 }
 
 impl Module {
+    /// A function's own features replace the target machine's, so `opt` adds `-mattr` to them.
+    fn add_features(&self, features: &CStr) {
+        let (api, key) = (self.api, c"target-features");
+        let (key, key_length) = (key.as_ptr(), key.count_bytes() as c_uint);
+        let mut function = unsafe { (api.LLVMGetFirstFunction)(self.module) };
+        while !function.is_null() && !features.is_empty() {
+            unsafe {
+                let own =
+                    (api.LLVMGetStringAttributeAtIndex)(function, FUNCTION_INDEX, key, key_length);
+                if !own.is_null() {
+                    let mut length = 0;
+                    let own = (api.LLVMGetStringAttributeValue)(own, &mut length);
+                    let own = ptr::slice_from_raw_parts(own.cast::<u8>(), length as usize);
+                    let all = joined(own.as_ref().unwrap_or_default(), features);
+                    let (value, length) = (all.as_ptr(), all.count_bytes() as c_uint);
+                    let attribute = (api.LLVMCreateStringAttribute)(
+                        self.context,
+                        key,
+                        key_length,
+                        value,
+                        length,
+                    );
+                    (api.LLVMAddAttributeAtIndex)(function, FUNCTION_INDEX, attribute);
+                }
+                function = (api.LLVMGetNextFunction)(function);
+            }
+        }
+    }
+
     pub fn verify(&self) -> Result<(), Vec<u8>> {
         let mut message = ptr::null_mut();
         let broken =

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::Library;
 use super::api::Llvm;
+use super::client::text;
 use crate::optimizer::Backend;
 use crate::{Error, Outcome, Pipeline, crash};
 
@@ -22,21 +23,17 @@ impl InProcess {
     }
 }
 
-fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8_lossy(&bytes).into()
-}
-
 impl Backend for InProcess {
     fn optimize(&mut self, ir: &str, pipeline: &Pipeline, _: Duration) -> Result<Outcome, Error> {
-        let rejected = |why| Error::Rejected(text(why).trim_end().into());
+        let rejected = |why: Vec<u8>| Error::Rejected(text(&why).trim_end().into());
         let module = self.0.parse(ir.as_bytes()).map_err(rejected)?;
         module.verify().map_err(rejected)?;
         let ran = self.0.run_passes(&module, pipeline.to_string().as_bytes());
-        ran.map_err(|why| Error::pipeline(pipeline, text(why)))?;
-        Ok(match (module.verify(), text(module.print())) {
+        ran.map_err(|why| Error::pipeline(pipeline, text(&why)))?;
+        Ok(match (module.verify(), text(&module.print())) {
             (Ok(()), output) => Outcome::Optimized(output),
             (Err(why), output) => {
-                Outcome::Invalid { message: crash::first_line(&text(why)), output: Some(output) }
+                Outcome::Invalid { message: crash::first_line(&text(&why)), output: Some(output) }
             }
         })
     }
@@ -46,7 +43,7 @@ impl Backend for InProcess {
     }
 
     fn data_layout(&mut self, triple: &str) -> Result<Option<String>, Error> {
-        Ok(self.0.data_layout(triple.as_bytes()).map(text))
+        Ok(self.0.data_layout(triple.as_bytes()).as_deref().map(text))
     }
 
     fn expand_alias(&mut self, _alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {

@@ -1,18 +1,24 @@
 //! A libLLVM that is loaded at run time, in a worker process.
 //!
-//! `discover` finds a [`Library`], a [`Client`] starts workers and sends them requests in the
-//! format of `protocol`, and `worker` answers them through the C API in `api`. A fuzz target does
-//! without the worker, and calls the library [`InProcess`].
+//! `discover` finds a [`Library`], a [`Client`] starts workers and sends them requests over a
+//! `connection` in the format of `protocol`, and `worker` answers them through the C API in `api`.
+//! What that API lacks is in `pass_builder`. A fuzz target does without the worker, and calls the
+//! library [`InProcess`].
 
 mod api;
 mod client;
+mod connection;
+mod detour;
 mod discover;
 mod in_process;
+mod last_words;
+mod pass_builder;
 pub(crate) mod protocol;
 mod worker;
 
 pub(crate) use client::Client;
 pub(crate) use discover::{
-    Library, any_of_release, find, installed, opt_of_static_tree, require_supported, version_in,
+    Library, any_of_release, find, installed, newest, opt_of_static_tree, require_supported,
+    version_in,
 };
 pub(crate) use in_process::InProcess;

@@ -11,6 +11,9 @@ pub const OPTIMIZE: u8 = b'o';
 pub const VERIFY: u8 = b'v';
 /// The argument is a triple, and the reply is empty if there is no back end for it.
 pub const DATA_LAYOUT: u8 = b'l';
+/// These two print to the log: the passes of the pipeline in the argument, and all that there are.
+pub const PRINT_PIPELINE: u8 = b'x';
+pub const PRINT_PASSES: u8 = b'a';
 /// The replies to these two are counts of blocks, in decimal.
 pub const NEW_BLOCKS: u8 = b'n';
 pub const RETRACED: u8 = b'r';

@@ -5,18 +5,18 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, OsString, c_char, c_int, c_void};
+use std::ffi::{OsString, c_int};
 use std::os::fd::FromRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io, mem, ptr};
+use std::{env, fs, io, mem, ptr};
 
 use super::api::Llvm;
-use super::protocol;
+use super::last_words::{handle_signals, log, report_fatal_error, report_signal};
+use super::{pass_builder, protocol};
 use crate::coverage::{Map, Traps};
-use crate::crash::FRAME_MARK;
 
 const LIBRARY: &str = "MISFOLD_WORKER_LIBRARY";
 const CPU: &str = "MISFOLD_WORKER_CPU";
@@ -24,9 +24,22 @@ const CPU: &str = "MISFOLD_WORKER_CPU";
 const OPTIONS: &str = "MISFOLD_WORKER_OPTIONS";
 /// The path of the coverage map, if there is one.
 pub const COVERAGE: &str = "MISFOLD_WORKER_COVERAGE";
+/// Set if the worker is to limit its own heap, by [`heap_mib`].
+pub const LIMITS_HEAP: &str = "MISFOLD_WORKER_LIMITS_HEAP";
 
-/// The one option that belongs to `opt` and that we carry out for it.
-pub const FEATURES: &str = "-mattr=";
+/// Makes LLVM keep the names of its passes.
+pub const PRINT_PIPELINE: &str = "-print-pipeline-passes";
+
+/// The value of `-mattr`, the one option that belongs to `opt` and that we carry out for it.
+pub fn features_in(option: &str) -> Option<&str> {
+    option.strip_prefix('-')?.trim_start_matches('-').strip_prefix("mattr=")
+}
+
+/// The heap for a module of this length. LLVM needs some tens of bytes for each byte of text, and
+/// a pass that has run away takes a gigabyte a second.
+pub fn heap_mib(ir_bytes: usize) -> u64 {
+    200 + ir_bytes as u64 * 200 / (1 << 20)
+}
 
 pub fn command(library: &Path, cpu: &str, options: &[String]) -> io::Result<Command> {
     // On Linux this path still works after a rebuild has replaced the file.
@@ -56,10 +69,15 @@ extern "C" fn take_over_if_worker() {
 fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     handle_signals();
     let (cpu, options) = (env::var(CPU)?, env::var(OPTIONS)?);
-    let features: Vec<_> = options.lines().filter_map(|o| o.strip_prefix(FEATURES)).collect();
+    let features = options.lines().filter_map(features_in).flat_map(|list| list.split(','));
+    let signed = |feature: &str| {
+        if feature.starts_with(['+', '-']) { feature.to_owned() } else { format!("+{feature}") }
+    };
+    let features: Vec<_> = features.filter(|feature| !feature.is_empty()).map(signed).collect();
     let mut llvm = Llvm::load(Path::new(&library), &cpu, &features.join(","), report_fatal_error)?;
-    llvm.set_options(options.lines().filter(|option| !option.starts_with(FEATURES)));
+    llvm.set_options(options.lines().filter(|option| features_in(option).is_none()));
     let traps = env::var_os(COVERAGE).map(|map| arm(Path::new(&map), &llvm)).transpose()?;
+    let heap_at_start = env::var_os(LIMITS_HEAP).and_then(|_| heap_bytes());
 
     // SAFETY: nothing else in this process uses stdin.
     let mut socket = unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) };
@@ -67,6 +85,9 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     loop {
         let (request, argument) = protocol::read(&mut socket)?;
         let (_, ir) = protocol::read(&mut socket)?;
+        if let Some(bytes) = heap_at_start {
+            limit_heap(bytes + (heap_mib(ir.len()) << 20));
+        }
         let (Ok((tag, text)) | Err((tag, text))) =
             answer(&mut llvm, traps, request, &argument, &ir);
         protocol::write(&mut socket, &[(tag, &text)])?;
@@ -89,6 +110,11 @@ fn answer(
         }
         protocol::NEW_BLOCKS => return Ok((protocol::DONE, count(Traps::take_new))),
         protocol::RETRACED => return Ok((protocol::DONE, count(Traps::take_retraced))),
+        protocol::PRINT_PASSES => {
+            _ = pass_builder::print_passes(llvm);
+            return Ok((protocol::DONE, Vec::new()));
+        }
+        protocol::PRINT_PIPELINE => _ = pass_builder::print_next_pipeline(llvm),
         _ => {}
     }
     let module = llvm.parse(ir).map_err(|why| (protocol::BAD_INPUT, why))?;
@@ -104,27 +130,20 @@ fn answer(
     Ok((protocol::DONE, module.print()))
 }
 
-fn handle_signals() {
-    // A stack of its own lets the handler report a stack overflow.
-    let stack = vec![0u8; 256 << 10].leak();
-    // SAFETY: the structures are valid for the calls, and the stack is never freed.
+/// What counts against the limit on the heap, where the system says.
+fn heap_bytes() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix("VmData:"))?;
+    Some(kib.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+}
+
+fn limit_heap(bytes: u64) {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: `limit` is valid for the calls.
     unsafe {
-        // The first call loads the unwinder, which a handler must not have to do.
-        libc::backtrace([ptr::null_mut()].as_mut_ptr(), 1);
-        let stack =
-            libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
-        libc::sigaltstack(&stack, ptr::null_mut());
-        let mut action: libc::sigaction = mem::zeroed();
-        action.sa_sigaction = report_signal as extern "C" fn(c_int) as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
-        for signal in
-            [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP]
-        {
-            libc::sigaction(signal, &action, ptr::null_mut());
-        }
-        // The client decides when a worker stops.
-        libc::signal(libc::SIGINT, libc::SIG_IGN);
-        libc::signal(libc::SIGTERM, libc::SIG_IGN);
+        libc::getrlimit(libc::RLIMIT_DATA, &mut limit);
+        limit.rlim_cur = limit.rlim_max.min(bytes);
+        libc::setrlimit(libc::RLIMIT_DATA, &limit);
     }
 }
 
@@ -152,40 +171,4 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, _context: *mut lib
     // SAFETY: this trap is a crash, which has to end the process.
     unsafe { libc::signal(signal, libc::SIG_DFL) };
     report_signal(signal);
-}
-
-extern "C" fn report_signal(signal: c_int) {
-    log_frames();
-    // SAFETY: the handler has been reset, so this ends the process with the same signal.
-    unsafe { libc::raise(signal) };
-}
-
-extern "C" fn report_fatal_error(reason: *const c_char) {
-    // SAFETY: LLVM passes a C string.
-    log(&[b"LLVM ERROR: ", unsafe { CStr::from_ptr(reason) }.to_bytes(), b"\n"]);
-    log_frames();
-    // SAFETY: LLVM cannot go on after a fatal error.
-    unsafe { libc::_exit(1) }
-}
-
-/// Names the frames that have a dynamic symbol. It does not allocate, since the heap may be broken.
-fn log_frames() {
-    let mut addresses = [ptr::null_mut::<c_void>(); 64];
-    // SAFETY: the buffer has the length given, and a name from `dladdr` is a C string.
-    unsafe {
-        let count = libc::backtrace(addresses.as_mut_ptr(), addresses.len() as _);
-        for &address in &addresses[..count as usize] {
-            let mut info: libc::Dl_info = mem::zeroed();
-            if libc::dladdr(address, &mut info) != 0 && !info.dli_sname.is_null() {
-                log(&[FRAME_MARK.as_bytes(), CStr::from_ptr(info.dli_sname).to_bytes(), b"\n"]);
-            }
-        }
-    }
-}
-
-fn log(parts: &[&[u8]]) {
-    for part in parts {
-        // SAFETY: the pointer and the length are those of a slice.
-        unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
-    }
 }

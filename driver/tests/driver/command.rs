@@ -1,16 +1,19 @@
 //! `--opt` commands, with shell scripts in the place of `opt`.
 
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use misfold_driver::{Error, Limits, Outcome, Spec, run_limited};
+use misfold_driver::{Error, Outcome, Spec, run_limited};
 
 use crate::SAMPLE;
 
-fn run(script: &str) -> Result<Outcome, Error> {
+fn spec(script: &str) -> Spec {
     let dialect = Spec::llvm("rustc").unwrap().dialect();
-    let line = shlex::try_join(["sh", "-c", script, "sh"]).unwrap();
-    Spec::command(&line, Some(dialect))?.start().optimize(SAMPLE, "gvn")
+    Spec::command(&shlex::try_join(["sh", "-c", script, "sh"]).unwrap(), Some(dialect)).unwrap()
+}
+
+fn run(script: &str) -> Result<Outcome, Error> {
+    spec(script).start().optimize(SAMPLE, "gvn")
 }
 
 #[test]
@@ -52,7 +55,57 @@ fn a_hang_is_killed_with_its_children() {
     command.args(["-c", r#"sleep 1000 >"$0" & wait"#]).arg(&pipe);
     // The read ends only once the child that holds the pipe is dead.
     let reader = std::thread::spawn(|| std::fs::read(pipe));
-    let limits = Limits { time: Duration::from_secs(2), ..Limits::default() };
-    assert_eq!(run_limited(command, b"", &limits).unwrap(), None);
+    assert_eq!(run_limited(command, b"", Duration::from_secs(2)).unwrap(), None);
     assert_eq!(reader.join().unwrap().unwrap(), b"");
+}
+
+#[test]
+fn what_the_machine_does_to_a_command_is_not_a_finding() {
+    let full =
+        "echo 'LLVM ERROR: IO failure on output stream: No space left on device' >&2; exit 1";
+    for (script, cause) in
+        [("kill -TERM $$", "SIGTERM"), ("kill -KILL $$", "out of memory"), (full, "No space left")]
+    {
+        let result = run(script);
+        assert!(matches!(&result, Err(Error::Machine(why)) if why.contains(cause)), "{result:?}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let killed_once = format!("mkdir {}/ran && kill -KILL $$; cat", folder.path().display());
+    assert_eq!(run(&killed_once).unwrap(), Outcome::Optimized(SAMPLE.into()));
+}
+
+#[test]
+fn other_text_on_stdout_is_named_as_such() {
+    for script in ["echo 'MyPass: running'; cat", "echo '  %x = add'; echo '; ModuleID = x'; cat"] {
+        let error = run(script).unwrap_err().to_string();
+        assert!(error.contains("on stdout before the IR") && error.contains("stderr"), "{error}");
+    }
+    let Ok(Outcome::Invalid { message, .. }) = run("cat; echo done") else { panic!() };
+    assert!(message.contains("stdout"), "{message}");
+}
+
+#[test]
+fn a_flood_is_cut_short() {
+    let flood = "yes 'visiting an instruction' | head -c 30000000";
+    let Ok(Outcome::Invalid { message, output }) = run(flood) else { panic!() };
+    assert!(message.contains("stdout") && output.unwrap().len() <= 1000);
+    let crash =
+        run(&format!("{flood} >&2; echo 'LLVM ERROR: at last' >&2; kill -ABRT $$")).unwrap();
+    assert!(matches!(crash, Outcome::Crash { message, .. } if message == "LLVM ERROR: at last"));
+}
+
+#[test]
+fn a_hang_may_spin_or_sleep_in_any_descendant() {
+    for script in ["sh -c 'while :; do :; done'; :", "sleep 1000; :"] {
+        let outcome =
+            spec(script).start().optimize_within(SAMPLE, "gvn", Duration::from_millis(100));
+        assert_eq!(outcome.unwrap(), Outcome::Hang, "{script}");
+    }
+}
+
+#[test]
+fn the_deadline_interrupts_and_is_no_hang() {
+    let mut spec = spec("sleep 1000");
+    (spec.limits.time, spec.deadline) = (Duration::MAX, Some(Instant::now()));
+    assert!(matches!(spec.start().optimize(SAMPLE, "gvn"), Err(Error::Interrupted)));
 }

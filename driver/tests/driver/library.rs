@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use misfold_driver::{Error, Flags, Limits, Optimizer, Outcome, Spec};
+use misfold_driver::{Error, Flags, Limits, Optimizer, Outcome, Spec, host_triple};
 
 use crate::{SAMPLE, optimized};
 
@@ -51,9 +51,11 @@ fn a_worker_is_held_to_its_time() {
 fn a_worker_is_held_to_its_memory() {
     let mut spec =
         with_args(&["-unroll-count=200000000", "-unroll-threshold=4000000000"]).spec().clone();
-    spec.limits = Limits { time: Duration::from_secs(100), memory_mib: 100 };
-    let outcome = spec.start().optimize(&endless_work(), "loop-unroll").unwrap();
-    assert!(matches!(outcome, Outcome::Crash { .. }), "{outcome:?}");
+    for memory_mib in [Some(100), None] {
+        spec.limits = Limits { time: Duration::from_secs(100), memory_mib };
+        let outcome = spec.start().optimize(&endless_work(), "loop-unroll").unwrap();
+        assert_eq!(outcome, Outcome::Crash { message: "ran out of memory".into(), frames: vec![] });
+    }
 }
 
 #[test]
@@ -90,6 +92,17 @@ fn options_and_features_reach_the_passes() {
     assert!(vectorize(&["-force-vector-width", "32"]).contains("<32 x i32>"));
     assert!(vectorize(&["-mattr=+avx2"]).contains("<8 x i32>"));
     assert!(!vectorize(&[]).contains("<8 x i32>"));
+}
+
+#[test]
+fn features_override_those_of_a_function_as_in_opt() {
+    let narrow = SAMPLE.replace("i64 %n) {", r#"i64 %n) "target-features"="-avx2" {"#);
+    let vectorize = |args| optimized(&mut with_args(args), &narrow, "loop-vectorize");
+    assert!(!vectorize(&[]).contains("<8 x i32>"));
+    let wide = vectorize(&["--mattr=avx2"]);
+    assert!(wide.contains("<8 x i32>") && wide.contains(r#""-avx2,+avx2""#), "{wide}");
+    let (triple, cpu) = (Some(host_triple()), Some("native".into()));
+    spec().with_flags(Flags { triple, cpu, ..Flags::default() }).start().validate("gvn").unwrap();
 }
 
 #[test]

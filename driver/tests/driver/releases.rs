@@ -1,12 +1,13 @@
-//! The catalogue and the worker, against what each release's own `opt` says.
+//! The catalogue and the worker, against each release's library and its own `opt`.
 
 use std::process::Command;
 
-use misfold_driver::{Optimizer, Spec, catalogue, is_function_level};
+use misfold_driver::{Optimizer, Pipeline, Spec, catalogue, is_function_level};
 
 use crate::{SAMPLE, optimized};
 
-const RELEASES: [&str; 4] = ["15", "16", "19", "22"];
+const RELEASES: [&str; 9] = ["15", "16", "17", "18", "19", "20", "21", "22", "23"];
+const WITH_OPT: [&str; 4] = ["15", "16", "19", "22"];
 
 /// Each name that `opt --print-passes` lists as an IR pass, after the heading that it is under.
 fn listed_passes(release: &str) -> Vec<(String, String)> {
@@ -26,7 +27,7 @@ fn listed_passes(release: &str) -> Vec<(String, String)> {
 #[test]
 #[ignore = "needs Debian's llvm-15, llvm-16, llvm-19 and llvm-22"]
 fn each_pass_is_run_or_left_out_with_a_reason() {
-    for release in RELEASES {
+    for release in WITH_OPT {
         let catalogue = Spec::llvm(release).unwrap().start().catalogue().unwrap();
         let listed = listed_passes(release);
         let is_missing = |name: &&str| {
@@ -52,6 +53,9 @@ fn each_pass_is_run_or_left_out_with_a_reason() {
 fn runs_its_catalogue(llvm: &mut Optimizer) {
     let catalogue = llvm.catalogue().unwrap();
     assert!(catalogue.run.len() > 100);
+    let unknown: Vec<_> =
+        catalogue.left_out.iter().filter(|it| it.1 == catalogue::UNKNOWN).collect();
+    assert!(unknown.is_empty(), "{}: {unknown:?}", llvm.spec().name());
     for entry in catalogue.run {
         assert_eq!(catalogue::objection(&entry.pipeline), None);
         optimized(llvm, SAMPLE, &entry.pipeline.to_string());
@@ -71,6 +75,14 @@ fn spells_out_its_default_pipeline(llvm: &mut Optimizer) {
     let whole = instructions(&optimized(llvm, SAMPLE, "default<O2>"));
     assert_ne!(whole, instructions(SAMPLE));
     assert_eq!((instructions(&step_by_step), instructions(&joined)), (whole, whole));
+
+    for alias in ["lto<O2>", "thinlto<O2>", "scc-oz-module-inliner"] {
+        if llvm.validate(alias).is_ok() {
+            let passes = llvm.expand(alias).unwrap();
+            assert!(passes.iter().any(|pass| pass == "dse"), "{alias}: {passes:?}");
+            optimized(llvm, SAMPLE, &passes.join(","));
+        }
+    }
 }
 
 #[test]
@@ -81,7 +93,7 @@ fn the_rust_toolchain_runs_its_catalogue_and_spells_out_its_pipelines() {
 }
 
 #[test]
-#[ignore = "needs Debian's llvm-15, llvm-16, llvm-19 and llvm-22"]
+#[ignore = "needs LLVM 15 to 23"]
 fn each_release_runs_its_catalogue_and_spells_out_its_pipelines() {
     for release in RELEASES {
         let mut llvm = Spec::llvm(release).unwrap().start();
@@ -93,7 +105,7 @@ fn each_release_runs_its_catalogue_and_spells_out_its_pipelines() {
 #[test]
 #[ignore = "needs Debian's llvm-15, llvm-16, llvm-19 and llvm-22"]
 fn the_library_and_opt_give_the_same_output() {
-    for release in RELEASES {
+    for release in WITH_OPT {
         let library = Spec::llvm(release).unwrap();
         let command = Spec::command(&format!("opt-{release}"), None).unwrap();
         assert_eq!(library.dialect(), command.dialect());
@@ -110,9 +122,41 @@ fn the_library_and_opt_give_the_same_output() {
 fn each_release_is_found_by_number_and_by_path() {
     let installed: Vec<_> =
         Spec::installed().iter().map(|spec| spec.dialect().to_string()).collect();
-    for release in RELEASES {
+    for release in WITH_OPT {
         assert!(installed.iter().any(|found| found == release));
         let by_path = Spec::llvm(&format!("/usr/lib/llvm-{release}")).unwrap();
-        assert_eq!(by_path.name(), Spec::llvm(release).unwrap().name());
+        assert_eq!(by_path.dialect().to_string(), release);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 15 to 23"]
+fn names_and_parameters_are_respelt_for_each_release() {
+    for release in RELEASES {
+        let mut llvm = Spec::llvm(release).unwrap().start();
+        let old = "flattencfg,loweratomic,lowerinvoke,lowerswitch,gvn<pre>,gvn<no-pre>";
+        let new =
+            "flatten-cfg,lower-atomic,lower-invoke,lower-switch,gvn<scalar-pre>,gvn<no-scalar-pre>";
+        assert_eq!(llvm.validate(old).unwrap(), llvm.validate(new).unwrap());
+    }
+    let mut newest = Spec::llvm("23").unwrap().start();
+    assert!(newest.validate("default<Os>").unwrap_err().to_string().contains("optsize"));
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-19 and llvm-22"]
+fn a_library_spells_out_a_pipeline_as_its_opt_does() {
+    for release in ["19", "22"] {
+        let mut library = Spec::llvm(release).unwrap().start();
+        let mut command = Spec::command(&format!("opt-{release}"), None).unwrap().start();
+        for alias in ["default<O3>", "lto<O2>"] {
+            let names = |passes: Vec<String>| {
+                passes.join(",").parse::<Pipeline>().unwrap().names().join(",")
+            };
+            assert_eq!(
+                names(library.expand(alias).unwrap()),
+                names(command.expand(alias).unwrap())
+            );
+        }
     }
 }

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
-use misfold_driver::Limits;
 use misfold_ir::Module;
 use misfold_reducer::Predicate;
 
@@ -164,8 +163,7 @@ impl<'a> Script<'a> {
         if !self.args.preserve_debug_environment {
             command.envs([("LLVM_DISABLE_CRASH_REPORT", "1"), ("LLVM_DISABLE_SYMBOLIZATION", "1")]);
         }
-        let limits = Limits { time: self.limit, memory_mib: 0 };
-        let output = misfold_driver::run_limited(command, b"", &limits)
+        let output = misfold_driver::run_limited(command, b"", self.limit)
             .with_context(|| format!("cannot run the test {}", self.program.display()))?;
         self.timeouts.fetch_add(output.is_none().into(), Ordering::Relaxed);
         Ok(output)
