@@ -57,6 +57,11 @@ impl Pipeline {
         passes
     }
 
+    /// Only the passes whose names `keep` accepts, if there are any.
+    pub fn retain(&self, mut keep: impl FnMut(&str) -> bool) -> Option<Pipeline> {
+        Some(Pipeline(retained(&self.0, &mut keep))).filter(|kept| !kept.0.is_empty())
+    }
+
     /// The same passes with their default parameters, where they have defaults.
     pub fn without_parameters(&self) -> Pipeline {
         let mut plain = self.clone();
@@ -160,6 +165,17 @@ impl Element {
 
 fn needs_memory_ssa(elements: &[Element]) -> bool {
     elements.iter().any(|element| catalogue::needs_memory_ssa(&element.name))
+}
+
+fn retained(elements: &[Element], keep: &mut impl FnMut(&str) -> bool) -> Vec<Element> {
+    let mut kept = Vec::new();
+    for element in elements {
+        let inner = retained(&element.inner, keep);
+        if !inner.is_empty() || element.inner.is_empty() && keep(&element.name) {
+            kept.push(Element { inner, ..element.clone() });
+        }
+    }
+    kept
 }
 
 fn edit_all(elements: &mut [Element], edit: &mut impl FnMut(&mut Element)) {
@@ -293,6 +309,13 @@ mod tests {
         let passes: Vec<_> = nested.passes().iter().map(Pipeline::to_string).collect();
         assert_eq!(passes, ["inline", "gvn", "function(mine)", "loop(indvars)"]);
         assert_eq!(nested.names(), ["inline", "gvn", "mine", "indvars"]);
+    }
+
+    #[test]
+    fn an_adaptor_goes_with_its_last_pass() {
+        let pipeline = parse("function(gvn,loop(indvars)),inline");
+        assert_eq!(pipeline.retain(|name| name != "indvars"), Some(parse("function(gvn),inline")));
+        assert_eq!(pipeline.retain(|_| false), None);
     }
 
     #[test]

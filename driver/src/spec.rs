@@ -22,6 +22,8 @@ pub struct Spec {
     pub limits: Limits,
     /// A call that is still running then fails with [`Error::Interrupted`].
     pub deadline: Option<Instant>,
+    /// What this optimizer is compared with: only what that one gets right is a finding.
+    pub baseline: Option<Arc<Spec>>,
     pub(crate) coverage: Option<Arc<Coverage>>,
 }
 
@@ -84,7 +86,7 @@ impl Flags {
 impl Spec {
     fn new(kind: Kind) -> Spec {
         let (flags, limits) = Default::default();
-        Spec { kind, flags, limits, deadline: None, coverage: None }
+        Spec { kind, flags, limits, deadline: None, baseline: None, coverage: None }
     }
 
     fn of_library(library: Library) -> Spec {
@@ -163,8 +165,8 @@ impl Spec {
 
     pub fn dialect(&self) -> Dialect {
         match &self.kind {
-            Kind::Llvm(library) => Dialect(library.release).min(Dialect::NEWEST),
-            Kind::Command(command) => Dialect(command.release).min(Dialect::NEWEST),
+            Kind::Llvm(library) => Dialect(library.release),
+            Kind::Command(command) => Dialect(command.release),
             Kind::Builtin(builtin) => builtin.dialect,
             Kind::Custom(custom) => custom.dialect,
         }

@@ -9,6 +9,9 @@ use misfold_ir::Dialect;
 use super::note;
 use crate::test_file::Optimizers;
 
+/// A number further ahead than this is a slip of the finger.
+const RELEASES_TO_COME: u32 = 20;
+
 // With none of the first three: the newest LLVM installed, else the Rust toolchain's, else ours.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Optimizer (by default the newest LLVM installed, else Rust's)")]
@@ -74,6 +77,12 @@ impl OptimizerArgs {
                 "--dialect {dialect} does not fit {name}; `--llvm {dialect}` chooses that release"
             );
         }
+        if spec.dialect() > Dialect::NEWEST {
+            let (release, newest) = (spec.dialect(), Dialect::NEWEST);
+            note!(
+                "note: LLVM {release} is newer than misfold knows, so the rules of {newest} apply"
+            );
+        }
         let (triple, cpu) = (self.triple.clone(), self.cpu.clone());
         spec.flags = Flags { triple, cpu, llvm_args: self.llvm_args.clone() };
         spec.limits = Limits {
@@ -86,8 +95,11 @@ impl OptimizerArgs {
 
 pub fn parse_dialect(text: &str) -> Result<Dialect, String> {
     let (oldest, newest) = (Dialect::OLDEST, Dialect::NEWEST);
-    let dialect = text.parse().map(Dialect).ok().filter(|it| (oldest..=newest).contains(it));
-    dialect.ok_or_else(|| format!("expected an LLVM release from {oldest} to {newest}"))
+    let plausible = oldest..=Dialect(newest.0 + RELEASES_TO_COME);
+    let dialect = text.parse().map(Dialect).ok().filter(|it| plausible.contains(it));
+    dialect.ok_or_else(|| {
+        format!("expected an LLVM release from {oldest} to {newest}, or one to come")
+    })
 }
 
 /// A time such as `90s`, `10m` or `1h30m`. A bare number is in seconds.

@@ -43,6 +43,8 @@ fn a_command_that_never_works_is_not_a_finding() {
 fn the_dialect_comes_from_the_version() {
     let spec = Spec::command("sh -c 'echo Some LLVM version 17.0.1' sh", None).unwrap();
     assert_eq!(spec.dialect().0, 17);
+    let newer = Spec::command("sh -c 'echo LLVM version 31.0.0git' sh", None).unwrap();
+    assert!(newer.dialect().0 == 31 && newer.verifies_output());
     assert!(Spec::command("sh -c 'echo LLVM version 14.0.6' sh", None).is_err());
 }
 
