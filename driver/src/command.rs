@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use misfold_ir::Dialect;
 
+use crate::codegen::{self, Codegen, Emitted, FileType};
 use crate::llvm::{self, Client, Library};
 use crate::optimizer::Backend;
 use crate::process::{self, QUERY_TIME};
@@ -128,10 +129,20 @@ impl Runner {
     }
 
     fn run_with(&self, args: &[String], ir: &str, time: Duration) -> Result<Option<Output>, Error> {
+        self.run_program(&self.command.words, args, ir, time)
+    }
+
+    fn run_program(
+        &self,
+        words: &[String],
+        args: &[String],
+        ir: &str,
+        time: Duration,
+    ) -> Result<Option<Output>, Error> {
         let name = &self.command.name;
         let memory_mib = self.spec.limits.memory_mib.unwrap_or(DEFAULT_MEMORY_MIB);
         let run = || {
-            let mut opt = command(&self.command.words);
+            let mut opt = command(words);
             opt.args(args);
             process::run_optimizer(opt, ir.as_bytes(), time, memory_mib, self.spec.deadline)
                 .map_err(|error| Error::from_io(name, error))
@@ -219,6 +230,32 @@ impl Backend for Runner {
             return Err(Error::cannot_run(&self.command.name, "it prints no IR on stdout"));
         }
         self.check_output(text)
+    }
+
+    fn emit(
+        &mut self,
+        ir: &str,
+        step: &Codegen,
+        file: FileType,
+        limit: Duration,
+    ) -> Result<Emitted, Error> {
+        let llc = codegen::llc_beside(&self.command.words[0]).ok_or_else(|| {
+            Error::pipeline(step, format!("{} has no `llc` beside it", self.command.name))
+        })?;
+        let mut args = step.llc_args(&self.spec.flags);
+        args.push(if file == FileType::Object { "-filetype=obj" } else { "-filetype=asm" }.into());
+        let Some(output) = self.run_program(&[llc], &args, ir, limit)? else {
+            return Ok(Emitted::Hang);
+        };
+        let log = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            return codegen::require_known_target(&log).map(|()| Emitted::File(output.stdout));
+        }
+        match self.verify(ir)? {
+            Some(why) => Err(Error::Rejected(why)),
+            None if log.contains("Unknown command line") => Err(Error::Flag(error_line(&output))),
+            None => codegen::death(output.status, &log),
+        }
     }
 
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error> {

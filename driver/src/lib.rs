@@ -14,12 +14,14 @@ compile_error!("misfold needs Unix processes and signals");
 
 mod builtin;
 pub mod catalogue;
+mod codegen;
 mod command;
 mod coverage;
 mod crash;
 mod custom;
 mod error;
 mod expand;
+mod llc_line;
 mod llvm;
 mod machine;
 mod optimizer;
@@ -34,6 +36,7 @@ mod spec;
 mod timer;
 mod watch;
 
+pub use codegen::{Codegen, Emitted, FileType};
 pub use coverage::{Coverage, FunctionCoverage};
 pub use custom::CUSTOM_PASS;
 pub use error::Error;

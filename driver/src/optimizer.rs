@@ -5,7 +5,8 @@ use std::time::Duration;
 use misfold_ir::Module;
 
 use crate::llvm::protocol;
-use crate::{Error, Pipeline, Spec};
+use crate::process::QUERY_TIME;
+use crate::{Codegen, Emitted, Error, FileType, Pipeline, Spec, host_triple};
 
 /// The size of a module for which [`Limits::time`](crate::Limits) is allowed once more.
 const BYTES_PER_TIME_LIMIT: usize = 100_000;
@@ -34,6 +35,16 @@ pub(crate) trait Backend: Send {
         pipeline: &Pipeline,
         limit: Duration,
     ) -> Result<Outcome, Error>;
+
+    fn emit(
+        &mut self,
+        _ir: &str,
+        step: &Codegen,
+        _file: FileType,
+        _limit: Duration,
+    ) -> Result<Emitted, Error> {
+        Err(Error::pipeline(step, "this optimizer has no code generator"))
+    }
 
     /// Fails if the optimizer does not know a pass or a flag.
     fn accepts(&mut self, pipeline: &Pipeline) -> Result<(), Error>;
@@ -95,6 +106,23 @@ impl Optimizer {
         self.backend.optimize(ir, &self.spec.pipeline(pipeline)?, limit)
     }
 
+    /// Generates code for a module that has a triple.
+    pub fn emit(
+        &mut self,
+        ir: &str,
+        step: &Codegen,
+        file: FileType,
+        limit: Duration,
+    ) -> Result<Emitted, Error> {
+        self.backend.emit(ir, step, file, limit)
+    }
+
+    /// Fails unless there is a code generator for `triple` that has the step's CPU and features.
+    pub fn accepts_target(&mut self, triple: &str, step: &Codegen) -> Result<(), Error> {
+        let ir = format!("target triple = {triple:?}");
+        self.emit(&ir, step, FileType::Assembly, QUERY_TIME).map(drop)
+    }
+
     /// After how long [`optimize`](Self::optimize) calls it a hang.
     pub fn time_limit(&self, ir: &str) -> Duration {
         let times = u32::try_from(1 + ir.len() / BYTES_PER_TIME_LIMIT).unwrap_or(u32::MAX);
@@ -104,7 +132,21 @@ impl Optimizer {
     /// The pipeline in its normal form, once the optimizer has accepted it and the spec's flags.
     pub fn validate(&mut self, pipeline: &str) -> Result<Pipeline, Error> {
         let pipeline = self.spec.pipeline(pipeline)?;
-        self.backend.accepts(&pipeline)?;
+        match Codegen::split(&pipeline.to_string())? {
+            None => self.backend.accepts(&pipeline)?,
+            Some((passes, step)) => {
+                if !passes.is_empty() {
+                    self.backend.accepts(&passes.parse()?)?;
+                }
+                // Without a triple, it is not yet known whose CPU the step names.
+                match self.spec.flags.triple.clone() {
+                    Some(triple) => self.accepts_target(&triple, &step)?,
+                    None if self.spec.flags.cpu.is_some()
+                        || !self.spec.flags.features().is_empty() => {}
+                    None => self.accepts_target(&host_triple(), &Codegen::at_level(step.level))?,
+                }
+            }
+        }
         Ok(pipeline)
     }
 

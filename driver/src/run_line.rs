@@ -1,10 +1,11 @@
-//! The `RUN:` lines of a test file, read as `opt` command lines. Nothing in them is executed.
+//! The `RUN:` lines of a test file, read as `opt` and `llc` commands. Nothing in them is executed.
 //!
 //! The test's IR is followed through pipes and temporary files. Where one `opt` reads what another
 //! wrote, their pipelines are joined into one run.
 
 use std::collections::HashMap;
 
+use crate::llc_line::Llc;
 use crate::shell::{self, Command};
 use crate::{Flags, Pipeline, catalogue};
 
@@ -57,7 +58,7 @@ pub fn run_lines(text: &str) -> Vec<RunLine> {
     let mut files = HashMap::from([("%s".to_owned(), Ok(Run::default()))]);
     let mut lines = Vec::new();
     for (line, command) in commands {
-        lines.extend(read(&command, &mut files).into_iter().map(|run| RunLine { line, run }));
+        lines.extend(read(&command, text, &mut files).into_iter().map(|run| RunLine { line, run }));
     }
     lines
 }
@@ -68,22 +69,23 @@ fn command_in(line: &str) -> Option<&str> {
 }
 
 /// `files` holds the flows that earlier commands wrote.
-fn read(line: &str, files: &mut HashMap<String, Flow>) -> Vec<Flow> {
+fn read(line: &str, test: &str, files: &mut HashMap<String, Flow>) -> Vec<Flow> {
     let pipelines = match shell::pipelines(line) {
         Ok(pipelines) => pipelines,
         Err(why) => return vec![Err(why.into())],
     };
-    let runs: Vec<_> = pipelines.iter().flat_map(|pipeline| follow(pipeline, files)).collect();
+    let runs: Vec<_> =
+        pipelines.iter().flat_map(|pipeline| follow(pipeline, test, files)).collect();
     if !runs.is_empty() {
         return runs;
     }
     let programs = pipelines.iter().flatten().filter_map(|command| command.words.first());
     let program = programs.min_by_key(|program| CONVERTERS.contains(&program.as_str()));
-    vec![Err(format!("it runs `{}`, not opt", program.map_or("", String::as_str)))]
+    vec![Err(format!("it runs `{}`, not opt or llc", program.map_or("", String::as_str)))]
 }
 
 /// The runs of one pipeline of the shell, and the reason for each `opt` that is not in one.
-fn follow(pipeline: &[Command], files: &mut HashMap<String, Flow>) -> Vec<Flow> {
+fn follow(pipeline: &[Command], test: &str, files: &mut HashMap<String, Flow>) -> Vec<Flow> {
     let (mut runs, mut piped): (Vec<Flow>, Option<Flow>) = Default::default();
     let mut stages = 0;
     for Command { words, stdin, stdout } in pipeline {
@@ -96,12 +98,12 @@ fn follow(pipeline: &[Command], files: &mut HashMap<String, Flow>) -> Vec<Flow> 
         let inputs = args.iter().enumerate().filter(|&(at, _)| Some(at) != output_at);
         let mut inputs = inputs.map(|(_, &arg)| arg).chain(stdin.as_deref());
         let input = inputs.find_map(|name| files.get(name).cloned()).or(piped.take());
-        let flow = if let Some(args) = opt_arguments(words) {
+        let flow = if let Some((args, llc)) = tool_arguments(words, test) {
             stages += 1;
             let flow = match &input {
                 _ if expects_failure => Err("it expects a failure".into()),
                 None => Err("it does not read this file".into()),
-                Some(before) => before.clone().and_then(|run| run.then(read_arguments(args)?)),
+                Some(before) => before.clone().and_then(|run| run.then(read_arguments(args, llc)?)),
             };
             match &flow {
                 // This run takes in the one that feeds it.
@@ -140,19 +142,24 @@ fn without_prefixes<'w>(mut words: &'w [&'w str]) -> (&'w [&'w str], bool) {
     (words, expects_failure)
 }
 
-fn opt_arguments<'w>(words: &'w [&'w str]) -> Option<&'w [&'w str]> {
-    let is_opt = |program: &str| {
+/// The arguments of an `opt`, or those of an `llc` and a reader for them.
+fn tool_arguments<'w, 't>(
+    words: &'w [&'w str],
+    test: &'t str,
+) -> Option<(&'w [&'w str], Option<Llc<'t>>)> {
+    let is = |tool: &str, program: &str| {
         let name = program.rsplit(['/', '%', '{']).next().unwrap_or_default();
-        name.trim_end_matches(|c: char| "-}".contains(c) || c.is_ascii_digit()) == "opt"
+        name.trim_end_matches(|c: char| "-}".contains(c) || c.is_ascii_digit()) == tool
     };
     match words {
-        ["misfold", "opt", args @ ..] => Some(args),
-        [program, args @ ..] if is_opt(program) => Some(args),
+        ["misfold", "opt", args @ ..] => Some((args, None)),
+        [program, args @ ..] if is("opt", program) => Some((args, None)),
+        [program, args @ ..] if is("llc", program) => Some((args, Some(Llc::new(test)))),
         _ => None,
     }
 }
 
-fn read_arguments(args: &[&str]) -> Result<Run, String> {
+fn read_arguments(args: &[&str], mut llc: Option<Llc>) -> Result<Run, String> {
     let (mut run, mut passes) = (Run::default(), Vec::new());
     let mut args = args.iter().copied().peekable();
     while let Some(arg) = args.next() {
@@ -177,6 +184,11 @@ fn read_arguments(args: &[&str]) -> Result<Run, String> {
                 (option, next.unwrap_or_default(), next)
             }
         };
+        if let Some(llc) = &mut llc
+            && llc.read(name, value, &mut run)?
+        {
+            continue;
+        }
         match name {
             // The optimizer comes from misfold's own command line, and has its default analyses.
             "" | "S" | "o" | "aa-pipeline" | "fault" | "dialect" => {}
@@ -200,6 +212,7 @@ fn read_arguments(args: &[&str]) -> Result<Run, String> {
             _ => run.flags.llvm_args.extend([arg].into_iter().chain(next).map(String::from)),
         }
     }
+    passes.extend(llc.map(|llc| llc.finish(&run).to_string()));
     run.pipeline = passes.join(",");
     if !run.pipeline.is_empty() {
         let pipeline = run.pipeline.parse::<Pipeline>().map_err(|error| error.to_string())?;
@@ -338,7 +351,7 @@ mod tests {
     #[test]
     fn a_skipped_line_says_why() {
         for (line, why) in [
-            ("llc < %s | FileCheck %s", "it runs `llc`"),
+            ("lli < %s | FileCheck %s", "it runs `lli`"),
             ("not opt -passes=gvn %s", "expects a failure"),
             ("opt -passes=gvn %t.bc", "does not read this file"),
             ("opt -S %s", "names no pass"),

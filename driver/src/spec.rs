@@ -7,6 +7,7 @@ use misfold_ir::Dialect;
 use serde::{Deserialize, Serialize};
 
 use crate::builtin::{self, Builtin};
+use crate::codegen::{self, Codegen};
 use crate::command::{OptCommand, Runner};
 use crate::custom::{self, Custom};
 use crate::llvm::{self, Client, InProcess, Library};
@@ -220,6 +221,10 @@ impl Spec {
             Kind::Builtin(builtin) => builtin.opt_command(),
             Kind::Custom(_) => vec![custom::COMMAND.into()],
         };
+        if let Some(step) = Codegen::of(pipeline) {
+            let llc = codegen::llc_beside(&words[0]).unwrap_or_else(|| "llc".into());
+            return [vec![llc], step.llc_args(&self.flags)].concat();
+        }
         let pipeline = self.pipeline(pipeline).map_or(pipeline.into(), |normal| normal.to_string());
         words.extend(["-S".into(), format!("-passes={pipeline}")]);
         words.extend(self.flags.to_opt_args());

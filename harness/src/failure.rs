@@ -6,8 +6,9 @@ use std::sync::Arc;
 use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Departure, Input};
 
+use crate::assembly::listing;
 use crate::text::changes;
-use crate::{Kind, Symptom};
+use crate::{Codegen, Kind, Symptom};
 
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -49,6 +50,10 @@ impl fmt::Display for Failure {
             Some(function) => module.extract([function]).to_string(),
             None => module.to_string(),
         };
+        if Codegen::of(&self.pipeline).is_some() {
+            let listing = listing(&reached(&self.source), self.output.as_deref());
+            return write!(f, "{}\n{listing}", self.symptom);
+        }
         let focused = self.target().as_ref().map(reached);
         let output = focused.as_deref().or(self.output.as_deref());
         write!(f, "{}\n{}", self.symptom, changes(&reached(&self.source), output))

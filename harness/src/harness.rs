@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use misfold_driver::{self as driver, Optimizer};
+use misfold_driver::{self as driver, Codegen, Optimizer};
 use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Divergence, Judge, Options, Reason, Scope, Verdict};
 
@@ -37,6 +37,9 @@ impl Harness<'_> {
         function: Option<GlobalId>,
         is_wanted: impl Fn(&Symptom) -> bool,
     ) -> Result<Option<Failure>, Error> {
+        if let Some((passes, step)) = Codegen::split(self.pipeline)? {
+            return self.codegen_find(source, &passes, &step, function, &is_wanted);
+        }
         let output = self.optimize(source)?;
         self.find_in(&output, source, function, is_wanted)
     }

@@ -6,6 +6,8 @@
 //!
 //! This crate is internal to misfold: its API may change in any release.
 
+pub mod assembly;
+mod codegen;
 mod confirm;
 mod failure;
 mod harness;
@@ -19,8 +21,9 @@ pub use confirm::{Reproducer, Rerun, confirm, rerun, transplant};
 pub use failure::Failure;
 pub use harness::{Harness, Output};
 pub use misfold_driver::Outcome::Optimized;
-pub use misfold_driver::{Flags, Pipeline, Spec};
+pub use misfold_driver::{Codegen, Flags, Pipeline, Spec};
 pub use misfold_oracle::{Departure, Divergence, Effort, Input, Mismatch, Reason, Witness};
+pub use misfold_runner::Architecture;
 pub use outcome::{Error, Outcome, Unjudged, unless_refused};
 pub use symptom::{Kind, Symptom};
 pub use trial::{Trial, confirmed_trial, first_failure, trial, visible_functions};

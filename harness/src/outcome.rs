@@ -28,6 +28,12 @@ pub enum Unjudged {
     NotRepeated,
     #[error("it differs, but {} may make the source undefined", .0.join(" or "))]
     Unmodelled(Vec<Name>),
+    #[error("the target does not support this: {0}")]
+    TargetLacks(String),
+    #[error("{0} code was only compiled; install qemu-user to have it run too")]
+    NoEmulator(Name),
+    #[error("{0} code was only compiled, as misfold cannot run it")]
+    NoExecutor(Name),
     #[error("the test has no function")]
     NoFunction,
     #[error("{0}")]

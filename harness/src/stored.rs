@@ -14,6 +14,8 @@ struct Stored {
     actual: String,
     origin: Option<StoredOrigin>,
     departure: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seen: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,12 +42,12 @@ enum StoredMismatch {
 }
 
 pub fn serialize<S: Serializer>(divergence: &Divergence, to: S) -> Result<S::Ok, S::Error> {
-    let Divergence { mismatch, expected, actual, origin, .. } = divergence.clone();
+    let Divergence { mismatch, expected, actual, origin, seen, .. } = divergence.clone();
     let (function, input) = (divergence.function.to_string(), divergence.input.to_string());
     let origin =
         origin.map(|origin| StoredOrigin { instruction: origin.text, cause: origin.cause });
     let departure = divergence.departure.map(|departure| departure.name().to_owned());
-    Stored { function, input, mismatch, expected, actual, origin, departure }.serialize(to)
+    Stored { function, input, mismatch, expected, actual, origin, departure, seen }.serialize(to)
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Box<Divergence>, D::Error> {
@@ -61,5 +63,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Box<Divergence>
         actual: stored.actual,
         origin: stored.origin.map(|at| Origin { line: 0, text: at.instruction, cause: at.cause }),
         unmodelled: Vec::new(),
+        seen: stored.seen,
     }))
 }

@@ -87,6 +87,7 @@ impl Symptom {
                 if let Some(Origin { text, cause, .. }) = &miscompile.origin {
                     add("At fault", &format!("{text} ; {cause}"));
                 }
+                add("Seen", miscompile.seen.as_deref().unwrap_or_default());
                 add("Departure", miscompile.departure.map_or("", Departure::name));
             }
             Symptom::Crash { message, frames } => {

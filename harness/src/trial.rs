@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use misfold_driver::{self as driver, Optimizer};
+use misfold_driver::{self as driver, Codegen, Optimizer};
 use misfold_ir::{GlobalId, Module, Name};
 use misfold_oracle::{Divergence, Effort, Input, Judge, Options, Scope, entry_points};
 
@@ -33,6 +33,9 @@ pub fn trial(
     options: &Options,
 ) -> Result<Trial, Error> {
     let mut harness = Harness { optimizer, pipeline, options, time_scale: 1.0 };
+    if let Some((passes, step)) = Codegen::split(pipeline)? {
+        return harness.codegen_trial(source, &passes, &step);
+    }
     let entries = harness.entries(source);
     let mut trial = Trial::default();
     trial.optimized = harness.run_batch(source, &entries, &mut trial)?;

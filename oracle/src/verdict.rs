@@ -44,6 +44,8 @@ pub struct Divergence {
     /// are any, the divergence counts only if [`without_unmodelled`](crate::without_unmodelled)
     /// the optimizer still causes one.
     pub unmodelled: Vec<Name>,
+    /// Where machine code did it, as a phrase such as `natively`.
+    pub seen: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]

@@ -6,6 +6,7 @@ use misfold_ir::{
 };
 
 use crate::annotations::{add_profile, annotates, value_attrs};
+use crate::back_end;
 use crate::builder::{Builder, Place, is_numeric};
 use crate::operands::{resize, value_or_constant};
 use crate::shapes::calls::use_of;
@@ -48,7 +49,9 @@ pub fn emit_ret(b: &mut Builder, is_last: bool) {
 /// Shows each value that still has no use: in the present block, which has its terminator, if
 /// it is available there, or else in its own.
 pub fn observe_unused(b: &mut Builder) {
-    let by_call = b.choices.pick(&[100, 100, 50, 0]);
+    // Each call of machine code crosses a pipe.
+    let rates = if b.mix.back_end.is_some() { [0, 0, 0, 50] } else { [100, 100, 50, 0] };
+    let by_call = b.choices.pick(&rates);
     for value in b.take_unused() {
         let Some(inst) = value.as_inst().filter(|_| is_worth_showing(b, value)) else {
             continue;
@@ -86,7 +89,9 @@ pub fn finish(mut builder: Builder) {
             b.attrs.function.insert(Attr::flag(keyword));
         }
     }
-    if b.mix.vector.is_some_and(|vector| vector.scalable) && b.choices.coin() {
+    if b.mix.back_end.is_some() {
+        back_end::add_attributes(b);
+    } else if b.mix.vector.is_some_and(|vector| vector.scalable) && b.choices.coin() {
         b.attrs.function.insert(Attr::VscaleRange(1, 4));
     }
     if b.mix.has_profile {

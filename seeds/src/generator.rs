@@ -70,9 +70,15 @@ impl Generator {
         choices: &mut Choices,
         platform: &Platform,
     ) {
-        let profile = choices.weighted(&self.profiles);
+        let profile = match &platform.back_end {
+            Some(back_end) => back_end.draw_profile(choices),
+            None => choices.weighted(&self.profiles),
+        };
         let cpu = choices.pick_any(platform.cpus.iter());
-        let mix = Mix::draw(choices, profile, platform.has_scalable_vectors());
+        let mut mix = Mix::draw(choices, profile, platform.has_scalable_vectors());
+        if let Some(back_end) = &platform.back_end {
+            back_end.fit(&mut mix, choices);
+        }
         let (theme, before) = (mix.theme, mix.statements as i64 / 3);
         let id = reserve(module, name, Linkage::External);
         let mut builder = Builder::new(module, choices, mix, id);

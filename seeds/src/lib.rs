@@ -6,6 +6,7 @@
 //! This crate is internal to misfold: its API may change in any release.
 
 mod annotations;
+mod back_end;
 mod builder;
 mod choices;
 mod constants;
@@ -19,6 +20,7 @@ mod platform;
 mod shapes;
 mod weights;
 
+pub use back_end::BackEnd;
 pub use generator::Generator;
 pub use mutate::Mutator;
 pub use platform::Platform;

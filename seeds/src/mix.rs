@@ -5,6 +5,7 @@
 
 use misfold_ir::{FloatKind, Type, VectorType};
 
+use crate::BackEnd;
 use crate::choices::Choices;
 use crate::shapes::Shape;
 use crate::weights::{
@@ -50,6 +51,7 @@ pub(crate) struct Mix {
     pub has_profile: bool,
     /// The rate of accesses in a loop that move with its counter.
     pub strided: u8,
+    pub back_end: Option<BackEnd>,
 }
 
 impl Mix {
@@ -100,6 +102,7 @@ impl Mix {
             invokes: choices.weighted(&[(0, 9), (60, 1)]),
             has_profile: choices.chance(8),
             strided: choices.pick(&[10, 30, 60]),
+            back_end: None,
             shapes: swarm(choices, profile.shapes),
         }
     }

@@ -2,6 +2,7 @@
 
 use misfold_ir::{DataLayout, Dialect, Name};
 
+use crate::BackEnd;
 use crate::choices::{Choices, case_bytes};
 use crate::weights::ARCHITECTURES;
 
@@ -12,6 +13,8 @@ pub struct Platform {
     pub layout: DataLayout,
     /// Each function draws its `target-cpu` from these. With none, the optimizer's own applies.
     pub cpus: &'static [&'static str],
+    /// The processor, if the cases are for its code generator.
+    pub back_end: Option<BackEnd>,
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +103,7 @@ impl Platform {
     pub fn new(triple: impl Into<Name>, layout: DataLayout) -> Platform {
         let triple = triple.into();
         let cpus = Architecture::of(&triple).map_or(&[][..], Architecture::cpus);
-        Platform { triple, layout, cpus }
+        Platform { triple, layout, cpus, back_end: None }
     }
 
     /// `triple` with its architecture's layout for Linux, if that is one of the few known here.

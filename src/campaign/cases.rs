@@ -10,6 +10,7 @@ use misfold_seeds::{Generator, Mutator, Platform};
 
 use super::batches::Batches;
 use super::corpus::CorpusEntry;
+use super::processors::Processors;
 use super::schedule::{Schedule, Turn};
 
 /// In every so many rounds, the second half of a batch is made of mutants of what the optimizer
@@ -25,6 +26,8 @@ pub struct Cases {
     pub corpus: Vec<CorpusEntry>,
     /// `None` lets each batch draw its own.
     pub platform: Option<Platform>,
+    /// What the batches for a code generator draw from.
+    pub processors: Processors,
     /// The passes to generate for, if not those that run.
     pub focus: Option<String>,
 }
@@ -35,6 +38,8 @@ pub struct Batch<'c> {
     pub number: u64,
     range: Range<u64>,
     feeds_back: bool,
+    /// The platform that was drawn with the turn's code generator.
+    processor: Option<Platform>,
     pub source: Source<'c>,
     pub turn: Turn,
     pub flags: Flags,
@@ -64,7 +69,7 @@ impl Cases {
         // A short campaign on a large corpus should not always see the same files.
         let origin = self.corpus.get(((number + self.seed % entries) % entries) as usize);
         let visit = number / entries;
-        let (turn, round) = match origin.and_then(|entry| entry.pipeline.as_ref()) {
+        let (mut turn, round) = match origin.and_then(|entry| entry.pipeline.as_ref()) {
             Some(pipeline) => (Turn::of(pipeline), visit),
             // The offset keeps all the feedback of a long round from coming at once.
             None => {
@@ -72,10 +77,17 @@ impl Cases {
                 (self.schedule.turn(visit), visit / round + visit % round)
             }
         };
-        let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1;
+        let mut processor = None;
+        if origin.is_none()
+            && let Some((pipeline, platform)) =
+                self.processors.draw(&turn.pipeline, self.seed, number)
+        {
+            (turn.pipeline, processor) = (pipeline, Some(platform));
+        }
+        let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1 && processor.is_none();
         let source = origin.map_or(Source::Generated, |entry| Source::Corpus(&entry.mutator));
         let flags = origin.map_or(&self.flags, |entry| &entry.flags).clone();
-        Batch { cases: self, number, range, feeds_back, source, turn, flags }
+        Batch { cases: self, number, range, feeds_back, processor, source, turn, flags }
     }
 
     /// A turn for this pipeline, if some batch could have it and these flags.
@@ -113,8 +125,8 @@ impl Batch<'_> {
             (None, Source::Generated) => self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline),
             (None, Source::Everything) => "",
         };
-        let platform =
-            platform.clone().unwrap_or_else(|| Platform::for_batch(seed, self.number, dialect));
+        let platform = self.processor.as_ref().or(platform.as_ref()).cloned();
+        let platform = platform.unwrap_or_else(|| Platform::for_batch(seed, self.number, dialect));
         Generator::new(passes, dialect).module(seed, part, &platform)
     }
 }

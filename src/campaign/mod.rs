@@ -9,6 +9,7 @@ mod cases;
 mod corpus;
 mod guide;
 mod job;
+mod processors;
 mod schedule;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +26,7 @@ pub use self::batches::Cursor;
 pub use self::cases::{Cases, pinned_platform};
 pub use self::corpus::Corpus;
 pub use self::guide::Guide;
+pub use self::processors::Processors;
 pub use self::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(100);

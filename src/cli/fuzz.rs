@@ -16,7 +16,7 @@ use super::args::validated;
 use super::output::{aside, counted, describe_tally};
 use super::{Exit, OptimizerArgs, ll_files, note, outln, parse_duration, print_json};
 use crate::campaign::{
-    Campaign, Cases, Corpus, Cursor, Ending, Guide, Schedule, Watcher, pinned_platform,
+    Campaign, Cases, Corpus, Cursor, Ending, Guide, Processors, Schedule, Watcher, pinned_platform,
 };
 use crate::test_file::Optimizers;
 
@@ -126,7 +126,9 @@ impl Args {
         }
         let (dialect, flags, platform) =
             (spec.dialect(), spec.flags.clone(), pinned_platform(&spec)?);
-        let cases = Cases { seed, dialect, flags, schedule, corpus, platform, focus: None };
+        let processors = Processors::for_schedule(&spec, &schedule)?;
+        let cases =
+            Cases { seed, dialect, flags, schedule, corpus, platform, processors, focus: None };
 
         let corpus = self.corpus.iter().map(|path| path.display().to_string());
         let recipe =

@@ -137,6 +137,7 @@ impl Campaign {
         let next = triage.resume_point();
         Ok(campaign::Campaign {
             cases: Cases {
+                processors: Default::default(),
                 seed,
                 dialect: spec.dialect(),
                 flags: spec.flags.clone(),

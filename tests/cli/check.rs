@@ -55,7 +55,7 @@ fn run_lines_give_the_pipeline_and_flags_or_say_why_not() {
     let scratch = Scratch::new();
     let lines = "\
 ; RUN: opt < %s -passes=instcombine -mtriple=aarch64 -instcombine-code-sinking=0 -S | FileCheck %s
-; RUN: llc < %s
+; RUN: lli < %s
 ; RUN: opt < %s -passes=no-such-pass
 ; RUN: opt < %s -passes=gvn -no-such-option
 ";
@@ -65,7 +65,7 @@ fn run_lines_give_the_pipeline_and_flags_or_say_why_not() {
     assert_eq!(report["functions"][0]["pipeline"], "instcombine<no-verify-fixpoint>");
     let skipped = report["skipped"].as_array().unwrap();
     let expected = [
-        (json!(2), "llc"),
+        (json!(2), "lli"),
         (json!(3), "no-such-pass"),
         (json!(4), "-no-such-option"),
         (json!(null), "no RUN line"),
@@ -84,7 +84,7 @@ fn run_lines_give_the_pipeline_and_flags_or_say_why_not() {
 #[test]
 fn nothing_judged_is_not_a_pass() {
     let scratch = Scratch::new();
-    scratch.write("skipped.ll", format!("; RUN: llc < %s\n{FOLDS}"));
+    scratch.write("skipped.ll", format!("; RUN: lli < %s\n{FOLDS}"));
     scratch.run("check --builtin skipped.ll").exits(3);
     let undefined = "define i8 @f(i8 %x) {\n  %y = udiv i8 %x, 0\n  ret i8 %y\n}\n";
     scratch.write("undefined.ll", undefined);

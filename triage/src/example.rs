@@ -47,9 +47,12 @@ pub fn recorded_inputs(test: &str) -> Vec<Input> {
 
 /// A RUN line, up to any pipe.
 pub fn run_line(pipeline: &str, flags: &Flags) -> String {
-    let arguments = [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat();
+    let (tool, arguments, end) = match misfold_harness::Codegen::of(pipeline) {
+        Some(step) => ("llc", step.llc_args(flags), ""),
+        None => ("opt", [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat(), " -S"),
+    };
     let arguments = shell_line(arguments.iter().map(String::as_str));
-    format!("; RUN: opt < %s {} -S", arguments.replace('%', "%%").replace(['\n', '\r'], " "))
+    format!("; RUN: {tool} < %s {}{end}", arguments.replace('%', "%%").replace(['\n', '\r'], " "))
 }
 
 impl Example {

@@ -19,14 +19,14 @@ const RETURN_STATUS: c_int = 2;
 const FUNCTION_INDEX: c_uint = c_uint::MAX;
 
 /// `LLVMInitializeAllTargets` is an inline function, so each back end is looked up by name.
-const BACK_ENDS: &str = "AArch64 AMDGPU ARC ARM AVR BPF CSKY DirectX Hexagon Lanai LoongArch M68k \
+pub(super) const BACK_ENDS: &str = "AArch64 AMDGPU ARC ARM AVR BPF CSKY DirectX Hexagon Lanai LoongArch M68k \
     MSP430 Mips NVPTX PowerPC RISCV SPIRV Sparc SystemZ VE WebAssembly X86 XCore Xtensa";
 
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
         #[allow(non_snake_case)]
-        struct Api {
-            $($name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+        pub(super) struct Api {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
         }
 
         impl Api {
@@ -39,6 +39,7 @@ macro_rules! functions {
 
 functions! {
     LLVMAddAttributeAtIndex(Handle, c_uint, Handle);
+    LLVMAddModuleFlag(Handle, c_int, Text, usize, Handle);
     LLVMContextCreate() -> Handle;
     LLVMContextDispose(Handle);
     LLVMCopyStringRepOfTargetData(Handle) -> Message;
@@ -48,28 +49,36 @@ functions! {
     LLVMCreateTargetDataLayout(Handle) -> Handle;
     LLVMCreateTargetMachine(Handle, Text, Text, Text, c_int, c_int, c_int) -> Handle;
     LLVMDisposeErrorMessage(Message);
+    LLVMDisposeMemoryBuffer(Handle);
     LLVMDisposeMessage(Message);
     LLVMDisposeTargetData(Handle);
+    LLVMDisposeTargetMachine(Handle);
+    LLVMGetBufferSize(Handle) -> usize;
+    LLVMGetBufferStart(Handle) -> Text;
     LLVMGetErrorMessage(Handle) -> Message;
     LLVMGetFirstFunction(Handle) -> Handle;
     LLVMGetHostCPUFeatures() -> Message;
     LLVMGetHostCPUName() -> Message;
+    LLVMGetModuleFlag(Handle, Text, usize) -> Handle;
     LLVMGetNextFunction(Handle) -> Handle;
     LLVMGetStringAttributeAtIndex(Handle, c_uint, Text, c_uint) -> Handle;
     LLVMGetStringAttributeValue(Handle, *mut c_uint) -> Text;
     LLVMGetTarget(Handle) -> Text;
     LLVMGetTargetFromTriple(Text, *mut Handle, *mut Message) -> c_int;
     LLVMInstallFatalErrorHandler(extern "C" fn(Text));
+    LLVMMDStringInContext2(Handle, Text, usize) -> Handle;
     LLVMNormalizeTargetTriple(Text) -> Message;
     LLVMParseCommandLineOptions(c_int, *const Text, Text);
     LLVMParseIRInContext(Handle, Handle, *mut Handle, *mut Message) -> c_int;
     LLVMPrintModuleToString(Handle) -> Message;
     LLVMRunPasses(Handle, Text, Handle, Handle) -> Handle;
+    LLVMSetTargetMachineAsmVerbosity(Handle, c_int);
+    LLVMTargetMachineEmitToMemoryBuffer(Handle, Handle, c_int, *mut Message, *mut Handle) -> c_int;
     LLVMVerifyModule(Handle, c_int, *mut Message) -> c_int;
 }
 
 impl Api {
-    fn take(&self, message: Message) -> Vec<u8> {
+    pub(super) fn take(&self, message: Message) -> Vec<u8> {
         take_with(message, self.LLVMDisposeMessage)
     }
 }
@@ -84,13 +93,13 @@ fn take_with(message: Message, dispose: unsafe extern "C" fn(Message)) -> Vec<u8
 }
 
 /// LLVM would stop reading at a NUL anyway.
-fn c_string(bytes: impl AsRef<[u8]>) -> CString {
+pub(super) fn c_string(bytes: impl AsRef<[u8]>) -> CString {
     let before_nul = bytes.as_ref().split(|&byte| byte == 0).next().unwrap_or_default();
     CString::new(before_nul).unwrap_or_default()
 }
 
 /// Two lists of a target's features, of which the second has the last word.
-fn joined(first: &[u8], second: &CStr) -> CString {
+pub(super) fn joined(first: &[u8], second: &CStr) -> CString {
     let mut lists = vec![first, second.to_bytes()];
     lists.retain(|list| !list.is_empty());
     c_string(lists.join(&b','))
@@ -99,9 +108,9 @@ fn joined(first: &[u8], second: &CStr) -> CString {
 /// The loaded library. It stays until the process ends.
 pub struct Llvm {
     library: &'static libloading::Library,
-    api: &'static Api,
-    cpu: CString,
-    features: CString,
+    pub(super) api: &'static Api,
+    pub(super) cpu: CString,
+    pub(super) features: CString,
     pass_options: Handle,
     /// By triple. Null where the library has no back end.
     machines: HashMap<CString, Handle>,
@@ -112,9 +121,9 @@ unsafe impl Send for Llvm {}
 
 /// A module in a context of its own, so that its types and constants go with it.
 pub struct Module {
-    api: &'static Api,
-    context: Handle,
-    module: Handle,
+    pub(super) api: &'static Api,
+    pub(super) context: Handle,
+    pub(super) module: Handle,
 }
 
 impl Llvm {
@@ -222,7 +231,7 @@ impl Llvm {
 
 impl Module {
     /// A function's own features replace the target machine's, so `opt` adds `-mattr` to them.
-    fn add_features(&self, features: &CStr) {
+    pub(super) fn add_features(&self, features: &CStr) {
         let (api, key) = (self.api, c"target-features");
         let (key, key_length) = (key.as_ptr(), key.count_bytes() as c_uint);
         let mut function = unsafe { (api.LLVMGetFirstFunction)(self.module) };

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::connection::{Connection, Reply};
 use super::{Library, protocol, worker};
+use crate::codegen::{self, Codegen, Emitted, FileType};
 use crate::optimizer::Backend;
 use crate::process::QUERY_TIME;
 use crate::{
@@ -193,6 +194,31 @@ impl Backend for Client {
                     self.require_known_cpu()?;
                     crash::outcome(status, &log, pipeline)
                 }
+            },
+        }
+    }
+
+    fn emit(
+        &mut self,
+        ir: &str,
+        step: &Codegen,
+        file: FileType,
+        limit: Duration,
+    ) -> Result<Emitted, Error> {
+        let is_object = file == FileType::Object;
+        let tag = if is_object { protocol::EMIT_OBJECT } else { protocol::EMIT_ASSEMBLY };
+        match self.request(tag, step.to_string(), ir, limit)? {
+            Reply::Answer(protocol::DONE, file) => {
+                let log = self.worker.as_ref().map(Connection::log).transpose();
+                let log = log.map_err(|error| self.failed(error))?.unwrap_or_default();
+                codegen::require_known_target(&log).map(|()| Emitted::File(file))
+            }
+            Reply::Answer(protocol::BAD_PIPELINE, why) => Err(Error::pipeline(step, text(&why))),
+            Reply::Answer(_, why) => Err(Error::Rejected(text(&why).trim_end().into())),
+            Reply::TimedOut => Ok(Emitted::Hang),
+            Reply::Died(status, log) => match self.verify(ir)? {
+                Some(why) => Err(Error::Rejected(why)),
+                None => codegen::death(status, &log),
             },
         }
     }

@@ -58,6 +58,7 @@ fn log_frames() {
             }
         }
     }
+    super::emit::log_running_pass();
 }
 
 pub fn log(parts: &[&[u8]]) {

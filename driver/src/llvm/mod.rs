@@ -10,11 +10,12 @@ mod client;
 mod connection;
 mod detour;
 mod discover;
+mod emit;
 mod in_process;
 mod last_words;
 mod pass_builder;
 pub(crate) mod protocol;
-mod worker;
+pub(crate) mod worker;
 
 pub(crate) use client::Client;
 pub(crate) use discover::{

@@ -7,6 +7,9 @@ use std::io::{self, Read, Write};
 
 /// The argument is a pipeline.
 pub const OPTIMIZE: u8 = b'o';
+/// The argument of these two is a `codegen` step, and the reply is a file.
+pub const EMIT_OBJECT: u8 = b'O';
+pub const EMIT_ASSEMBLY: u8 = b'S';
 /// Only reads and verifies the module.
 pub const VERIFY: u8 = b'v';
 /// The argument is a triple, and the reply is empty if there is no back end for it.

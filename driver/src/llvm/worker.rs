@@ -35,6 +35,15 @@ pub fn features_in(option: &str) -> Option<&str> {
     option.strip_prefix('-')?.trim_start_matches('-').strip_prefix("mattr=")
 }
 
+/// All that those options name, each with its sign.
+pub fn features<'o>(options: impl Iterator<Item = &'o str>) -> Vec<String> {
+    let features = options.filter_map(features_in).flat_map(|list| list.split(','));
+    let signed = |feature: &str| {
+        if feature.starts_with(['+', '-']) { feature.to_owned() } else { format!("+{feature}") }
+    };
+    features.filter(|feature| !feature.is_empty()).map(signed).collect()
+}
+
 /// The heap for a module of this length. LLVM needs some tens of bytes for each byte of text, and
 /// a pass that has run away takes a gigabyte a second.
 pub fn heap_mib(ir_bytes: usize) -> u64 {
@@ -69,11 +78,7 @@ extern "C" fn take_over_if_worker() {
 fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     handle_signals();
     let (cpu, options) = (env::var(CPU)?, env::var(OPTIONS)?);
-    let features = options.lines().filter_map(features_in).flat_map(|list| list.split(','));
-    let signed = |feature: &str| {
-        if feature.starts_with(['+', '-']) { feature.to_owned() } else { format!("+{feature}") }
-    };
-    let features: Vec<_> = features.filter(|feature| !feature.is_empty()).map(signed).collect();
+    let features = features(options.lines());
     let mut llvm = Llvm::load(Path::new(&library), &cpu, &features.join(","), report_fatal_error)?;
     llvm.set_options(options.lines().filter(|option| features_in(option).is_none()));
     let traps = env::var_os(COVERAGE).map(|map| arm(Path::new(&map), &llvm)).transpose()?;
@@ -121,6 +126,12 @@ fn answer(
     module.verify().map_err(|why| (protocol::BAD_INPUT, why))?;
     if request == protocol::VERIFY {
         return Ok((protocol::DONE, Vec::new()));
+    }
+    if let protocol::EMIT_OBJECT | protocol::EMIT_ASSEMBLY = request {
+        Traps::set_in_passes(true);
+        let file = llvm.emit(&module, argument, request == protocol::EMIT_OBJECT);
+        Traps::set_in_passes(false);
+        return Ok((protocol::DONE, file.map_err(|why| (protocol::BAD_PIPELINE, why))?));
     }
     Traps::set_in_passes(true);
     let result = llvm.run_passes(&module, argument);

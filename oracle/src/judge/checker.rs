@@ -296,7 +296,11 @@ impl<'j, 'm> Checker<'j, 'm> {
         });
         self.work = work;
         // An input that does not show the difference again on its own proves nothing.
-        let Some(divergence) = explained else { return Ok(()) };
+        let Some(mut divergence) = explained else { return Ok(()) };
+        // Any `vscale` that machine code cannot have stands for its least, which goes without saying.
+        if self.judge.code.is_some() && vscale == self.vscales()[0] {
+            divergence.input.vscale = 1;
+        }
         let unmodelled = annotations::unmodelled(self.judge.source, function);
         let divergence = Box::new(Divergence { departure, unmodelled, ..divergence });
         if departure.is_none() {

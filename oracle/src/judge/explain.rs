@@ -60,7 +60,17 @@ pub fn explain(pair: &mut Pair, entry: &Entry, difference: &Difference) -> Diver
     let cost = if *source.end == Err(Stop::Endless) { source.cost / 2 } else { source.cost };
     let function = pair.source.program.module()[entry.function].name().clone();
     let (input, departure, unmodelled) = (Input { cost: Some(cost), ..input }, None, Vec::new());
-    Divergence { function, input, mismatch, expected, actual, origin, departure, unmodelled }
+    Divergence {
+        function,
+        input,
+        mismatch,
+        expected,
+        actual,
+        origin,
+        departure,
+        unmodelled,
+        seen: None,
+    }
 }
 
 /// The target's lane or byte that differs.

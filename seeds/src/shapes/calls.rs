@@ -105,7 +105,11 @@ pub fn extra_use(b: &mut Builder) {
 
 pub fn external_call(b: &mut Builder) {
     use External::*;
-    let external = b.choices.pick(&[Check, Check, Pure, Reads, Updates, Anything, Anything]);
+    let external = match b.choices.pick(&[Check, Check, Pure, Reads, Updates, Anything, Anything]) {
+        // Machine code is given no answers but those that the source's calls recorded.
+        Pure | Reads | Updates if b.mix.back_end.is_some() => Anything,
+        external => external,
+    };
     let arg = match external {
         Reads => readable(b),
         Updates => writable(b),

@@ -5,6 +5,7 @@ use misfold_ir::{Type, Value};
 use super::places::bounded;
 use super::scalars::{arithmetic, compare};
 use super::vectors::{extract_lane, shuffle, some_vector};
+use crate::BackEnd;
 use crate::builder::Builder;
 use crate::constants::{int_constant, shift_amount};
 use crate::operands::value_or_constant;
@@ -52,7 +53,13 @@ pub fn x86_intrinsic(b: &mut Builder) {
         Second::Amounts if b.choices.coin() => int_constant(b, from, shift_amount),
         Second::Amounts | Second::Vector => some_register(b, from),
     };
-    let name = format!("llvm.x86.{}", b.choices.pick(names));
+    let name = b.choices.pick(names);
+    let lacks = |back_end: &BackEnd| !back_end.x86_extensions.iter().any(|it| name.starts_with(it));
+    if b.mix.back_end.as_ref().is_some_and(lacks) {
+        shuffle(b, first);
+        return;
+    }
+    let name = format!("llvm.x86.{name}");
     let result = b.call(name, to, &[first, second]);
     match b.choices.below(6) {
         0 => drop(compare(b, result)),

@@ -1,0 +1,26 @@
+//! A code generator's output, made fit to read.
+
+use crate::text::{comparable, printable};
+
+/// Starts of the lines that are there for the assembler, the linker or a debugger.
+const BOOKKEEPING: &str = ".addrsig .attribute .cfi_ .file .globl .ident .Lfunc_ .option .p2align \
+    .section .size .text .type .variant_";
+
+/// The labels, the instructions and the data, without comments that stand alone.
+pub fn essentials(assembly: &str) -> impl Iterator<Item = &str> {
+    assembly.lines().map(str::trim_end).filter(|line| {
+        let word = line.trim_start();
+        let mut starts = BOOKKEEPING.split_whitespace().chain(["#", "//"]);
+        !word.is_empty() && !starts.any(|start| word.starts_with(start))
+    })
+}
+
+/// The source, and below it the assembly if there is any.
+pub fn listing(source: &str, assembly: Option<&str>) -> String {
+    let mut text = comparable(source);
+    if let Some(assembly) = assembly {
+        text.push('\n');
+        text.extend(essentials(assembly).flat_map(|line| [line, "\n"]));
+    }
+    printable(&text)
+}
