@@ -23,6 +23,8 @@ pub struct Args {
     /// The pipeline, as `opt -passes=` spells it [default: those of each file's RUN lines]
     #[arg(long, value_name = "PIPELINE")]
     passes: Vec<String>,
+    #[command(flatten)]
+    solver: super::solver::SolverArgs,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -69,6 +71,7 @@ struct Skipped {
 
 struct Checker {
     spec: Spec,
+    solver: Option<misfold_oracle::Solver>,
     optimizers: Optimizers,
     /// The runs of `--passes`.
     runs: Vec<Run>,
@@ -87,7 +90,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let report = Report { optimizer: spec.name().into(), ..Report::default() };
     let (is_quiet, has_seen_a_run, tally) = (args.json, !runs.is_empty(), Tally::default());
-    let mut checker = Checker { spec, optimizers, runs, is_quiet, has_seen_a_run, tally, report };
+    let solver = args.solver.solver();
+    let mut checker =
+        Checker { spec, solver, optimizers, runs, is_quiet, has_seen_a_run, tally, report };
     checker.say(format!("Checking with {}", checker.spec.name()))?;
     for path in &files {
         // One bad file does not keep the others from being checked.
@@ -122,7 +127,7 @@ impl Checker {
             return self.skip(&file, None, "it has no RUN line".into());
         }
         let mut options = Options::new(self.spec.dialect(), Effort::Thorough);
-        options.first_inputs = file.recorded_inputs();
+        (options.first_inputs, options.solver) = (file.recorded_inputs(), self.solver);
         for run in &runs {
             let trial = self.try_run(module.clone(), run, &options).context(file.label.clone())?;
             self.record(&file, run, trial)?;

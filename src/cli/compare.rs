@@ -23,6 +23,8 @@ pub struct Args {
     /// The LLVM release whose rules apply [default: the one that the target is written for]
     #[arg(long, value_name = "N", value_parser = parse_dialect)]
     dialect: Option<Dialect>,
+    #[command(flatten)]
+    solver: super::solver::SolverArgs,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -49,7 +51,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     ensure!(!pairs.is_empty(), "{} defines no function", args.source.display());
 
     let dialect = args.dialect.unwrap_or(target_module.dialect);
-    let mut judge = Judge::new(&source, target_module, &Options::new(dialect, Effort::Thorough));
+    let options =
+        Options { solver: args.solver.solver(), ..Options::new(dialect, Effort::Thorough) };
+    let mut judge = Judge::new(&source, target_module, &options);
     let mut functions = Vec::new();
     for (function, counterpart) in pairs {
         let judgement = match counterpart {

@@ -13,6 +13,7 @@ mod output;
 mod passes;
 mod reduce;
 mod run;
+mod solver;
 mod triage;
 
 use std::ffi::OsString;

@@ -46,7 +46,20 @@ enum Leave<'c> {
     Return(Reg, u32),
 }
 
+/// A step that is about to run.
+pub struct Visit<'a, 'm> {
+    /// How many calls are in progress.
+    pub depth: usize,
+    pub code: &'a Code,
+    pub pc: usize,
+    pub registers: &'a [Lane],
+    pub run: &'a Process<'m>,
+}
+
+pub type Watcher = Box<dyn FnMut(Visit)>;
+
 pub struct Interpreter<'m> {
+    pub watcher: Option<Watcher>,
     pub program: Program<'m>,
     pub run: Process<'m>,
     end: Result<(), Stop>,
@@ -74,6 +87,7 @@ impl<'m> Interpreter<'m> {
         let (result, cost, is_machine_code, frames, registers, passed, callees) =
             Default::default();
         Interpreter {
+            watcher: None,
             program,
             run,
             end,
@@ -237,7 +251,11 @@ impl<'m> Interpreter<'m> {
         while let Some(frame) = self.frames.last() {
             let (code, base, depth) = (frame.code.clone(), frame.base, self.frames.len());
             let mut pc = frame.pc;
-            let left = self.run_steps(&code, &mut pc, &mut registers[base..]);
+            let left = if self.watcher.is_some() {
+                self.run_steps::<true>(&code, &mut pc, &mut registers[base..])
+            } else {
+                self.run_steps::<false>(&code, &mut pc, &mut registers[base..])
+            };
             self.frames[depth - 1].pc = pc;
             self.run.alu.site = code.first_site + pc as Site - 1;
             match left? {
@@ -250,7 +268,7 @@ impl<'m> Interpreter<'m> {
         Ok(())
     }
 
-    fn run_steps<'c>(
+    fn run_steps<'c, const IS_WATCHED: bool>(
         &mut self,
         code: &'c Code,
         next: &mut usize,
@@ -258,6 +276,9 @@ impl<'m> Interpreter<'m> {
     ) -> Result<Leave<'c>, Stop> {
         let mut pc = *next;
         let left = loop {
+            if IS_WATCHED && let Some(watcher) = &mut self.watcher {
+                watcher(Visit { depth: self.frames.len(), code, pc, registers, run: &self.run });
+            }
             let (step, site) = (&code.steps[pc], code.first_site + pc as Site);
             pc += 1;
             let edge = match step {

@@ -1,5 +1,7 @@
 //! The comparisons of one pair of functions, and the verdict that they add up to.
 
+mod solve;
+
 use std::rc::Rc;
 
 use misfold_ir::{Attr, GlobalId, Name};
@@ -218,7 +220,7 @@ impl<'j, 'm> Checker<'j, 'm> {
         }
 
         let (agreed, tried) = (self.tally.agreed, self.tally.tried());
-        for vscale in vscales.into_iter().cycle() {
+        for &vscale in vscales.iter().cycle() {
             let is_enough = self.tally.agreed - agreed >= self.budget.defined_inputs
                 || self.tally.tried() - tried >= self.budget.inputs;
             if is_enough || self.work > self.budget.work {
@@ -227,6 +229,7 @@ impl<'j, 'm> Checker<'j, 'm> {
             let input = self.search.next(&functions.source.dictionary);
             self.attempt(Input { vscale, ..input }, self.fuel(), true)?;
         }
+        self.solve(&functions, vscales[0])?;
         Ok(false)
     }
 

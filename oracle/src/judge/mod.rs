@@ -21,6 +21,7 @@ use crate::addresses::AddressMap;
 use crate::input::Input;
 use crate::native::{MachineCode, SharedCode};
 use crate::rules::Side;
+use crate::solver::{Session, Solver};
 use crate::verdict::{Judgement, Reason, Verdict};
 
 /// How hard to look for an input that tells two functions apart.
@@ -40,11 +41,13 @@ pub struct Options {
     pub effort: Effort,
     /// Tried before any others. They need not fit the function.
     pub first_inputs: Vec<Input>,
+    /// Asked for more inputs when the others have shown nothing.
+    pub solver: Option<Solver>,
 }
 
 impl Options {
     pub fn new(dialect: Dialect, effort: Effort) -> Self {
-        Options { dialect, effort, first_inputs: Vec::new() }
+        Options { dialect, effort, first_inputs: Vec::new(), solver: None }
     }
 }
 
@@ -79,6 +82,7 @@ pub struct Judge<'m> {
     pairs: Vec<Pair<'m>>,
     /// What runs in place of the target's IR.
     code: Option<SharedCode<'m>>,
+    session: Option<Session>,
 }
 
 impl<'m> Judge<'m> {
@@ -92,6 +96,7 @@ impl<'m> Judge<'m> {
             changes: None,
             pairs: Vec::new(),
             code: None,
+            session: options.solver.map(Session::new),
         }
     }
 
@@ -111,6 +116,7 @@ impl<'m> Judge<'m> {
             changes: None,
             pairs: Vec::new(),
             code,
+            session: None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod inputs;
 mod pairs;
 mod programs;
+mod solver;
 
 use misfold_ir::Module;
 
