@@ -137,7 +137,10 @@ impl<'r> Retyper<'r> {
             (Constant::Int(_) | Constant::Float(..), Type::Vector(_)) => {
                 Constant::splat(ty, old.clone())
             }
-            (Constant::Int(int), Type::Int(width)) => Constant::Int(resized(int, width)),
+            (Constant::Int(int) | Constant::Byte(int), Type::Int(width)) => {
+                Constant::Int(resized(int, width))
+            }
+            (Constant::Byte(int), Type::Byte(width)) => Constant::Byte(resized(int, width)),
             (&Constant::Float(from, bits), Type::Float(to)) => {
                 Constant::Float(to, converted(from, bits, to))
             }

@@ -168,6 +168,7 @@ pub(crate) fn type_rank(ty: Type) -> u64 {
             Type::Void => 0,
             Type::Int(width @ (1 | 8 | 16 | 32 | 64)) => 1 + u64::from(width / 8),
             Type::Int(width) => 10 + u64::from(width / 8),
+            Type::Byte(width) => 11 + u64::from(width / 8),
             Type::Float(FloatKind::Float) => 5,
             Type::Float(FloatKind::Double) => 9,
             Type::Ptr(space) => 9 + u64::from(space != 0),

@@ -2,15 +2,15 @@
 //! broken. They are drawn blindly, and the oracle looks for the inputs that keep them.
 
 use misfold_ir::{
-    Attachment, Attr, Attrs, Constant, Field, Flags, Inst, Int, Metadata, MetadataNode, Op, Type,
-    Value,
+    Attachment, Attr, Attrs, Constant, Feature, Field, Flags, Inst, Int, Metadata, MetadataNode,
+    Op, Type, Value,
 };
 
 use crate::builder::{Builder, width_of};
 use crate::constants::{signed_min, some_integer, wrap};
 
 /// The masks of `llvm.is.fpclass` for NaN, infinity, zero, subnormal, negative and positive.
-const FLOAT_CLASSES: [u32; 6] = [0x3, 0x204, 0x60, 0x90, 0x3c, 0x3c0];
+pub const FLOAT_CLASSES: [u32; 6] = [0x3, 0x204, 0x60, 0x90, 0x3c, 0x3c0];
 const EVERY_FLOAT_CLASS: u32 = 0x3ff;
 
 /// The flags that an operation may have, but for those that leave it no one right result.
@@ -88,6 +88,9 @@ pub fn load_attachments(b: &mut Builder, ty: Type) -> Vec<Attachment> {
     let mut attachments = Vec::new();
     if ty.is_int() && annotates(b) {
         attachments.push(Attachment::Range(vec![some_range(b, width_of(ty))]));
+    }
+    if ty.scalar().is_float() && b.has(Feature::NoFpClassMetadata) && annotates(b) {
+        attachments.push(Attachment::NoFpClass(float_classes(b)));
     }
     if ty.is_ptr() && annotates(b) {
         attachments.push(Attachment::NonNull);

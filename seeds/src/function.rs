@@ -1,8 +1,8 @@
 //! The end of a function: its result, and keeping every other value alive.
 
 use misfold_ir::{
-    Access, Attr, Attrs, Function, FunctionType, Global, GlobalId, GlobalKind, Inst, Linkage,
-    Module, Name, Op, Type, Value, Variable,
+    Access, Attr, Attrs, DenormalMode, Denormals, Feature, Function, FunctionType, Global,
+    GlobalId, GlobalKind, Inst, Linkage, Module, Name, Op, Type, Value, Variable,
 };
 
 use crate::annotations::{add_profile, annotates, value_attrs};
@@ -93,6 +93,12 @@ pub fn finish(mut builder: Builder) {
         back_end::add_attributes(b);
     } else if b.mix.vector.is_some_and(|vector| vector.scalable) && b.choices.coin() {
         b.attrs.function.insert(Attr::VscaleRange(1, 4));
+    }
+    if b.has(Feature::DenormalAttribute) && b.mix.cell.is_float() && b.choices.chance(4) {
+        use DenormalMode::*;
+        let mode = b.choices.pick(&[PreserveSign, PreserveSign, PositiveZero, Dynamic]);
+        let modes = Denormals { output: mode, input: mode };
+        b.attrs.function.insert(Attr::Denormals { all: modes, float: modes });
     }
     if b.mix.has_profile {
         let calls = add_profile(b);

@@ -1,7 +1,8 @@
 //! Generators and mutators of LLVM IR.
 //!
 //! A [`Generator`] writes test functions from nothing, and a [`Mutator`] writes variants of the
-//! functions of a module. Both make every choice from a byte string, and any bytes give valid IR.
+//! functions of a module. A [`Sweep`] goes through one function's neighbours in order. All make
+//! every choice from a byte string, and any bytes give valid IR.
 //!
 //! This crate is internal to misfold: its API may change in any release.
 
@@ -22,5 +23,5 @@ mod weights;
 
 pub use back_end::BackEnd;
 pub use generator::Generator;
-pub use mutate::Mutator;
+pub use mutate::{Mutator, Sweep};
 pub use platform::Platform;

@@ -88,6 +88,10 @@ pub(crate) const INTRINSICS: &[Lanewise] = &[
     int(Intrinsic::SMulWithOverflow, Form::Overflow, 2),
     int(Intrinsic::SCmp, Form::ThreeWay, 2),
     int(Intrinsic::UCmp, Form::ThreeWay, 2),
+    int(Intrinsic::Pdep, Form::Binary, 2),
+    int(Intrinsic::Pext, Form::Binary, 2),
+    int(Intrinsic::SMulh, Form::Binary, 1),
+    int(Intrinsic::UMulh, Form::Binary, 1),
     float(Intrinsic::FAbs, Form::Unary, 14),
     float(Intrinsic::CopySign, Form::Binary, 10),
     float(Intrinsic::MinNum, Form::Binary, 4),
@@ -188,6 +192,19 @@ impl Operation {
 
 pub fn binary_op(b: &mut Builder, ty: Type) -> BinaryOp {
     b.choices.weighted(if ty.scalar().is_float() { FLOAT_OPS } else { INT_OPS })
+}
+
+/// Every operation from operands of `ty` to a result of that type.
+pub fn closed_operations(b: &Builder, ty: Type) -> Vec<Operation> {
+    let is_float = ty.scalar().is_float();
+    let ops =
+        if is_float { FLOAT_OPS } else { INT_OPS }.iter().map(|&(op, _)| Operation::Binary(op));
+    let is_closed = |form| {
+        matches!(form, Form::Unary | Form::Binary | Form::Ternary | Form::Bytes | Form::Edged)
+    };
+    let calls =
+        INTRINSICS.iter().filter(|it| is_closed(it.form) && it.accepts(ty) && b.has(it.name));
+    ops.chain(is_float.then_some(Operation::FNeg)).chain(calls.map(Operation::Intrinsic)).collect()
 }
 
 pub fn some_comparison(b: &mut Builder, ty: Type) -> Operation {

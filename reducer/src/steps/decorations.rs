@@ -41,7 +41,7 @@ pub(super) fn remove_attributes(module: &Module) -> Vec<Edit> {
 }
 
 /// Each takes one mark from an instruction that has it.
-const UNMARKERS: [fn(&mut Inst) -> Option<()>; 6] = [
+const UNMARKERS: [fn(&mut Inst) -> Option<()>; 7] = [
     |inst| inst.call_mut()?.tail.take().map(drop),
     |inst| {
         Some(std::mem::take(&mut inst.call_mut()?.convention))
@@ -55,6 +55,7 @@ const UNMARKERS: [fn(&mut Inst) -> Option<()>; 6] = [
         Some(())
     },
     |inst| std::mem::take(&mut access(inst)?.volatile).then_some(()),
+    |inst| std::mem::take(&mut access(inst)?.elementwise).then_some(()),
     |inst| access(inst)?.sync_scope.take().map(drop),
     |inst| match &mut inst.op {
         Op::Load(access) | Op::Store(access) => {

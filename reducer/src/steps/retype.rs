@@ -70,6 +70,7 @@ pub(super) fn narrow(module: &Module) -> Vec<Edit> {
     for &from in &types {
         let plainer = match from {
             Type::Int(_) => vec![Type::I1, Type::I8, Type::I16, Type::I32, Type::I64],
+            Type::Byte(width) => vec![Type::Int(width), Type::Byte(8)],
             Type::Float(_) => vec![Type::Float(FloatKind::Float), Type::Float(FloatKind::Double)],
             Type::Vector(vector) if lengths.insert(vector.lanes) => {
                 let from = vector.lanes;

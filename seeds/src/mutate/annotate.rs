@@ -1,10 +1,10 @@
 //! Mutations of flags, attributes and metadata.
 
-use misfold_ir::{Attachment, Attr, Attrs, Flags, Int, Op, Type};
+use misfold_ir::{Attachment, Attr, Attrs, Feature, Flags, Int, Op, Type};
 
 use super::sites::pick_inst;
 use super::values::near;
-use crate::annotations::{canonical, exact_flags, some_range, some_restriction};
+use crate::annotations::{canonical, exact_flags, float_classes, some_range, some_restriction};
 use crate::builder::Builder;
 
 /// The attributes that only promise something, and so may be dropped.
@@ -17,6 +17,7 @@ const PROMISES: &[&str] = &[
     "dereferenceable_or_null",
     "noalias",
     "captures",
+    "dead_on_return",
 ];
 
 pub(super) fn toggle_flag(b: &mut Builder) -> Option<()> {
@@ -62,8 +63,9 @@ fn varied_attrs(b: &mut Builder, mut attrs: Attrs, ty: Type, is_parameter: bool)
         (_, 0 | 4) => Attr::flag("noundef"),
         (_, 1 | 2) if ty.is_ptr() && is_parameter => {
             let bytes = b.choices.pick(&[1, 4, 8, 16]);
+            let dead = b.has(Feature::SizedDeadOnReturn).then_some(Attr::DeadOnReturn(bytes));
             let options = [Attr::flag("noalias"), Attr::Align(bytes), Attr::Dereferenceable(bytes)];
-            b.choices.pick_any(options.into_iter())?
+            b.choices.pick_any(options.into_iter().chain(dead))?
         }
         _ => some_restriction(b, ty)?,
     };
@@ -89,6 +91,9 @@ pub(super) fn change_access(b: &mut Builder) -> Option<()> {
             let new = match inst.ty {
                 Type::Int(width) if how > 1 => Attachment::Range(vec![some_range(b, width)]),
                 Type::Ptr(_) if how > 1 => Attachment::NonNull,
+                Type::Float(_) if how > 1 && b.has(Feature::NoFpClassMetadata) => {
+                    Attachment::NoFpClass(float_classes(b))
+                }
                 _ => Attachment::NoUndef,
             };
             inst.attachments.retain(|old| old.kind() != new.kind());

@@ -6,15 +6,18 @@
 
 mod annotate;
 mod control;
+mod neighbours;
 mod retype;
 mod sites;
 mod splice;
+mod sweep;
 mod values;
 
 use misfold_ir::{Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Module, Op, Type};
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
+pub use self::sweep::Sweep;
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
 use crate::mix::Mix;
@@ -86,13 +89,7 @@ impl Mutator {
     }
 
     fn add_mutant(&self, module: &mut Module, case: u64, choices: &mut Choices) -> GlobalId {
-        let mut global = self.originals[choices.below(self.originals.len())].clone();
-        relink(&mut global, Linkage::External);
-        let name = format_smolstr!("{}.m{case}", global.name());
-
-        let id = module.add(global);
-        module.rename(id, name);
-
+        let id = add_copy(module, &self.originals[choices.below(self.originals.len())], case);
         let mut wanted = choices.weighted(MUTATION_COUNTS);
         if choices.chance(RETYPED) && retype::retype(module, id, choices).is_some() {
             wanted -= 1;
@@ -111,6 +108,14 @@ impl Mutator {
         builder.install();
         id
     }
+}
+
+/// Adds the external function `@NAME.mN`.
+fn add_copy(module: &mut Module, original: &Global, case: u64) -> GlobalId {
+    let id = module.add(original.clone());
+    relink(&mut module[id], Linkage::External);
+    module.rename(id, format_smolstr!("{}.m{case}", original.name()));
+    id
 }
 
 fn keep_reachable(module: &mut Module, roots: Vec<GlobalId>) {

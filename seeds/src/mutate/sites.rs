@@ -52,7 +52,7 @@ fn adopt_pointer(b: &mut Builder, pointer: Value, accessed: Type) {
 }
 
 /// The instructions that the entry reaches.
-fn live_insts(b: &Builder) -> Vec<InstId> {
+pub(super) fn live_insts(b: &Builder) -> Vec<InstId> {
     let cfg = Cfg::new(&b.body);
     let blocks = b.body.order.iter().filter(|&&block| cfg.is_reachable(block));
     blocks.flat_map(|&block| b.body[block].insts()).copied().collect()
@@ -100,12 +100,15 @@ fn is_free(b: &Builder, inst: &Inst, index: usize) -> bool {
 
 /// How many of a call's arguments are free. Those of most intrinsics have rules of their own.
 fn free_arguments(b: &Builder, call: &Inst) -> usize {
+    use Intrinsic::*;
     let Some(callee) = b.module.callee(&b.body, call) else { return 0 };
     match (Operation::of(b.module, &b.body, call), b.module.intrinsic(&b.body, call)) {
         (Some(operation), _) => operation.arity(),
-        (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) => 3,
+        (_, Some(Memcpy | Memmove | Memset)) => 3,
+        (_, Some(MaskedUDiv | MaskedSDiv | MaskedURem | MaskedSRem)) => 3,
+        (_, Some(VectorCompress | VectorExtractLastActive)) => 3,
         (_, Some(name)) if name.base_name().starts_with("vector.reduce.") => call.args().len(),
-        (_, name) if callee.is_intrinsic() && name != Some(Intrinsic::Assume) => 0,
+        (_, name) if callee.is_intrinsic() && name != Some(Assume) => 0,
         _ if call.bundles().next().is_some() => 0,
         _ => call.args().len(),
     }

@@ -103,31 +103,39 @@ pub(super) fn change_operation(b: &mut Builder) -> Option<()> {
     })?;
     let inst = b.body[id].clone();
     let operation = Operation::of(b.module, &b.body, &inst);
-    let op = match (&inst.op, as_connective(b, &inst)) {
-        (&Op::Cast(cast), _) => Op::Cast(other_signedness(cast)?),
+    match (&inst.op, as_connective(b, &inst)) {
+        (&Op::Cast(cast), _) => set_op(b, id, Op::Cast(other_signedness(cast)?)),
         (_, Some((op, operands))) if operation.is_none() || b.choices.coin() => {
-            return replace_inst(b, id, |b| connective(b, op, inst.op != Op::Select, operands));
+            replace_inst(b, id, |b| connective(b, op, inst.op != Op::Select, operands))
         }
-        _ => match sibling_of(b, operation?, b.ty(inst.operands[0])) {
-            sibling if Some(sibling) == operation => return None,
-            Operation::Binary(op) => Op::Binary(op),
-            Operation::ICmp(predicate) => Op::ICmp(predicate),
-            Operation::FCmp(predicate) => Op::FCmp(predicate),
-            sibling => {
-                return replace_inst(b, id, |b| {
-                    apply(b, sibling, &inst.operands[..sibling.arity()])
-                });
-            }
-        },
-    };
-    b.body[id].flags &= op.allowed_flags(inst.ty, b.module.dialect);
-    b.body[id].attachments.clear();
-    b.body[id].op = op;
+        _ => {
+            let sibling = sibling_of(b, operation?, b.ty(inst.operands[0]));
+            if Some(sibling) == operation { None } else { set_operation(b, id, sibling) }
+        }
+    }
+}
+
+/// Has an instruction apply another operation to its operands.
+pub(super) fn set_operation(b: &mut Builder, id: InstId, operation: Operation) -> Option<()> {
+    let inst = b.body[id].clone();
+    match operation {
+        Operation::Binary(op) if inst.call().is_none() => set_op(b, id, Op::Binary(op)),
+        Operation::ICmp(predicate) => set_op(b, id, Op::ICmp(predicate)),
+        Operation::FCmp(predicate) => set_op(b, id, Op::FCmp(predicate)),
+        _ => replace_inst(b, id, |b| apply(b, operation, &inst.operands[..operation.arity()])),
+    }
+}
+
+pub(super) fn set_op(b: &mut Builder, id: InstId, op: Op) -> Option<()> {
+    let inst = &mut b.body[id];
+    inst.flags &= op.allowed_flags(inst.ty, b.module.dialect);
+    inst.attachments.clear();
+    inst.op = op;
     Some(())
 }
 
 /// The `and` or the `or` of conditions that `inst` is, as an opcode or as a `select`.
-fn as_connective(b: &Builder, inst: &Inst) -> Option<(BinaryOp, [Value; 2])> {
+pub(super) fn as_connective(b: &Builder, inst: &Inst) -> Option<(BinaryOp, [Value; 2])> {
     let is = |value, truth| b.body.as_constant(value) == Some(&Constant::int(inst.ty, truth));
     match (&inst.op, &inst.operands[..]) {
         (_, &[first, ..]) if width_of(inst.ty) != 1 || b.ty(first) != inst.ty => None,
@@ -141,7 +149,7 @@ fn as_connective(b: &Builder, inst: &Inst) -> Option<(BinaryOp, [Value; 2])> {
 }
 
 /// Replaces an instruction with the integer or the value of its type that `compute` gives.
-fn replace_inst(
+pub(super) fn replace_inst(
     b: &mut Builder,
     id: InstId,
     compute: impl FnOnce(&mut Builder) -> Value,
@@ -175,13 +183,18 @@ pub(super) fn other_pointer(b: &mut Builder, pointer: Value) -> Value {
 
 /// Swaps two operands, the arms of a `select`, or the targets of a branch.
 pub(super) fn commute(b: &mut Builder) -> Option<()> {
-    let id = pick_inst(b, |b, inst| {
-        let operation = Operation::of(b.module, &b.body, inst);
-        operation.is_some_and(|it| it.arity() > 1)
-            || matches!(inst.op, Op::Select | Op::Shuffle(_))
-            || inst.op == Op::Br && inst.blocks.len() == 2
-    })?;
+    let id = pick_inst(b, can_swap)?;
     let keeps_meaning = b.choices.coin();
+    swap(b, id, keeps_meaning)
+}
+
+pub(super) fn can_swap(b: &Builder, inst: &Inst) -> bool {
+    Operation::of(b.module, &b.body, inst).is_some_and(|it| it.arity() > 1)
+        || matches!(inst.op, Op::Select | Op::Shuffle(_))
+        || inst.op == Op::Br && inst.blocks.len() == 2
+}
+
+pub(super) fn swap(b: &mut Builder, id: InstId, keeps_meaning: bool) -> Option<()> {
     let inst = &mut b.body[id];
     match &mut inst.op {
         Op::Br => inst.blocks.swap(0, 1),
@@ -265,7 +278,7 @@ pub(super) fn clobber(b: &mut Builder) -> Option<()> {
     Some(())
 }
 
-fn other_signedness(cast: CastOp) -> Option<CastOp> {
+pub(super) fn other_signedness(cast: CastOp) -> Option<CastOp> {
     use CastOp::*;
     let pairs = [[ZExt, SExt], [UiToFp, SiToFp], [FpToUi, FpToSi]];
     pairs.iter().find(|pair| pair.contains(&cast))?.iter().copied().find(|&other| other != cast)

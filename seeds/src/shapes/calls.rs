@@ -137,6 +137,10 @@ fn new_callee(b: &mut Builder, fill: impl FnOnce(&mut Builder)) -> GlobalId {
         let keyword = callee.choices.pick(&["noinline", "alwaysinline"]);
         callee.attrs.function.insert(Attr::flag(keyword));
     }
+    if callee.module.dialect.has_attribute("noipa") && callee.choices.chance(15) {
+        let keyword = callee.choices.pick(&["noipa", "flatten", "nooutline"]);
+        callee.attrs.function.insert(Attr::flag(keyword));
+    }
     finish(callee);
     id
 }

@@ -1,21 +1,20 @@
 //! Loads, stores and copies. Memory is always initialised, and pointers are never punned.
 
 use misfold_ir::{
-    Access, Attr, Constant, FloatKind, Inst, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type,
-    Value, VectorType,
+    Access, Attr, CastOp, Constant, Feature, FloatKind, Inst, IntPredicate, Intrinsic, Op,
+    Ordering, Type, Value, VectorType,
 };
 
 use super::flow::choose;
 use super::places::{
     bounded, neighbour, new_object, offset_from, pick_pointer, pointer_parameter, readable,
 };
-use super::scalars::{arithmetic, extract_field};
-use super::vectors::lane_mask;
+use super::scalars::arithmetic;
 use super::{Shape, some_statements, statement};
 use crate::annotations::{flagged, load_attachments};
 use crate::builder::{Builder, Place};
 use crate::constants::{lanes_of, scalar_constant};
-use crate::operands::{partner_of, pick, some_value, value_or_constant};
+use crate::operands::{pick, some_value, value_or_constant};
 
 /// The type to access `place` at: its cell, a vector of cells, or now and then another.
 fn access_type(b: &mut Builder, place: Place) -> Type {
@@ -53,7 +52,15 @@ fn some_access(b: &mut Builder, place: Place, ty: Type, write: bool) -> Access {
 
 pub fn load(b: &mut Builder, pointer: Value) -> Value {
     let ty = access_type(b, b.place(pointer));
-    load_as(b, ty, pointer)
+    let Some(raw) = byte_type(b, ty) else { return load_as(b, ty, pointer) };
+    let bytes = load_as(b, raw, pointer);
+    b.plain(Op::Cast(CastOp::BitCast), ty, &[bytes])
+}
+
+/// Now and then, the byte type with the size of `ty`, in a release that has one.
+fn byte_type(b: &mut Builder, ty: Type) -> Option<Type> {
+    let is_wanted = b.has(Feature::ByteType) && b.choices.chance(b.mix.punning / 2 + 2);
+    is_wanted.then(|| Type::Byte(b.module.layout.bit_size(ty) as u32))
 }
 
 pub fn load_as(b: &mut Builder, ty: Type, pointer: Value) -> Value {
@@ -72,6 +79,8 @@ pub fn store(b: &mut Builder, pointer: Value) {
         }
         _ => some_value(b, ty),
     };
+    let raw = byte_type(b, ty);
+    let value = raw.map_or(value, |raw| b.plain(Op::Cast(CastOp::BitCast), raw, &[value]));
     store_value(b, value, pointer);
 }
 
@@ -181,7 +190,9 @@ pub fn transfer(b: &mut Builder, to: Value) {
     let size = b.size_of(place.cell);
     let cells = b.choices.pick(&[1, 2, 2, 3, 4, 4, 8, 16]).min(room / size);
     if let Some(from) = from.filter(|_| cells <= 4 && b.choices.chance(20)) {
-        let value = load_as(b, Type::array(place.cell, cells as u64), from);
+        let whole = Type::array(place.cell, cells as u64);
+        let whole = byte_type(b, whole).unwrap_or(whole);
+        let value = load_as(b, whole, from);
         return store_value(b, value, to);
     }
     let length = match b.choices.below(10) {
@@ -284,65 +295,4 @@ pub fn spill(b: &mut Builder, pointer: Value) {
     maybe_clobber(b);
     let again = load_as(b, Type::PTR, slot);
     b.placed(again, b.place(pointer));
-}
-
-pub fn atomic(b: &mut Builder, pointer: Value) {
-    use RmwOp::*;
-    let place = b.place(pointer);
-    let ordering = b.choices.pick(&[Ordering::Monotonic, Ordering::AcqRel, Ordering::SeqCst]);
-    let access = Access { ordering: Some(ordering), ..Access::aligned(place.align) };
-    if b.choices.chance(15) {
-        let ordering = b.choices.pick(&[Ordering::Acquire, Ordering::Release, Ordering::SeqCst]);
-        b.plain(
-            Op::Fence(Access { ordering: Some(ordering), ..Access::aligned(1) }),
-            Type::Void,
-            &[],
-        );
-        return;
-    }
-    let value = value_or_constant(b, place.cell);
-    if place.cell.is_int() && b.choices.chance(25) {
-        let op = Op::CmpXchg { access, failure: Ordering::Monotonic, weak: false };
-        let new = partner_of(b, value);
-        let pair = b.plain(op, Type::tuple([place.cell, Type::I1]), &[pointer, value, new]);
-        let index = b.choices.pick(&[0, 1]);
-        extract_field(b, pair, index);
-    } else {
-        let on_ints = [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin];
-        let op = b.choices.pick(if place.cell.is_int() { &on_ints } else { &[Xchg, FAdd, FSub] });
-        b.plain(Op::AtomicRmw(op, access), place.cell, &[pointer, value]);
-    }
-}
-
-/// A masked load, store, gather or scatter.
-pub fn masked(b: &mut Builder, pointer: Value) {
-    let place = b.place(pointer);
-    let lanes = b.mix.vector.map_or(4, |vector| vector.lanes);
-    let ty = Type::vector(place.cell, lanes);
-    if b.size_of(ty) > place.above {
-        return;
-    }
-    let (value, mask) = (some_value(b, ty), lane_mask(b, ty.with_scalar(Type::I1)));
-    let (pointer, load, store) = match b.choices.below(10) {
-        7.. => (scattered(b, pointer, lanes), Intrinsic::MaskedGather, Intrinsic::MaskedScatter),
-        6 => (pointer, Intrinsic::MaskedExpandLoad, Intrinsic::MaskedCompressStore),
-        _ => (pointer, Intrinsic::MaskedLoad, Intrinsic::MaskedStore),
-    };
-    let call = if b.choices.coin() {
-        b.call_to(load, ty, &[pointer, mask, value])
-    } else {
-        b.call_to(store, Type::Void, &[value, pointer, mask])
-    };
-    b.emit(call);
-}
-
-/// A vector of pointers, each to one of the first `lanes` cells from `base`.
-fn scattered(b: &mut Builder, base: Value, lanes: u32) -> Value {
-    let last = i64::from(lanes) - 1;
-    let indices = Type::vector(b.index_type(), lanes);
-    let indices = lanes_of(b, indices, false, |b| {
-        Constant::int(b.index_type(), b.choices.within(0..=last).into())
-    });
-    let operands = [base, b.body.constant(indices)];
-    flagged(b, Op::gep(b.place(base).cell), Type::vector(Type::PTR, lanes), &operands)
 }

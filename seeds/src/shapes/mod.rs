@@ -3,6 +3,7 @@
 
 mod addresses;
 mod arrays;
+mod atomics;
 mod bundles;
 pub(crate) mod calls;
 mod context;
@@ -12,6 +13,7 @@ pub(crate) mod flow;
 mod idioms;
 mod library;
 mod loops;
+mod masked;
 pub(crate) mod memory;
 pub(crate) mod places;
 mod recurrences;
@@ -104,8 +106,8 @@ shapes! {
     Local nested => memory::local,
     /// A pointer that goes through memory.
     Spill => on(places::readable, memory::spill),
-    Atomic => on(places::writable, memory::atomic),
-    Masked => on(places::writable, memory::masked),
+    Atomic => on(places::writable, atomics::atomic),
+    Masked => on(places::writable, masked::masked_access),
     /// Arithmetic on pointers that are not accessed.
     Address => addresses::address_arithmetic,
     /// A load from a constant table.

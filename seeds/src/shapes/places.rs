@@ -1,8 +1,8 @@
 //! Objects, and pointers that stay within them.
 
 use misfold_ir::{
-    Attr, Attrs, BinaryOp, Captures, Constant, Flags, Global, GlobalKind, Inst, Intrinsic, Linkage,
-    Op, Type, Value, Variable,
+    Attr, Attrs, BinaryOp, Captures, Constant, Feature, Flags, Global, GlobalKind, Inst, Intrinsic,
+    Linkage, Op, Type, Value, Variable,
 };
 
 use super::arrays::grid_cell;
@@ -96,6 +96,9 @@ pub fn pointer_parameter(b: &mut Builder, cell: Type, write: bool) -> Value {
     let may_write = b.attrs.function.memory().argument.contains(misfold_ir::ModRef::WRITE);
     if b.module.dialect.has_attribute("writable") && place.writable && may_write && annotates(b) {
         b.attrs.param_mut(index).insert(Attr::flag("writable"));
+    }
+    if b.has(Feature::SizedDeadOnReturn) && !b.is_callee() && annotates(b) && b.choices.coin() {
+        b.attrs.param_mut(index).insert(Attr::DeadOnReturn(extent));
     }
     b.placed(pointer, place)
 }

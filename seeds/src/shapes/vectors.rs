@@ -3,6 +3,7 @@
 use misfold_ir::Intrinsic::{self, *};
 use misfold_ir::{CastOp, Constant, Feature, Op, Type, Value, VectorType};
 
+use super::masked::masked_operation;
 use super::places::bounded;
 use crate::builder::{Builder, is_numeric, width_of};
 use crate::constants::{Real, some_constant};
@@ -16,8 +17,16 @@ const INT_REDUCTIONS: &[Intrinsic] = &[
     ReduceAdd, ReduceAnd, ReduceOr, ReduceXor, ReduceMul, ReduceSMin, ReduceSMax, ReduceUMin,
     ReduceUMax,
 ];
-const FLOAT_REDUCTIONS: &[Intrinsic] =
-    &[ReduceFAdd, ReduceFMul, ReduceFMin, ReduceFMax, ReduceFMinimum, ReduceFMaximum];
+const FLOAT_REDUCTIONS: &[Intrinsic] = &[
+    ReduceFAdd,
+    ReduceFMul,
+    ReduceFMin,
+    ReduceFMax,
+    ReduceFMinimum,
+    ReduceFMaximum,
+    ReduceFMinimumNum,
+    ReduceFMaximumNum,
+];
 const MOST_LANES: u32 = 16;
 
 pub fn some_vector(b: &mut Builder) -> Value {
@@ -121,9 +130,9 @@ pub fn extract_lane(b: &mut Builder, vector: Value) -> Value {
 
 pub fn reduce(b: &mut Builder, vector: Value) -> Value {
     let ty = b.ty(vector);
-    let floats = &FLOAT_REDUCTIONS[..if b.has(ReduceFMinimum) { 6 } else { 4 }];
-    let kinds = if ty.scalar().is_float() { floats } else { INT_REDUCTIONS };
-    let kind = b.choices.pick(kinds);
+    let kinds = if ty.scalar().is_float() { FLOAT_REDUCTIONS } else { INT_REDUCTIONS };
+    let kinds: Vec<_> = kinds.iter().copied().filter(|&kind| b.has(kind)).collect();
+    let kind = b.choices.pick(&kinds);
     let start = match (kind, ty.scalar()) {
         (ReduceFAdd, Type::Float(float)) if b.choices.coin() => {
             Some(b.body.constant(Real::Near(0.0).constant(float, true)))
@@ -138,6 +147,9 @@ pub fn reduce(b: &mut Builder, vector: Value) -> Value {
 
 /// Reverses a vector, takes a part out of it, or puts one in.
 pub fn rearrange(b: &mut Builder, vector: Value) -> Value {
+    if b.has(MaskedUDiv) && b.choices.coin() {
+        return masked_operation(b, vector);
+    }
     let ty = b.ty(vector);
     let lanes = ty.member_count() as u32;
     let length = b.choices.pick(&[1, lanes.div_ceil(2), lanes.div_ceil(2), lanes]);

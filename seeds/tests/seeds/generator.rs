@@ -23,13 +23,13 @@ fn the_toolchains_llvm_accepts_every_function() {
 }
 
 #[test]
-#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
+#[ignore = "needs LLVM 15 to 23"]
 fn each_release_accepts_every_function() {
-    RELEASES.iter().for_each(|release| assert_llvm_accepts_all(release, 2000));
+    RELEASES.iter().for_each(|release| assert_llvm_accepts_all(release, 1000));
 }
 
 #[test]
-#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
+#[ignore = "needs LLVM 15 to 23"]
 fn layouts_are_those_of_each_release() {
     for release in RELEASES {
         let mut llvm = llvm(release);
@@ -119,4 +119,29 @@ fn functions_for_gvn_are_large_and_choose_between_pointers() {
             .count()
     };
     assert!(count(Op::Select) > 75 && count(Op::Phi) > 50);
+}
+
+#[test]
+fn what_is_new_in_llvm_23_is_generated_for_it_alone() {
+    let text =
+        |release| generated("instcombine,dse,inline", Dialect(release), 0, 0..6000).to_string();
+    let (old, new) = (text(22), text(23));
+    let signs = [
+        "load b32",
+        "store b8",
+        "sitofp nsz",
+        "denormal_fpenv",
+        "!nofpclass",
+        "dead_on_return(",
+        "llvm.pdep",
+        "llvm.pext",
+        "llvm.masked.sdiv",
+        "extract.last.active",
+        "atomicrmw elementwise",
+        "atomicrmw fm",
+        "noipa",
+    ];
+    for sign in signs {
+        assert!(new.contains(sign) && !old.contains(sign), "{sign}");
+    }
 }

@@ -5,6 +5,7 @@
 mod execution;
 mod generator;
 mod mutator;
+mod sweep;
 
 use misfold_driver::{Optimizer, Outcome, Spec};
 use misfold_ir::Module;
@@ -21,7 +22,7 @@ const PIPELINES: [&str; 9] = [
     "dse",
     "mergeicmps,infer-alignment",
 ];
-const RELEASES: [&str; 4] = ["15", "16", "19", "22"];
+const RELEASES: [&str; 9] = ["15", "16", "17", "18", "19", "20", "21", "22", "23"];
 const BATCH: u64 = 50;
 
 /// The batches to run, each with its number and its cases.

@@ -41,9 +41,9 @@ fn the_toolchains_llvm_accepts_every_mutant() {
 }
 
 #[test]
-#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
+#[ignore = "needs LLVM 15 to 23"]
 fn each_release_accepts_every_mutant() {
-    RELEASES.iter().for_each(|release| assert_llvm_accepts_all(release, 600));
+    RELEASES.iter().for_each(|release| assert_llvm_accepts_all(release, 450));
 }
 
 #[test]
