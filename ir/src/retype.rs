@@ -304,6 +304,10 @@ impl<'r> Retyper<'r> {
         if inst.op.mnemonic() != old[id].op.mnemonic() {
             inst.flags = Default::default();
         }
+        if to.is_vector() && !old[id].ty.is_vector() {
+            // Older releases have no ranges of lanes.
+            inst.attachments.clear();
+        }
         for attachment in &mut inst.attachments {
             if let (Attachment::Range(ranges), Some(width)) = (attachment, to.scalar().int_width())
             {
