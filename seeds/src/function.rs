@@ -94,7 +94,8 @@ pub fn finish(mut builder: Builder) {
     } else if b.mix.vector.is_some_and(|vector| vector.scalable) && b.choices.coin() {
         b.attrs.function.insert(Attr::VscaleRange(1, 4));
     }
-    if b.has(Feature::DenormalAttribute) && b.mix.cell.is_float() && b.choices.chance(4) {
+    let has_modes = b.has(Feature::DenormalAttribute) && b.mix.back_end.is_none();
+    if has_modes && b.mix.cell.is_float() && b.choices.chance(4) {
         use DenormalMode::*;
         let mode = b.choices.pick(&[PreserveSign, PreserveSign, PositiveZero, Dynamic]);
         let modes = Denormals { output: mode, input: mode };

@@ -28,13 +28,14 @@ pub fn atomic(b: &mut Builder, pointer: Value) {
     }
     let on_ints = [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin];
     let mut op = b.choices.pick(if place.cell.is_int() { &on_ints } else { &[Xchg, FAdd, FSub] });
-    if b.has(Feature::VectorAtomics) && b.choices.chance(40) {
+    if b.has(Feature::VectorAtomics) && b.mix.back_end.is_none() && b.choices.chance(40) {
         if place.cell.is_float() {
             op = b.choices.pick(&[op, FMinimumNum, FMaximumNum]);
         }
         let pair = Type::vector(place.cell, 2);
         if op != Xchg && b.size_of(pair) <= place.above && b.choices.coin() {
-            let access = Access { elementwise: b.choices.coin(), ..access };
+            let access =
+                Access { elementwise: b.choices.coin() && ordering != Ordering::SeqCst, ..access };
             let value = value_or_constant(b, pair);
             b.plain(Op::AtomicRmw(op, access), pair, &[pointer, value]);
             return;
