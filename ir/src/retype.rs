@@ -186,7 +186,8 @@ impl<'r> Retyper<'r> {
                 }),
                 _ => attr.clone(),
             });
-            *set = retyped.filter(|attr| attr.fits(ty)).collect();
+            let is_empty = |attr: &Attr| matches!(attr, Attr::Range(low, high) if low == high);
+            *set = retyped.filter(|attr| attr.fits(ty) && !is_empty(attr)).collect();
         }
     }
 
