@@ -187,6 +187,10 @@ impl Spec {
         }
     }
 
+    pub fn is_command(&self) -> bool {
+        matches!(self.kind, Kind::Command(_))
+    }
+
     pub fn is_custom(&self) -> bool {
         matches!(self.kind, Kind::Custom(_))
     }

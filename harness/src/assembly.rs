@@ -1,6 +1,6 @@
 //! A code generator's output, made fit to read.
 
-use crate::text::{comparable, printable};
+use crate::text::{comparable, excerpt};
 
 /// Starts of the lines that are there for the assembler, the linker or a debugger.
 const BOOKKEEPING: &str = ".addrsig .attribute .cfi_ .file .globl .ident .Lfunc_ .option .p2align \
@@ -22,5 +22,5 @@ pub fn listing(source: &str, assembly: Option<&str>) -> String {
         text.push('\n');
         text.extend(essentials(assembly).flat_map(|line| [line, "\n"]));
     }
-    printable(&text)
+    excerpt(&text)
 }

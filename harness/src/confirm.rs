@@ -1,5 +1,8 @@
 //! Asking again: a fresh optimizer, another compiler, or the same one about a smaller module.
 
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
 use misfold_driver::{Flags, Optimizer, Spec};
 use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Effort, Options, Witness};
@@ -8,8 +11,19 @@ use crate::{
     Error, Failure, Harness, Kind, Outcome, Symptom, Unjudged, confirmed_trial, unless_refused,
 };
 
-/// A hang is reported only if it outlasts this many time limits, which load alone does not cause.
-const CONFIRMING_TIME_SCALE: f64 = 5.0;
+/// How many time limits a hang has to outlast, so that a slow optimizer is not taken for one. It
+/// is fewer only if the time is nearly up, and the finding says how long it was.
+const CONFIRMING_TIME_SCALE: RangeInclusive<f64> = 0.5..=5.0;
+/// A crash that depends on the heap does not come every time.
+const CRASH_TRIES: usize = 4;
+
+fn confirming_time_scale(spec: &Spec) -> f64 {
+    let left =
+        spec.deadline.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()));
+    // An optimizer that sleeps gets twice its limit by the clock, and it has to start first.
+    let fits = left.div_duration_f64(spec.limits.time) / 3.0;
+    fits.clamp(*CONFIRMING_TIME_SCALE.start(), *CONFIRMING_TIME_SCALE.end())
+}
 
 /// The failure as a fresh optimizer gives it, or `None` if that does not fail in the same way.
 pub fn confirm(spec: &Spec, failure: &Failure) -> Result<Option<Failure>, Error> {
@@ -23,6 +37,7 @@ pub struct Reproducer {
     pub pipeline: String,
     /// A factor on the time limit, if the failure is a hang.
     pub time_scale: f64,
+    deadline: Option<Instant>,
     wanted: Symptom,
     /// The miscompiled function.
     function: Option<GlobalId>,
@@ -37,6 +52,7 @@ impl Reproducer {
             optimizer: spec.start(),
             pipeline: failure.pipeline.clone(),
             time_scale: 1.0,
+            deadline: None,
             wanted: failure.symptom.clone(),
             function: failure.function_in(&failure.source),
             options: Options { first_inputs: failure.input().into_iter().collect(), ..options },
@@ -45,10 +61,20 @@ impl Reproducer {
 
     /// [`confirm`], for a caller that has more to ask: starting LLVM costs a hundred tests.
     pub fn confirming(spec: &Spec, failure: &Failure) -> Result<Option<(Self, Failure)>, Error> {
-        let mut fresh =
-            Reproducer { time_scale: CONFIRMING_TIME_SCALE, ..Self::new(spec, failure) };
-        let confirmed = fresh.reproduce(&failure.source)?;
-        Ok(confirmed.map(|confirmed| (Reproducer { time_scale: 1.0, ..fresh }, confirmed)))
+        let tries = if failure.kind() == Kind::Crash { CRASH_TRIES } else { 1 };
+        for _ in 0..tries {
+            let mut fresh = Reproducer::new(spec, failure);
+            fresh.time_scale = confirming_time_scale(spec);
+            if let Some(confirmed) = fresh.reproduce(&failure.source)? {
+                return Ok(Some((Reproducer { time_scale: 1.0, ..fresh }, confirmed)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// From then on, every test ends as interrupted.
+    pub fn stop_at(&mut self, deadline: Instant) {
+        self.deadline = Some(deadline);
     }
 
     /// Makes `failure` the one to look for.
@@ -59,6 +85,9 @@ impl Reproducer {
     }
 
     pub fn reproduce(&mut self, module: &Module) -> Result<Option<Failure>, Error> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Error::INTERRUPTED);
+        }
         let Some(failure) = self.find(module)? else { return Ok(None) };
         if module.triple.is_none() || !module.layout.text().is_empty() {
             return Ok(Some(failure));

@@ -39,7 +39,9 @@ impl Failure {
 
     /// The output as a module, unless there is none or it does not parse.
     pub fn target(&self) -> Option<Module> {
-        misfold_ir::parse(self.output.as_ref()?.as_bytes()).ok()
+        let text = self.output.as_ref()?.as_bytes();
+        let in_part = || misfold_ir::read_tolerantly(text).ok().filter(|_| self.input().is_some());
+        misfold_ir::parse(text).ok().or_else(in_part)
     }
 }
 

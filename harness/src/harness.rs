@@ -6,7 +6,8 @@ use misfold_driver::{self as driver, Codegen, Optimizer};
 use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Divergence, Judge, Options, Reason, Scope, Verdict};
 
-use crate::{Error, Failure, Outcome, Symptom, Unjudged};
+use crate::output::Optimized;
+use crate::{Error, Failure, Outcome, Output, Symptom, Unjudged};
 
 /// An optimizer, set up to run one pipeline and have the results judged.
 pub struct Harness<'a> {
@@ -15,18 +16,6 @@ pub struct Harness<'a> {
     pub(crate) options: &'a Options,
     /// A factor on the optimizer's time limit.
     pub(crate) time_scale: f64,
-}
-
-/// What came back from the optimizer.
-pub enum Output {
-    Optimized(Box<Optimized>),
-    Unreadable,
-    Broken(Symptom, Option<Arc<str>>),
-}
-
-pub struct Optimized {
-    pub module: Module,
-    text: Arc<str>,
 }
 
 impl Harness<'_> {
@@ -57,7 +46,7 @@ impl Harness<'_> {
             Output::Broken(symptom, text) if is_wanted(symptom) => {
                 return Ok(Some(self.failure(source.clone(), symptom.clone(), text.clone())));
             }
-            Output::Broken(..) | Output::Unreadable => return Ok(None),
+            Output::Broken(..) | Output::Unreadable(..) => return Ok(None),
         };
         let mut entries = self.entries(source);
         match function.filter(|function| entries.contains(function)) {
@@ -65,6 +54,7 @@ impl Harness<'_> {
             None => entries.sort_by_cached_key(|&entry| reach(source, entry)),
         }
         let mut judge = Judge::new(source, &target.module, self.options);
+        entries.retain(|&entry| target.unread_from(source[entry].name()).is_none());
         for entry in entries {
             if let Verdict::Diverges(divergence) = judge.entry(entry).verdict
                 && let Outcome::Fails(failure) = self.accuse(source.clone(), target, divergence)?
@@ -80,7 +70,7 @@ impl Harness<'_> {
         let text = misfold_ir::print(source, self.options.dialect)?;
         let limit = self.optimizer.time_limit(&text).mul_f64(self.time_scale);
         Ok(match self.optimizer.optimize_within(&text, self.pipeline, limit)? {
-            driver::Outcome::Optimized(output) => self.read(output.into()),
+            driver::Outcome::Optimized(output) => Output::read(self.optimizer.spec(), output),
             driver::Outcome::Crash { message, frames } => {
                 Output::Broken(Symptom::Crash { message, frames }, None)
             }
@@ -88,23 +78,8 @@ impl Harness<'_> {
                 let seconds = (limit.as_secs_f64() * 10.0).round() / 10.0;
                 Output::Broken(Symptom::Hang { seconds }, None)
             }
-            driver::Outcome::Invalid { message, output } => {
-                Output::Broken(Symptom::InvalidIr { message }, output.map(Arc::from))
-            }
+            driver::Outcome::Invalid { message, output } => Output::invalid(message, output),
         })
-    }
-
-    fn read(&self, text: Arc<str>) -> Output {
-        let is_verified = self.optimizer.spec().verifies_output();
-        let message = match misfold_ir::parse(text.as_bytes()) {
-            Err(_) if is_verified => return Output::Unreadable,
-            Err(error) => error.message,
-            Ok(module) if !is_verified && let Err(error) = misfold_ir::verify(&module) => {
-                error.message
-            }
-            Ok(module) => return Output::Optimized(Box::new(Optimized { module, text })),
-        };
-        Output::Broken(Symptom::InvalidIr { message }, Some(text))
     }
 
     pub(crate) fn entries(&self, source: &Module) -> Vec<GlobalId> {
@@ -120,9 +95,8 @@ impl Harness<'_> {
         target: &Optimized,
         divergence: Box<Divergence>,
     ) -> Result<Outcome, Error> {
-        // Left until now because it is rarely needed: LLVM has verified nearly all output.
-        if misfold_ir::verify(&target.module).is_err() {
-            return Ok(Outcome::Inconclusive(Unjudged::Unreadable));
+        if let Some(why) = target.unverified_from(&divergence.function) {
+            return Ok(Outcome::Inconclusive(why));
         }
         let failure = match divergence.unmodelled.first() {
             None => {
@@ -148,6 +122,9 @@ impl Harness<'_> {
         else {
             return Ok(None);
         };
+        if target.unread_from(&seen.function).is_some() {
+            return Ok(None);
+        }
         let options = Options { first_inputs: vec![seen.input.clone()], ..self.options.clone() };
         let verdict = Judge::new(&source, &target.module, &options).entry(function).verdict;
         Ok(match verdict {

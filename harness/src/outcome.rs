@@ -20,8 +20,8 @@ pub enum Unjudged {
     #[error("{0}")]
     Oracle(Reason),
     /// LLVM's verifier accepts it, so the gap is misfold's.
-    #[error("misfold cannot read the optimizer's output")]
-    Unreadable,
+    #[error("misfold cannot read the optimizer's output: {0}")]
+    Unreadable(String),
     #[error("the optimizer failed on its batch")]
     FailedBatch,
     #[error("the optimizer failed once, and not again")]
@@ -38,6 +38,14 @@ pub enum Unjudged {
     NoFunction,
     #[error("{0}")]
     Refused(String),
+}
+
+impl Unjudged {
+    /// Whether a better misfold could have given a verdict.
+    pub fn is_own_fault(&self) -> bool {
+        use Unjudged::{Oracle, Unmodelled, Unreadable};
+        matches!(self, Unreadable(_) | Unmodelled(_) | Oracle(Reason::Unsupported(_)))
+    }
 }
 
 impl Outcome {
@@ -74,6 +82,8 @@ pub enum Error {
 }
 
 impl Error {
+    pub const INTERRUPTED: Error = Error::Driver(driver::Error::Interrupted);
+
     /// Whether the optimizer is in order, but cannot be given this module, pipeline or flag.
     pub fn is_refusal(&self) -> bool {
         use driver::Error::{Flag, Pipeline, Rejected};
@@ -83,7 +93,7 @@ impl Error {
         }
     }
 
-    /// Whether a signal cut the work short.
+    /// Whether a signal or a deadline cut the work short.
     pub fn is_interruption(&self) -> bool {
         matches!(self, Error::Driver(driver::Error::Interrupted))
     }

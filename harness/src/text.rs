@@ -1,9 +1,13 @@
 //! What an optimizer wrote, made fit to show and to compare.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use regex_lite::Regex;
 use similar::TextDiff;
+
+const SHOWN_LINES: usize = 150;
+const SHOWN_BYTES_OF_LINE: usize = 400;
 
 /// `text` with every control character but line feeds and tabs spelt out, so that what an optimizer
 /// wrote cannot drive a terminal or end a comment.
@@ -44,10 +48,39 @@ pub fn comparable(ir: &str) -> String {
     printed.lines().skip_while(is_preamble).flat_map(|line| [line, "\n"]).collect()
 }
 
-/// A unified diff from `source` to `output`, or the source alone if there is no output.
+/// A unified diff from `source` to `output`, or the source alone if there is no output. It is cut
+/// short where nobody would read on.
 pub fn changes(source: &str, output: Option<&str>) -> String {
     let source = comparable(source);
-    let Some(output) = output.map(comparable) else { return printable(&source) };
-    let diff = TextDiff::from_lines(&source, &output);
-    printable(&diff.unified_diff().context_radius(15).header("source", "optimized").to_string())
+    let Some(output) = output.map(comparable) else { return excerpt(&source) };
+    let diff = line_diff(&source, &output);
+    excerpt(&diff.unified_diff().context_radius(15).header("source", "optimized").to_string())
+}
+
+/// On long texts that share little, it settles for a diff that is not the shortest.
+pub fn line_diff<'t>(old: &'t str, new: &'t str) -> TextDiff<'t, 't, 't, str> {
+    TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(old, new)
+}
+
+/// The first lines, printable, and how many more there are.
+pub fn excerpt(text: &str) -> String {
+    let mut lines = text.lines();
+    let shown: String = lines.by_ref().take(SHOWN_LINES).map(|it| clipped(it) + "\n").collect();
+    match lines.count() {
+        0 => shown,
+        more => format!("{shown}… and {more} more lines\n"),
+    }
+}
+
+/// The start of a line, printable.
+pub fn clipped(line: &str) -> String {
+    let kept = &line[..line.floor_char_boundary(SHOWN_BYTES_OF_LINE)];
+    printable(kept) + if kept.len() < line.len() { "…" } else { "" }
+}
+
+/// A message without the names of values, so that it can be counted.
+pub(crate) fn without_names(message: &str) -> String {
+    static NAMES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"%[-\w$.]+|@f\d+").expect("the pattern is valid"));
+    NAMES.replace_all(message, "_").into_owned()
 }

@@ -1,12 +1,13 @@
 //! A trial of a whole module, in which each function gets an outcome of its own.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use misfold_driver::{self as driver, Codegen, Optimizer};
-use misfold_ir::{GlobalId, Module, Name};
+use misfold_ir::{GlobalId, Module, Name, ParseError};
 use misfold_oracle::{Divergence, Effort, Input, Judge, Options, Scope, entry_points};
 
-use crate::harness::Optimized;
+use crate::output::Optimized;
 use crate::{Error, Failure, Harness, Kind, Outcome, Output, Unjudged, confirm};
 
 /// A batch is split until this many crashes are pinned on functions. Hangs cost more: one will do.
@@ -22,6 +23,8 @@ pub struct Trial {
     pub executions: u64,
     /// The output, if the optimizer got through the whole module.
     pub optimized: Option<Module>,
+    /// The first thing in the output that could not be read, with that output.
+    pub unread: Option<(ParseError, Arc<str>)>,
 }
 
 /// Optimizes `source` and judges each of its entry points. If the optimizer crashes, hangs or
@@ -103,12 +106,14 @@ impl Harness<'_> {
         entries: &[GlobalId],
         trial: &mut Trial,
     ) -> Result<Option<Module>, Error> {
-        match self.optimize(source)? {
+        let output = self.optimize(source)?;
+        trial.unread = trial.unread.take().or_else(|| output.unread());
+        match output {
             Output::Optimized(target) => {
                 self.judge_each(source, &target, entries, trial)?;
-                return Ok(Some(target.module));
+                return Ok(Some(target.module).filter(|module| module.first_unread().is_none()));
             }
-            Output::Unreadable => give_up(source, entries, Unjudged::Unreadable, trial),
+            Output::Unreadable(error, _) => give_up(source, entries, Unjudged::from(&error), trial),
             Output::Broken(symptom, output) => {
                 let whole = self.failure(source.clone(), symptom, output);
                 // Each part that crashes costs another start.
@@ -133,6 +138,10 @@ impl Harness<'_> {
     ) -> Result<(), Error> {
         let mut judge = Judge::new(source, &target.module, self.options);
         for &entry in entries {
+            if let Some(why) = target.unread_from(source[entry].name()) {
+                give_up(source, &[entry], why, trial);
+                continue;
+            }
             let judgement = judge.entry(entry);
             let outcome = Outcome::of(judgement.verdict).or_else(|divergence| {
                 let evidence = self.evidence(source, entry, &divergence)?;
@@ -181,10 +190,21 @@ impl Harness<'_> {
         if entries.len() > 1 {
             self.time_scale = if is_hang { SPLIT_TIME_SCALE } else { self.time_scale };
             for half in entries.chunks(entries.len().div_ceil(2)) {
-                self.run_batch(&whole.source.extract(half.iter().copied()), half, trial)?;
+                let judged = trial.functions.len();
+                match self.run_batch(&whole.source.extract(half.iter().copied()), half, trial) {
+                    // What is known to fail is not lost for want of time to narrow it down.
+                    Err(error) if error.is_interruption() => {
+                        trial.functions.truncate(judged);
+                        give_up(&whole.source, half, Unjudged::FailedBatch, trial);
+                    }
+                    other => _ = other?,
+                }
             }
         }
-        let is_break = |outcome: &Outcome| matches!(outcome, Outcome::Fails(it) if it.kind() != Kind::Miscompile);
+        let is_break = |outcome: &Outcome| match outcome {
+            Outcome::Fails(failure) => failure.kind() != Kind::Miscompile,
+            _ => false,
+        };
         if !trial.functions[first..].iter().any(|(_, outcome)| is_break(outcome)) {
             let name = entries.first().map(|&entry| whole.source[entry].name().clone());
             let blamed = (name.unwrap_or_default(), Outcome::Fails(Box::new(whole)));

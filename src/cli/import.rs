@@ -74,6 +74,7 @@ pub fn run(out: &Path, args: Args) -> anyhow::Result<Exit> {
     let failed = inputs.len() - passed.len();
     let snapshot = triage.snapshot()?;
     snapshot.damage.iter().for_each(|damage| note!("warning: {damage}"));
+    snapshot.notes.iter().for_each(|note| note!("warning: {note}"));
     warn_of(&passed);
     if args.json {
         print_json(&json!({

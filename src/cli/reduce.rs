@@ -7,6 +7,7 @@ mod script;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use misfold_driver::{Run, Spec};
@@ -18,7 +19,7 @@ use self::best::Best;
 use self::foreign::ForeignArgs;
 use self::script::{Script, ScriptArgs};
 use super::args::validated;
-use super::{Exit, OptimizerArgs, note};
+use super::{Exit, OptimizerArgs, note, parse_duration};
 use crate::test_file::{Optimizers, TestFile};
 
 #[derive(clap::Args)]
@@ -37,6 +38,9 @@ pub struct Args {
     /// How many candidates to test at once. The result is the same for any number
     #[arg(short, long, value_name = "N", default_value = "1")]
     jobs: NonZero<usize>,
+    /// Settle for the best result so far after this long. It does not apply to --test
+    #[arg(long, value_parser = parse_duration, default_value = "10m", conflicts_with = "test")]
+    time: Duration,
     /// Print a line for every improvement
     #[arg(long)]
     verbose: bool,
@@ -104,7 +108,7 @@ fn with_optimizer(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Re
         let test = Example::new(failure, &spec).map(|example| example.test());
         test.map(|test| best.keep(test, &failure.source, &failure.pipeline))
     };
-    let failure = Minimizer { jobs: args.jobs.get(), stop: Some(stop) }
+    let failure = Minimizer { jobs: args.jobs.get(), stop: Some(stop), budget: args.time }
         .minimize(&spec, &failure, |smaller| _ = keep(smaller))?
         .context("the failure is flaky: a fresh run of the optimizer did not repeat it")?;
     keep(&failure)?;

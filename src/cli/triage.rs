@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use misfold_driver::Spec;
-use misfold_triage::{Error, Finding, Snapshot, Status, Store};
+use misfold_triage::{Error, Finding, Snapshot, Store};
 use serde_json::json;
 
-use super::output::aside;
+use super::output::{aside, counted};
 use super::{Exit, OptimizerArgs, import, note, out, outln, print_json};
 
 #[derive(clap::Args)]
@@ -151,7 +151,7 @@ fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Res
         match store.replay(finding, spec)? {
             Ok(status) => {
                 say(format!("{status:<13}  {}{known}  {}", finding.id, finding.title()))?;
-                let is_bug = status != Status::Fixed && !finding.is_known();
+                let is_bug = status.is_failing() && !finding.is_known();
                 exit = if is_bug || exit == Exit::Bug { Exit::Bug } else { Exit::Done };
             }
             Err(why) => {
@@ -208,7 +208,11 @@ fn report(snapshot: &Snapshot, folder: &Path, fail_on_new: bool) -> anyhow::Resu
     }
     let new = snapshot.findings.iter().filter(|finding| fail_on_new && finding.new);
     let reported = new.inspect(|finding| note!("new: {}  {}", finding.id, finding.title())).count();
-    Ok(if reported > 0 { Exit::Bug } else { Exit::Done })
+    let unreduced = if fail_on_new { snapshot.unreduced_news } else { 0 };
+    if unreduced > 0 {
+        note!("new: {}, confirmed and still pending", counted(unreduced as u64, "failing case"));
+    }
+    Ok(if reported + unreduced > 0 { Exit::Bug } else { Exit::Done })
 }
 
 fn merge(folder: &Path, others: &[PathBuf]) -> anyhow::Result<Exit> {
@@ -216,7 +220,9 @@ fn merge(folder: &Path, others: &[PathBuf]) -> anyhow::Result<Exit> {
     let store = Store::create(folder)?;
     let before = store.snapshot()?.findings.len();
     warn_of(&store.merge(&others)?);
-    let after = store.snapshot()?.findings.len();
+    let after = store.snapshot()?;
+    after.notes.iter().for_each(|note| note!("warning: {note}"));
+    let after = after.findings.len();
     outln!("Findings in {}: {after} ({} added)", folder.display(), after.saturating_sub(before))?;
     Ok(Exit::Done)
 }

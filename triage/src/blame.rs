@@ -43,6 +43,9 @@ fn step_through(
             _ => {}
         }
         let Output::Optimized(target) = output else { return Ok(None) };
+        if target.module.first_unread().is_some() {
+            return Ok(None);
+        }
         module = target.module;
     }
     // If one step was an accepted departure and every other was right, the whole is that departure,

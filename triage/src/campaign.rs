@@ -1,38 +1,38 @@
 //! A campaign's side of triage: failures go in, and findings come out. All its jobs share one.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ThreadId};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use misfold_harness::{Failure, Flags, Spec};
+use misfold_harness::{Failure, Flags, Kind, Spec};
 use parking_lot::Mutex;
 
-use crate::finding::{Bucket, Retest};
+use crate::filing::{Filer, Outline};
 use crate::fingerprint::{Operations, operations_of};
-use crate::key::{Ids, KEY_VERSION, Key, group_of};
+use crate::key::{Key, group_of, last_pass, only_pass};
 use crate::log::Log;
 use crate::queue::{Queue, Waiting};
-use crate::replay::try_releases;
-use crate::store::Ticket;
+use crate::store::{Ticket, group_in};
 use crate::text::{digest, slug};
-use crate::{Error, Example, Minimizer, Plan, Progress, Snapshot, Status, Store};
+use crate::{Error, Example, Filed, Minimizer, Plan, Progress, Snapshot, Store};
 
 /// How many cases of one group may wait. This is what bounds the folder.
 const GROUP_CAPACITY: usize = 4;
 /// The same when nothing is reduced, so that no room is ever made.
 const UNREDUCED_GROUP_CAPACITY: usize = 16;
-
-static INSTALLED: LazyLock<Vec<Spec>> = LazyLock::new(Spec::installed);
+/// The campaign's own clock may call time this much before ours does.
+const DEADLINE_SLACK: Duration = Duration::from_millis(500);
 
 pub struct Triage {
     store: Store,
     spec: Spec,
     reduce: bool,
-    ids: Ids,
+    filer: Filer,
     started: Instant,
+    deadline: OnceLock<Instant>,
     log_name: String,
     resume_point: u64,
     state: Mutex<State>,
@@ -45,17 +45,10 @@ struct State {
     seen: BTreeMap<String, Operations>,
     /// Those of them that are new and not known.
     new: BTreeSet<String>,
-    jobs: HashSet<ThreadId>,
-}
-
-/// The finding that a case has joined.
-#[derive(Clone, Debug)]
-pub struct Filed {
-    pub id: String,
-    pub title: String,
-    /// The folder did not have it, or had it as fixed.
-    pub new: bool,
-    pub known: bool,
+    /// The pending cases that are known to be real, by their tickets' names.
+    unreduced: BTreeMap<String, Outline>,
+    /// Whether each job is at work here.
+    jobs: HashMap<ThreadId, bool>,
 }
 
 impl Triage {
@@ -77,10 +70,10 @@ impl Triage {
         let log_name = format!("{date}-{unique}.json");
         // An unwritable folder should be known now, and not when the first bug is found.
         store.save_log(&log_name, &log)?;
-        let (seen, new, jobs) = Default::default();
-        let state = Mutex::new(State { log, queue, seen, new, jobs });
-        let (ids, started) = (Ids::of(&store.findings(&mut Vec::new())?), Instant::now());
-        Ok(Triage { store, spec, reduce, ids, started, log_name, resume_point, state })
+        let (seen, new, unreduced, jobs, deadline) = Default::default();
+        let state = Mutex::new(State { log, queue, seen, new, unreduced, jobs });
+        let (filer, started) = (Filer::new(store.clone())?, Instant::now());
+        Ok(Triage { store, spec, reduce, filer, started, deadline, log_name, resume_point, state })
     }
 
     /// Where earlier campaigns of the same plan and optimizer stopped.
@@ -103,20 +96,37 @@ impl Triage {
             return Ok(());
         }
         let spec = self.spec.with_flags(flags.clone());
-        let example = Example::new(&Failure { output: None, ..failure }, &spec)?;
+        let example = Example::new(&Failure { output: None, ..failure.clone() }, &spec)?;
         let ticket = Ticket::new(&state.log.queue, &group, &example);
         self.store.add_pending(&ticket, &example)?;
+        // A miscompile is there to see, and in a single pass no departure can hide behind it.
+        if self.reduce && failure.kind() == Kind::Miscompile && only_pass(&failure).is_some() {
+            state.note_unreduced(&ticket, &failure);
+        }
         state.queue.push(Waiting { ticket, is_inherited: false });
         Ok(())
     }
 
-    /// Reduces and files one pending case, unless none is due.
+    /// Whatever is still being done then is cut short, and what it has gained is kept.
+    pub fn finish_by(&self, deadline: Instant) {
+        self.deadline.get_or_init(|| deadline);
+    }
+
+    /// Reduces and files one pending case, unless none is due. One of several jobs is always left
+    /// to go on judging.
     pub fn work(&self, stop: &AtomicBool) -> Result<Option<Filed>, Error> {
-        let mut state = self.state.lock();
-        state.jobs.insert(thread::current().id());
-        let worked = self.started.elapsed() * state.jobs.len() as u32;
+        let (job, mut state) = (thread::current().id(), self.state.lock());
+        state.jobs.insert(job, false);
+        let (jobs, busy) = (state.jobs.len(), state.jobs.values().filter(|&&busy| busy).count());
+        if busy > 0 && busy + 1 == jobs {
+            return Ok(None);
+        }
+        state.jobs.insert(job, true);
         drop(state);
-        self.take(Some(worked), stop).map_or(Ok(None), |case| self.finish(&case, stop))
+        let case = self.take(Some(self.started.elapsed() * jobs as u32), stop);
+        let filed = case.map_or(Ok(None), |case| self.finish(&case, stop));
+        self.state.lock().jobs.insert(job, false);
+        filed
     }
 
     /// Reduces what is pending at the end of a campaign, but no likely duplicate after `grace`.
@@ -137,6 +147,7 @@ impl Triage {
     /// Saves the campaign's log.
     pub fn record(&self, progress: Progress) -> Result<(), Error> {
         let mut state = self.state.lock();
+        state.log.unreduced_news = self.unreduced_news(&state);
         state.log.advance(progress, self.started.elapsed());
         self.save_log(&mut state)
     }
@@ -144,6 +155,20 @@ impl Triage {
     /// How many findings this campaign has brought, known ones aside.
     pub fn new_findings(&self) -> usize {
         self.state.lock().new.len()
+    }
+
+    /// Whether it has brought a finding, or a confirmed failure that is unlike any.
+    pub fn has_news(&self) -> bool {
+        let state = self.state.lock();
+        !state.new.is_empty() || !self.unreduced_news(&state).is_empty()
+    }
+
+    fn unreduced_news(&self, state: &State) -> BTreeSet<String> {
+        // Where look-alikes have proved to be duplicates, so will these.
+        let promising =
+            state.unreduced.iter().filter(|(name, _)| state.queue.is_promising(group_in(name)));
+        let news = promising.filter(|(_, outline)| self.filer.is_news(outline));
+        news.map(|(name, _)| name.clone()).collect()
     }
 
     /// The folder, in which only what this campaign brought counts as new.
@@ -154,8 +179,12 @@ impl Triage {
         Ok(snapshot)
     }
 
+    fn must_stop(&self, stop: &AtomicBool) -> bool {
+        stop.load(Ordering::Relaxed) || self.deadline.get().is_some_and(|&it| Instant::now() >= it)
+    }
+
     fn take(&self, worked: Option<Duration>, stop: &AtomicBool) -> Option<Waiting> {
-        let may_work = self.reduce && !stop.load(Ordering::Relaxed);
+        let may_work = self.reduce && !self.must_stop(stop);
         if may_work { self.state.lock().queue.take(worked) } else { None }
     }
 
@@ -164,7 +193,10 @@ impl Triage {
         let result = panic::catch_unwind(AssertUnwindSafe(|| self.reduce_and_file(case, stop)));
         // Even after a panic, the rest of the group must get its turn.
         let was_new = matches!(result, Ok(Ok(Some(Filed { new: true, .. }))));
-        self.state.lock().queue.settle(&case.ticket, was_new, began.elapsed());
+        // One that was cut short says nothing of its group, and nothing more will be taken.
+        if !self.must_stop(stop) || matches!(result, Ok(Ok(Some(_)))) {
+            self.state.lock().queue.settle(&case.ticket, was_new, began.elapsed());
+        }
         match result.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
             // The case stays on disk: a later campaign may fare better.
             Err(Error::Damaged { .. }) => Ok(None),
@@ -180,12 +212,20 @@ impl Triage {
         if let Some(id) = recognised {
             return self.close(case, Some(id)).map(|()| None);
         }
-        let spec = self.spec.with_flags(pending.flags.clone());
-        let reduced = Minimizer { jobs: 1, stop: Some(stop) }.minimize(&spec, &failure, |_| {})?;
-        if stop.load(Ordering::Relaxed) {
-            return Ok(None);
-        }
-        let filed = reduced.map(|failure| self.file(&failure, &spec)).transpose()?;
+        let mut spec = self.spec.with_flags(pending.flags.clone());
+        spec.deadline = self.deadline.get().copied();
+        let (mut confirmed, mut best) = (None, None);
+        let minimizer = Minimizer { stop: Some(stop), ..Minimizer::SERIAL };
+        let reduced = minimizer.minimize(&spec, &failure, |smaller| {
+            confirmed.get_or_insert_with(|| smaller.clone());
+            best = Some(smaller.clone());
+        });
+        let filed = match (reduced, confirmed.zip(best)) {
+            (Err(error), Some((confirmed, best))) if error.is_interruption() => {
+                return self.keep_gains(case, &spec, confirmed, best);
+            }
+            (reduced, _) => reduced?.map(|failure| self.file(&failure, &spec)).transpose()?,
+        };
         if filed.is_none() {
             self.store.keep_unconfirmed(&case.ticket, &pending)?;
         }
@@ -193,38 +233,41 @@ impl Triage {
         Ok(filed)
     }
 
-    /// Puts a reduced failure into its bucket, as the example if it is the smallest.
+    /// A case whose reduction was cut short stays pending, as small as it has become. If the time
+    /// is up and more reduction cannot change its id, it is filed as well.
+    fn keep_gains(
+        &self,
+        case: &Waiting,
+        spec: &Spec,
+        confirmed: Failure,
+        best: Failure,
+    ) -> Result<Option<Filed>, Error> {
+        let smaller = Example::new(&Failure { output: None, ..best.clone() }, spec)?;
+        self.store.add_pending(&case.ticket, &smaller)?;
+        // The smaller one may be only slow.
+        let failure = if best.kind() == Kind::Hang { confirmed } else { best };
+        let is_time_up = spec.deadline.is_some_and(|it| it <= Instant::now() + DEADLINE_SLACK);
+        if is_time_up && Key::at_sight(&failure).is_some() {
+            self.state.lock().unreduced.remove(&case.ticket.name);
+            return self.file(&failure, spec).map(Some);
+        }
+        self.state.lock().note_unreduced(&case.ticket, &failure);
+        Ok(None)
+    }
+
     fn file(&self, failure: &Failure, spec: &Spec) -> Result<Filed, Error> {
-        let (example, id) = (Example::new(failure, spec)?, self.ids.id_for(failure));
-        let old = self.store.finding(&id, &mut Vec::new());
-        if old.as_ref().is_none_or(|old| example.rank() < old.example().rank()) {
-            let found = old.as_ref().map_or_else(SystemTime::now, |old| old.bucket.found);
-            // No LLVM has a library user's pass, and the user's program is not ours to run as a worker.
-            let releases = try_releases(if spec.is_custom() { &[] } else { &INSTALLED }, &example);
-            let (key, key_version) = match &old {
-                Some(old) => (old.bucket.key.clone(), old.bucket.key_version),
-                None => (Key::new(failure, KEY_VERSION).to_string(), Some(KEY_VERSION)),
-            };
-            self.store.save(&id, &Bucket { key, key_version, found, example, releases })?;
-        }
-        let is_back = old.as_ref().is_some_and(|old| old.status() == Status::Fixed);
-        if is_back {
-            let optimizer = self.spec.name().to_owned();
-            self.store.set_status(&id, Retest { status: Status::ComeBack, optimizer })?;
-        }
-        let finding = self.store.finding(&id, &mut Vec::new());
-        let finding = finding.ok_or_else(|| Error::UnknownId(id.clone()))?;
-        let (new, known) = (old.is_none() || is_back, finding.is_known());
+        let filed = self.filer.file(failure, spec)?;
         let mut state = self.state.lock();
-        state.seen.insert(id.clone(), operations_of(&failure.source));
-        if new && !known {
-            state.new.insert(id.clone());
+        state.seen.insert(filed.id.clone(), operations_of(&failure.source));
+        if filed.new && !filed.known {
+            state.new.insert(filed.id.clone());
         }
-        Ok(Filed { id, title: finding.title(), new, known })
+        Ok(filed)
     }
 
     /// Ends a case's time as pending, and counts it for the finding that it joined, if any.
     fn close(&self, case: &Waiting, finding: Option<String>) -> Result<(), Error> {
+        self.state.lock().unreduced.remove(&case.ticket.name);
         if !self.store.finish_pending(&case.ticket)? {
             return Ok(());
         }
@@ -246,6 +289,17 @@ impl Triage {
 }
 
 impl State {
+    fn note_unreduced(&mut self, ticket: &Ticket, failure: &Failure) {
+        if failure.departure().is_some() {
+            self.unreduced.remove(&ticket.name);
+            return;
+        }
+        let (pass, operations) =
+            (last_pass(failure).unwrap_or_default(), operations_of(&failure.source));
+        self.unreduced
+            .insert(ticket.name.clone(), Outline { kind: failure.kind(), pass, operations });
+    }
+
     /// The finding that a failure belongs to, if no reduction is needed to tell.
     fn recognise(&self, failure: &Failure) -> Option<String> {
         Key::at_sight(failure).map(|key| key.id()).filter(|id| self.seen.contains_key(id))

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use misfold_harness::{Error, Failure, Flags, Input, Spec, Symptom};
 use serde::{Deserialize, Serialize};
 
+use crate::releases::Version;
 use crate::text::{changes, printable, shell_line};
 
 /// What `lit` obeys wherever it stands in a file, even in a string.
@@ -36,6 +37,23 @@ pub struct Subject {
     pub selector: Vec<String>,
     /// The command that runs the example's pipeline on standard input.
     pub command: Vec<String>,
+    /// The release whose rules it follows, if the name does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<u32>,
+}
+
+impl Subject {
+    pub(crate) fn version(&self) -> Version {
+        Version::new(&self.name, self.release)
+    }
+
+    pub(crate) fn is_builtin(&self) -> bool {
+        self.selector.first().is_some_and(|flag| flag == "--builtin")
+    }
+
+    pub(crate) fn is_library(&self) -> bool {
+        self.selector.first().is_some_and(|flag| flag == "--llvm")
+    }
 }
 
 /// The inputs that a regression test records, to be tried first when it is replayed.
@@ -58,9 +76,15 @@ pub fn run_line(pipeline: &str, flags: &Flags) -> String {
 impl Example {
     pub fn new(failure: &Failure, spec: &Spec) -> Result<Example, Error> {
         let pipeline = spec.pipeline(&failure.pipeline)?;
+        let release = spec.is_command().then(|| spec.dialect().0);
         let command = spec.opt_command(&failure.pipeline);
         Ok(Example {
-            optimizer: Subject { name: spec.name().to_owned(), selector: spec.selector(), command },
+            optimizer: Subject {
+                name: spec.name().to_owned(),
+                selector: spec.selector(),
+                command,
+                release,
+            },
             pass: pipeline.names().last().copied().unwrap_or_default().to_owned(),
             pipeline: pipeline.to_string(),
             flags: spec.flags.clone(),

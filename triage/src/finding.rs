@@ -1,5 +1,6 @@
 //! A finding is one bucket: one root cause, with its smallest example and what has become of it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -8,6 +9,7 @@ use misfold_harness::{Departure, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::Example;
+use crate::releases::{Release, Version};
 use crate::text::{counted, printable};
 
 /// The part of a finding that campaigns write.
@@ -23,12 +25,6 @@ pub struct Bucket {
     pub example: Example,
     /// The LLVMs on which the example was tried.
     pub releases: Vec<Release>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Release {
-    pub name: String,
-    pub fails: bool,
 }
 
 /// Something that was said of a finding. Of two such notes, the later holds.
@@ -50,6 +46,14 @@ pub struct Mute {
 pub struct Retest {
     pub status: Status,
     pub optimizer: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<u32>,
+}
+
+impl Retest {
+    pub(crate) fn version(&self) -> Version {
+        Version::new(&self.optimizer, self.release)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -62,6 +66,15 @@ pub enum Status {
     Fixed,
     #[strum(serialize = "come back")]
     ComeBack,
+    /// It passes on an optimizer that never had it. That is no finding's own status.
+    #[strum(serialize = "not affected")]
+    Unaffected,
+}
+
+impl Status {
+    pub fn is_failing(self) -> bool {
+        matches!(self, Status::Failing | Status::ComeBack)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +84,8 @@ pub struct Finding {
     pub bucket: Bucket,
     pub mute: Option<Note<Mute>>,
     pub retest: Option<Note<Retest>>,
+    /// Its status on each optimizer, by name.
+    pub replays: BTreeMap<String, Note<Retest>>,
     pub hits: u64,
     /// Whether it was found, or came back, in the campaign in question, and is not known.
     pub new: bool,
@@ -116,6 +131,11 @@ impl Finding {
         self.folder.join(Self::TEST)
     }
 
+    /// Whether `test.ll` is no longer the stored example. Then neither of them is replaced.
+    pub(crate) fn is_edited(&self) -> bool {
+        std::fs::read(self.test()).is_ok_and(|text| text != self.example().test().as_bytes())
+    }
+
     /// A crash or a hang leaves no output.
     pub fn optimized(&self) -> Option<PathBuf> {
         self.example().output.as_ref().map(|_| self.folder.join(Self::OPTIMIZED))
@@ -149,7 +169,7 @@ impl Finding {
             Status::Fixed => Section::Fixed,
             _ if self.is_known() => Section::Muted,
             _ if self.new => Section::New,
-            Status::Failing | Status::ComeBack => Section::Open,
+            _ => Section::Open,
         }
     }
 
@@ -165,19 +185,37 @@ impl Finding {
         let found = humantime::format_rfc3339_seconds(self.bucket.found);
         let found = format!("{found} with {}", self.example().optimizer.name);
         let mut history = vec![("Found", format!("{found}, {}", counted(self.hits, "hit")))];
-        history.extend(self.releases(true).map(|names| ("Fails on", names)));
-        history.extend(self.releases(false).map(|names| ("Passes on", names)));
-        if let Some(Note { says, .. }) = &self.retest {
+        history.extend(self.release_names(true).map(|names| ("Fails on", names)));
+        history.extend(self.release_names(false).map(|names| ("Passes on", names)));
+        let older = self.retest.iter().filter(|it| !self.replays.contains_key(&it.says.optimizer));
+        for Note { says, .. } in older.chain(self.replays.values()) {
             history.push(("Status", format!("{} with {}", says.status, says.optimizer)));
         }
         history.extend(self.muted_because().map(|why| ("Muted", why.to_owned())));
         history
     }
 
+    /// Where the example was tried, with what replays have shown since.
+    pub(crate) fn releases(&self) -> Vec<Release> {
+        let mut releases = self.bucket.releases.clone();
+        if self.example().optimizer.is_builtin() {
+            return releases;
+        }
+        for (name, replay) in self.replays.iter().filter(|(name, _)| name.starts_with("LLVM ")) {
+            let fails = replay.says.status.is_failing();
+            match releases.iter_mut().find(|release| release.name == *name) {
+                // A patched build of that name may be what passed.
+                Some(release) => release.fails |= fails,
+                None => releases.push(Release { name: name.clone(), fails }),
+            }
+        }
+        releases
+    }
+
     /// The releases on which the example fails, or those on which it passes.
-    pub(crate) fn releases(&self, fails: bool) -> Option<String> {
-        let releases = self.bucket.releases.iter().filter(|release| release.fails == fails);
-        let names: Vec<_> = releases.map(|release| release.name.as_str()).collect();
+    pub(crate) fn release_names(&self, fails: bool) -> Option<String> {
+        let releases = self.releases().into_iter().filter(|release| release.fails == fails);
+        let names: Vec<_> = releases.map(|release| release.name).collect();
         (!names.is_empty()).then(|| names.join(", "))
     }
 
@@ -185,6 +223,12 @@ impl Finding {
     pub fn details(&self) -> String {
         let mut lines = self.history();
         lines.push(("Test", self.test().display().to_string()));
+        if self.is_edited() {
+            lines.push((
+                "Edited",
+                "test.ll is yours now; what follows is the example as found".into(),
+            ));
+        }
         lines.push(("Replay", self.example().check_command(&self.test())));
         let line = |(label, value)| format!("{:<10} {value}\n", format!("{label}:"));
         let lines: String = lines.into_iter().map(line).collect();
@@ -202,7 +246,7 @@ impl fmt::Display for Finding {
         if self.status() != Status::Failing {
             notes.push(self.status().to_string());
         }
-        notes.extend(self.releases(true).map(|names| format!("fails on {names}")));
+        notes.extend(self.release_names(true).map(|names| format!("fails on {names}")));
         notes.extend(self.muted_because().map(|why| format!("muted: {}", printable(why))));
         writeln!(f, "{}  {}", self.id, self.title())?;
         write!(f, "    {}\n    {}", notes.join("; "), self.test().display())
@@ -214,13 +258,16 @@ impl Serialize for Finding {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Example { symptom, pass, pipeline, instructions, .. } = self.example();
         let path = |path: PathBuf| path.display().to_string();
+        let statuses: BTreeMap<_, _> =
+            self.replays.iter().map(|(name, it)| (name, it.says.status)).collect();
         let listed = serde_json::json!({
             "id": self.id, "title": self.title(), "kind": self.kind().to_string(),
             "pass": pass, "pipeline": pipeline, "instructions": instructions, "hits": self.hits,
             "test": path(self.test()), "optimized": self.optimized().map(path),
             "known": self.is_known(), "muted": self.muted_because(),
             "departure": symptom.departure().map(Departure::name),
-            "new": self.new, "status": self.status(), "releases": self.bucket.releases,
+            "new": self.new, "status": self.status(), "releases": self.releases(),
+            "statuses": statuses,
         });
         listed.serialize(serializer)
     }

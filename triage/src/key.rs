@@ -98,7 +98,7 @@ pub(crate) fn last_pass(failure: &Failure) -> Option<String> {
 }
 
 /// The same, if the pipeline is one pass and stands for no others.
-fn only_pass(failure: &Failure) -> Option<String> {
+pub(crate) fn only_pass(failure: &Failure) -> Option<String> {
     let pipeline: Pipeline = failure.pipeline.parse().ok()?;
     last_pass(failure).filter(|_| pipeline.names().len() == 1 && !pipeline.is_alias())
 }

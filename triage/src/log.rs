@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 use std::time::{Duration, SystemTime};
 
-use misfold_harness::{Kind, Outcome, Trial};
+use misfold_harness::{Kind, Outcome, Trial, Unjudged};
 use serde::{Deserialize, Serialize};
 
 /// A log keeps this many samples, however long the campaign runs.
@@ -42,7 +42,7 @@ impl Tally {
                 Outcome::Agrees { .. } => true,
                 Outcome::Inconclusive(reason) => {
                     *self.inconclusive.entry(reason.to_string()).or_default() += 1;
-                    self.changed += 1;
+                    self.changed += u64::from(*reason != Unjudged::FailedBatch);
                     continue;
                 }
                 Outcome::Fails(failure) => {
@@ -116,6 +116,9 @@ pub struct Log {
     pub surplus: u64,
     /// Failing cases that did not fail again in a fresh optimizer.
     pub unconfirmed: u64,
+    /// Confirmed failures, unlike any finding, that it had no time to reduce.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unreduced_news: BTreeSet<String>,
     /// The pending cases of earlier campaigns that this one finished.
     pub finished: BTreeSet<String>,
 }
@@ -137,6 +140,7 @@ impl Log {
             hits: BTreeMap::new(),
             surplus: 0,
             unconfirmed: 0,
+            unreduced_news: BTreeSet::new(),
             finished: BTreeSet::new(),
         }
     }

@@ -1,7 +1,8 @@
 //! Shrinking a failure while it stays the same failure.
 
 use std::iter;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use misfold_harness::{Error, Failure, Kind, Reproducer, Spec, Witness, confirm};
 use misfold_ir::{BlockId, Constant, GlobalId, Module, Value};
@@ -9,92 +10,149 @@ use misfold_reducer::{self as reducer, Hints, Predicate};
 
 use crate::blame;
 
-/// While a hang is reduced, the first of these shares of the time limit is taken for one. On a
-/// loaded machine that can lead to a module which is only slow, and then the next is tried.
-const TIME_SCALES: [f64; 2] = [0.15, 1.0];
-
 pub struct Minimizer<'a> {
     pub jobs: usize,
-    /// Once it is set, the best result so far is returned.
+    /// Once it is set, the work ends as interrupted.
     pub stop: Option<&'a AtomicBool>,
+    /// After this long, the best so far is the result.
+    pub budget: Duration,
 }
 
+/// What makes a candidate interesting. Each kind of failure has a quick test, and some have a
+/// careful one for when that leads to a result which a fresh optimizer does not repeat.
+#[derive(Clone, Copy, PartialEq)]
+enum Test {
+    Plain,
+    /// A hang, by a small share of the time limit. That can lead to a module which is only slow.
+    Impatient,
+    /// A crash that comes twice, each time in a fresh optimizer. One that depends on the heap can
+    /// otherwise shrink until only a used optimizer repeats it, or only by luck.
+    Twice,
+}
+
+const IMPATIENT_TIME_SCALE: f64 = 0.15;
+
 impl Minimizer<'_> {
-    pub const SERIAL: Self = Minimizer { jobs: 1, stop: None };
+    pub const SERIAL: Self = Minimizer { jobs: 1, stop: None, budget: Duration::from_secs(20) };
 
     /// Shrinks the pipeline and the module. Gives `None` if the failure is not confirmed.
+    /// `on_progress` hears of the confirmed failure, and then of each smaller one.
     pub fn minimize(
         &self,
         spec: &Spec,
         failure: &Failure,
         mut on_progress: impl FnMut(&Failure),
     ) -> Result<Option<Failure>, Error> {
-        let Some((first, original)) = Reproducer::confirming(spec, failure)? else {
+        let Some((first, mut sure)) = Reproducer::confirming(spec, failure)? else {
             return Ok(None);
         };
-        let others = iter::repeat_with(|| Reproducer::new(spec, &original));
+        on_progress(&sure);
+        let others = iter::repeat_with(|| Reproducer::new(spec, &sure));
         let jobs = iter::once(first).chain(others).take(self.jobs.max(1));
-        let (mut jobs, mut milestones) = (Vec::from_iter(jobs.map(SameFailure)), Vec::new());
-        let tries = if original.kind() == Kind::Hang { TIME_SCALES.len() } else { 1 };
-        for time_scale in &TIME_SCALES[..tries] {
-            jobs.iter_mut().for_each(|job| job.0.time_scale = *time_scale);
-            let best = self.reduce(&mut jobs, original.clone(), |smaller| {
+        let mut jobs =
+            Vec::from_iter(jobs.map(|it| SameFailure { reproducer: it, test: Test::Plain }));
+        let deadline = Instant::now().checked_add(self.budget);
+        let tests: &[Test] = match sure.kind() {
+            Kind::Hang => &[Test::Impatient, Test::Plain],
+            Kind::Crash => &[Test::Plain, Test::Twice],
+            Kind::Miscompile | Kind::InvalidIr => &[Test::Plain],
+        };
+        for &test in tests {
+            jobs.iter_mut().for_each(|job| job.prepare(test, deadline));
+            let (mut best, mut halvings) = (sure.clone(), Vec::new());
+            let reduced = self.reduce(&mut jobs, &mut best, |smaller| {
                 on_progress(smaller);
-                let last: &Failure = milestones.last().unwrap_or(&original);
+                let last: &Failure = halvings.last().unwrap_or(&sure);
                 if 2 * smaller.source.instruction_count() < last.source.instruction_count() {
-                    milestones.push(smaller.clone());
+                    halvings.push(smaller.clone());
                 }
-            })?;
+            });
+            let is_out_of_time = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            match reduced {
+                Err(error) if error.is_interruption() && is_out_of_time => {}
+                other => other?,
+            }
+            if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                return Err(Error::INTERRUPTED);
+            }
             if let Some(confirmed) = confirm(spec, &best)? {
                 return Ok(Some(confirmed));
             }
+            let mut confirmed = halvings.iter().rev().map(|failure| confirm(spec, failure));
+            sure = confirmed.find_map(Result::transpose).transpose()?.unwrap_or(sure);
+            if is_out_of_time {
+                break;
+            }
         }
-        // A failure that depends on the optimizer's heap can shrink until only a used one repeats it.
-        let mut confirmed = milestones.iter().rev().map(|failure| confirm(spec, failure));
-        Ok(confirmed.find_map(Result::transpose).transpose()?.or(Some(original)))
+        Ok(Some(sure))
     }
 
     fn reduce(
         &self,
         jobs: &mut [SameFailure],
-        failure: Failure,
+        best: &mut Failure,
         mut on_progress: impl FnMut(&Failure),
-    ) -> Result<Failure, Error> {
+    ) -> Result<(), Error> {
         let options = reducer::Options { stop: self.stop, ..Default::default() };
-        let mut best = blame::shorten(&mut jobs[0].0, failure)?;
+        *best = blame::shorten(&mut jobs[0].reproducer, best.clone())?;
         loop {
-            on_progress(&best);
-            jobs.iter_mut().for_each(|job| job.0.aim_at(&best));
+            on_progress(best);
+            jobs.iter_mut().for_each(|job| job.reproducer.aim_at(best));
             reducer::reduce(best.source.clone(), jobs, &options, |_, smaller, _| {
                 on_progress(&smaller);
-                best = smaller;
+                *best = smaller;
             })?;
             // A smaller module may need fewer passes, and fewer passes may allow a smaller module.
             let pipeline = best.pipeline.clone();
-            best = blame::shorten(&mut jobs[0].0, best)?;
+            *best = blame::shorten(&mut jobs[0].reproducer, best.clone())?;
             if best.pipeline == pipeline {
-                return Ok(best);
+                return Ok(());
             }
         }
     }
 }
 
-struct SameFailure(Reproducer);
+struct SameFailure {
+    reproducer: Reproducer,
+    test: Test,
+}
+
+impl SameFailure {
+    fn prepare(&mut self, test: Test, deadline: Option<Instant>) {
+        self.test = test;
+        self.reproducer.time_scale =
+            if test == Test::Impatient { IMPATIENT_TIME_SCALE } else { 1.0 };
+        deadline.into_iter().for_each(|deadline| self.reproducer.stop_at(deadline));
+    }
+
+    fn afresh(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {
+        self.reproducer.optimizer = self.reproducer.optimizer.spec().start();
+        self.reproducer.reproduce(candidate)
+    }
+}
 
 impl Predicate for SameFailure {
     type Evidence = Failure;
     type Error = Error;
 
     fn test(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {
-        self.0.reproduce(candidate)
+        if self.test != Test::Twice {
+            return self.reproducer.reproduce(candidate);
+        }
+        // Two of three, so that one unlucky run does not block a step.
+        match (self.afresh(candidate)?, self.afresh(candidate)?) {
+            (Some(_), Some(failure)) => Ok(Some(failure)),
+            (None, None) => Ok(None),
+            _ => self.afresh(candidate),
+        }
     }
 
     fn accepted(&mut self, _: &Module, failure: &Failure) {
-        self.0.aim_at(failure);
+        self.reproducer.aim_at(failure);
     }
 
     fn hints<'m>(&mut self, best: &'m Module) -> Option<Box<dyn Hints + 'm>> {
-        Some(Box::new(WitnessHints(self.0.witness(best)?)))
+        Some(Box::new(WitnessHints(self.reproducer.witness(best)?)))
     }
 }
 

@@ -42,6 +42,10 @@ impl Queue {
         self.groups.get(group).map_or(0, |group| group.waiting.len())
     }
 
+    pub(crate) fn is_promising(&self, group: &str) -> bool {
+        self.groups.get(group).is_none_or(|group| group.repeats == 0)
+    }
+
     /// Takes the next case, given the time that all jobs have had so far, or `None` for no cap.
     pub(crate) fn take(&mut self, worked: Option<Duration>) -> Option<Waiting> {
         let may_repeat =

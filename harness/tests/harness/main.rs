@@ -3,9 +3,10 @@
 mod scripted;
 
 use misfold_harness::{Error, Outcome, Spec, Trial, confirm, trial};
+use misfold_ir::Dialect;
 use misfold_oracle::{Effort, Options};
 
-use self::scripted::{failure, module, optimizer};
+use self::scripted::{failure, module, optimizer, optimizer_of};
 
 /// One function for each operation, named after it.
 fn batch() -> String {
@@ -101,7 +102,7 @@ fn a_bad_pipeline_is_an_error_and_no_finding() {
 
 #[test]
 fn an_optimizer_that_is_only_slow_does_not_hang() {
-    let spec = optimizer("has mul && sleep 0.8");
+    let spec = optimizer("has mul && sleep 1.5");
     let slow = failure(&spec, &batch(), "gvn");
     assert_eq!(slow.kind().to_string(), "hang");
     assert!(confirm(&spec, &slow).unwrap().is_none());
@@ -119,4 +120,29 @@ fn a_failure_shows_the_input_the_results_the_culprit_and_the_change() {
         assert!(shown.contains(part), "no {part:?} in:\n{shown}");
     }
     assert!(!shown.contains("@sub"), "{shown}");
+}
+
+#[test]
+fn what_a_newer_release_prints_costs_only_the_functions_that_reach_it() {
+    let script = r#"edit "s/= mul i8/= frobnicate i8/;s/= and i8 %a/= and i16 %a/;s/= xor/= or/""#;
+    let spec = optimizer_of(Dialect(Dialect::NEWEST.0 + 2), script);
+    let trial = run(&spec, &batch(), "gvn").unwrap();
+    let outcomes: Vec<_> = trial.functions.iter().map(|(_, outcome)| outcome).collect();
+    let [
+        Outcome::Unchanged,
+        Outcome::Unchanged,
+        Outcome::Inconclusive(mul),
+        Outcome::Inconclusive(and),
+        Outcome::Fails(xor),
+    ] = outcomes[..]
+    else {
+        panic!("{outcomes:?}");
+    };
+    assert!(
+        mul.to_string().contains("frobnicate") && mul.is_own_fault() && and.is_own_fault(),
+        "{mul}"
+    );
+    assert!(xor.to_string().contains("+  %r = or i8"), "{xor}");
+    let (error, text) = trial.unread.unwrap();
+    assert!(text.lines().nth(error.line as usize - 1).unwrap().contains("frobnicate"));
 }

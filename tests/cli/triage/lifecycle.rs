@@ -116,7 +116,7 @@ fn format_1_still_replays_and_its_pending_case_is_finished() {
     let scratch = with_sample();
     let before = hits(&scratch, "misfold-out");
     scratch.run("triage replay instcombine --llvm 22").exits(0).says("fixed");
-    scratch.run("triage replay instcombine --llvm 19").exits(1).says("come back");
+    scratch.run("triage replay instcombine --llvm 19").exits(1).says("still failing");
     let summary = scratch.run("fuzz --llvm 19 --passes gvn --cases 0 --json").exits(0).json();
     assert_eq!(summary["pending"], 0);
     assert_eq!(hits(&scratch, "misfold-out"), before + 1);

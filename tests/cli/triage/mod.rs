@@ -6,6 +6,7 @@ mod durability;
 mod export;
 mod lifecycle;
 mod report;
+mod trouble;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -116,7 +116,7 @@ fn bug_report(finding: &Finding) -> String {
     parts.extend(["## What is wrong".to_owned(), block("text", &example.symptom.to_string())]);
     let releases = [(true, "Has the bug"), (false, "Does not have it")];
     let releases = releases.map(|(fails, label)| {
-        finding.releases(fails).map(|names| format!("- {label}: {}\n", code(&names)))
+        finding.release_names(fails).map(|names| format!("- {label}: {}\n", code(&names)))
     });
     let releases: String = releases.into_iter().flatten().collect();
     if !releases.is_empty() {

@@ -1,10 +1,10 @@
 //! The HTML page. `maud` escapes all text, and the page forbids itself scripts and requests.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use similar::{DiffTag, TextDiff};
+use similar::DiffTag;
 
 use super::{Overview, grouped, plot, reasons};
-use crate::text::{comparable, counted, printable};
+use crate::text::{comparable, counted, excerpt, line_diff};
 use crate::{Example, Finding};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -52,17 +52,17 @@ fn card(finding: &Finding) -> Markup {
                 dt { "Reproduce" } dd.command { (example.check_command(&test)) }
                 dt { "Optimize" } dd.command { (example.opt_command(&test)) }
             }
-            details { summary.quiet { "The whole test" } pre { (printable(&example.test())) } }
+            details { summary.quiet { "The whole test" } pre { (excerpt(&example.test())) } }
         }
     }
 }
 
 fn side_by_side(example: &Example) -> Markup {
-    let source = comparable(&example.source);
-    let Some(output) = example.output.as_deref().map(comparable) else {
+    let source = excerpt(&comparable(&example.source));
+    let Some(output) = example.output.as_deref().map(|it| excerpt(&comparable(it))) else {
         return html! { pre { (source) } };
     };
-    let diff = TextDiff::from_lines(&source, &output);
+    let diff = line_diff(&source, &output);
     html! {
         table.diff {
             tr { th { "Source" } th { "After " (example.pass) } }

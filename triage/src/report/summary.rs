@@ -37,7 +37,7 @@ pub(super) fn summary(overview: &Overview) -> String {
 
 fn table(findings: &[Finding]) -> String {
     let row = |finding: &Finding| {
-        let releases = finding.releases(true).as_deref().map(cell).unwrap_or_default();
+        let releases = finding.release_names(true).as_deref().map(cell).unwrap_or_default();
         let (id, title) = (cell(&finding.id), cell(&finding.title()));
         format!("\n| {id} | {title} | {} | {releases} |", grouped(finding.hits))
     };

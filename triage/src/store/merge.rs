@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{MUTE, STATUS, Store, Ticket};
+use super::{MUTE, REPLAYS, STATUS, Store, Ticket, files};
 use crate::finding::{Bucket, Note};
 use crate::{Error, Finding};
 
@@ -23,14 +23,25 @@ impl Store {
     }
 
     fn merge_finding(&self, theirs: Finding) -> Result<(), Error> {
-        let id = &theirs.id;
-        let (bucket, mute, retest) = match self.finding(id, &mut Vec::new()) {
-            Some(ours) => (join(ours.bucket, theirs.bucket), ours.mute, ours.retest),
-            None => (theirs.bucket, None, None),
-        };
-        latest([mute, theirs.mute]).map_or(Ok(()), |note| self.note(id, MUTE, note))?;
-        latest([retest, theirs.retest]).map_or(Ok(()), |note| self.note(id, STATUS, note))?;
-        self.save(id, &bucket)
+        let (id, ours) = (&theirs.id, self.finding(&theirs.id, &mut Vec::new()));
+        let both = || ours.iter().chain([&theirs]);
+        if let Some(mute) = latest(both().flat_map(|finding| &finding.mute)) {
+            self.note(id, MUTE, mute)?;
+        }
+        if let Some(retest) = latest(both().flat_map(|finding| &finding.retest)) {
+            self.note(id, STATUS, retest)?;
+        }
+        let on = |name| Some((name, latest(both().flat_map(|finding| finding.replays.get(name)))?));
+        let replays: BTreeMap<_, _> =
+            both().flat_map(|it| it.replays.keys()).filter_map(on).collect();
+        if !replays.is_empty() {
+            files::write_json(&self.folder(id).join(REPLAYS), &replays)?;
+        }
+        match &ours {
+            Some(ours) if ours.is_edited() => Ok(()),
+            Some(ours) => self.save(id, &join(ours.bucket.clone(), theirs.bucket.clone())),
+            None => self.save(id, &theirs.bucket),
+        }
     }
 
     fn merge_logs(&self, other: &Store, damage: &mut Vec<Error>) -> Result<(), Error> {
@@ -66,8 +77,8 @@ impl Store {
     }
 }
 
-fn latest<T>(notes: [Option<Note<T>>; 2]) -> Option<Note<T>> {
-    notes.into_iter().flatten().max_by_key(|note| note.at)
+fn latest<'n, T: Clone + 'n>(notes: impl Iterator<Item = &'n Note<T>>) -> Option<Note<T>> {
+    notes.max_by_key(|note| note.at).cloned()
 }
 
 /// The better example, the earlier date, and every release on which that example was tried.

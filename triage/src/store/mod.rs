@@ -5,6 +5,7 @@
 //! findings/ID/finding.json         the bucket and its example; a finding exists once this does
 //! findings/ID/{test,optimized}.ll  copies of the example, for people and for `misfold check`
 //! findings/ID/{mute,status}.json   notes
+//! findings/ID/replays.json         its status on each optimizer
 //! pending/QUEUE/CASE.json          failing cases that wait to be reduced
 //! unconfirmed/GROUP.ll             cases that did not fail a second time
 //! runs/RUN.json                    one log for each campaign process
@@ -24,11 +25,11 @@ use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use pending::Ticket;
+pub(crate) use pending::{Ticket, group_in};
 
 use crate::finding::{Bucket, Mute, Note, Retest};
 use crate::log::{Log, start_of_latest};
-use crate::text::counted;
+use crate::text::{counted, digest};
 use crate::{Error, Finding};
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
@@ -39,6 +40,7 @@ const RUNS: &str = "runs";
 const BUCKET: &str = "finding.json";
 const MUTE: &str = "mute.json";
 const STATUS: &str = "status.json";
+const REPLAYS: &str = "replays.json";
 
 /// An unfinished file of this age has no writer any more.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
@@ -51,6 +53,8 @@ struct Format {
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
+    /// What opening it changed.
+    notes: Vec<String>,
 }
 
 /// All that a folder held at one moment.
@@ -61,6 +65,10 @@ pub struct Snapshot {
     pub pending: usize,
     /// What could not be read. It hides nothing else.
     pub damage: Vec<Error>,
+    /// What the user should know besides.
+    pub notes: Vec<String>,
+    /// The pending cases that the latest campaign confirmed, and that are unlike any finding.
+    pub unreduced_news: usize,
     pub(crate) logs: Vec<Log>,
 }
 
@@ -77,7 +85,7 @@ impl Store {
             Some(Format { version }) if version > FORMAT_VERSION => {
                 Err(Error::NewerFormat { folder: root, version })
             }
-            Some(_) => Ok(Store { root }),
+            Some(_) => Ok(Store { root, notes: Vec::new() }),
         }
     }
 
@@ -86,12 +94,16 @@ impl Store {
         if !Store::exists(root) {
             files::write_json(&root.join(FORMAT), &Format { version: FORMAT_VERSION })?;
         }
-        let store = Store::open(root)?;
+        let mut store = Store::open(root)?;
         for folder in [FINDINGS, RUNS, pending::PENDING] {
             sweep(&root.join(folder));
         }
         for finding in store.findings(&mut Vec::new())? {
-            store.write_copies(&finding.id, &finding.bucket)?;
+            let test = fs::read(finding.test()).unwrap_or_default();
+            let is_broken = || test.is_empty() || misfold_ir::parse(&test).is_err();
+            if !finding.is_edited() || is_broken() {
+                store.restore_copies(&finding, &test)?;
+            }
         }
         Ok(store)
     }
@@ -110,8 +122,13 @@ impl Store {
             let hits = logs.iter().filter_map(|log| log.hits.get(&finding.id));
             finding.hits = hits.sum::<u64>().max(1);
         }
-        let mut snapshot = Snapshot { findings, pending: self.all_pending()?.len(), damage, logs };
-        let since = start_of_latest(&snapshot.logs);
+        let (pending, since) = (self.all_pending()?, start_of_latest(&logs));
+        let is_news = |ticket: &&Ticket| {
+            logs.iter().any(|log| log.started >= since && log.unreduced_news.contains(&ticket.name))
+        };
+        let (unreduced_news, notes) = (pending.iter().filter(is_news).count(), self.notes.clone());
+        let mut snapshot =
+            Snapshot { findings, pending: pending.len(), damage, notes, unreduced_news, logs };
         snapshot.mark_new(|finding| finding.is_new_since(since));
         Ok(snapshot)
     }
@@ -123,6 +140,12 @@ impl Store {
 
     pub(crate) fn set_status(&self, id: &str, retest: Retest) -> Result<(), Error> {
         self.note(id, STATUS, Note { at: SystemTime::now(), says: retest })
+    }
+
+    pub(crate) fn add_replay(&self, finding: &Finding, retest: Retest) -> Result<(), Error> {
+        let mut replays = finding.replays.clone();
+        replays.insert(retest.optimizer.clone(), Note { at: SystemTime::now(), says: retest });
+        files::write_json(&self.folder(&finding.id).join(REPLAYS), &replays)
     }
 
     fn note(&self, id: &str, file: &str, note: Note<impl Serialize>) -> Result<(), Error> {
@@ -147,6 +170,7 @@ impl Store {
             bucket: salvage(&folder.join(BUCKET), damage)?,
             mute: salvage(&folder.join(MUTE), damage),
             retest: salvage(&folder.join(STATUS), damage),
+            replays: salvage(&folder.join(REPLAYS), damage).unwrap_or_default(),
             folder,
             hits: 0,
             new: false,
@@ -166,6 +190,22 @@ impl Store {
 
     fn folder(&self, id: &str) -> PathBuf {
         self.root.join(FINDINGS).join(id)
+    }
+
+    /// A test that does not parse may be half-way through an edit, so it is set aside.
+    fn restore_copies(&mut self, finding: &Finding, test: &[u8]) -> Result<(), Error> {
+        if !test.is_empty() && finding.is_edited() {
+            let aside =
+                finding.folder.join(format!("test.{}.bak", digest(&String::from_utf8_lossy(test))));
+            fs::rename(finding.test(), &aside)
+                .map_err(|source| Error::Write { path: aside.clone(), source })?;
+            let (test, aside) = (finding.test(), aside.display());
+            self.notes.push(format!(
+                "{} did not parse and was restored; yours is {aside}",
+                test.display()
+            ));
+        }
+        self.write_copies(&finding.id, &finding.bucket)
     }
 
     fn write_copies(&self, id: &str, Bucket { example, .. }: &Bucket) -> Result<(), Error> {
@@ -217,6 +257,9 @@ impl fmt::Display for Snapshot {
         if self.pending > 0 {
             let cases = counted(self.pending as u64, "failing case");
             writeln!(f, "\nPending: {cases}, which the same optimizer's next campaign reduces.")?;
+        }
+        if self.unreduced_news > 0 {
+            writeln!(f, "Confirmed among them, and unlike any finding: {}.", self.unreduced_news)?;
         }
         Ok(())
     }

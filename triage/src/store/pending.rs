@@ -24,8 +24,12 @@ impl Ticket {
     }
 
     pub(crate) fn group(&self) -> &str {
-        self.name.split('.').next().unwrap_or_default()
+        group_in(&self.name)
     }
+}
+
+pub(crate) fn group_in(ticket_name: &str) -> &str {
+    ticket_name.split('.').next().unwrap_or_default()
 }
 
 impl Store {

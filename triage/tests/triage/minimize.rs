@@ -1,8 +1,9 @@
-use misfold_harness::{Departure, Failure, Spec, Symptom};
+use misfold_harness::{Departure, Effort, Failure, Spec, Symptom, trial};
 use misfold_ir::Dialect;
-use misfold_triage::Minimizer;
+use misfold_oracle::Options;
+use misfold_triage::{Minimizer, Tally};
 
-use crate::scripted::{failure, optimizer, optimizer_of};
+use crate::scripted::{failure, module, optimizer, optimizer_of};
 
 const PROGRAM: &str = "define i8 @f(i8 %a, i8 %b, ptr %p) {
       %sum = add i8 %a, %b
@@ -97,4 +98,25 @@ fn a_layout_stays_if_the_failure_would_go_with_the_one_that_the_triple_implies()
                     if has triple && ! has "\"e-"; then edit s/mul/sub/; fi"#;
     let program = format!("target datalayout = \"E\"\ntarget triple = \"arm\"\n{PROGRAM}");
     assert_eq!(minimized(script, &program, "gvn").source.layout.text(), "E");
+}
+
+#[test]
+fn a_crash_that_does_not_come_every_time_is_still_reduced() {
+    let count = tempfile::NamedTempFile::new().unwrap();
+    let count = count.path().display();
+    let script = format!(
+        r#"echo >> {count}; has mul && [ $(($(wc -l < {count}) % 3)) != 2 ] && kill -SEGV $$"#
+    );
+    assert!(minimized(&script, PROGRAM, "gvn").source.instruction_count() <= 2);
+}
+
+#[test]
+fn the_functions_of_a_failed_batch_do_not_count_as_changed() {
+    let function = |n| format!("define void @f{n}() {{\n  ret void\n}}\n");
+    let (spec, batch) =
+        (optimizer("has define && kill -SEGV $$"), String::from_iter((0..20).map(function)));
+    let options = Options::new(spec.dialect(), Effort::Campaign);
+    let mut tally = Tally::default();
+    tally.add(&trial(&mut spec.start(), &module(&batch), "gvn", &options).unwrap());
+    assert_eq!((tally.generated, tally.changed, tally.failed), (20, 0, 8));
 }
