@@ -2,6 +2,7 @@
 //!
 //!     cargo bench --bench speed -- [ROW]... [--kernels DIR] [--llvm N]
 
+mod codegen;
 mod coverage;
 mod measure;
 
@@ -28,7 +29,7 @@ struct Args {
     /// A folder of programs for the interpreter, each with a `main`
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/kernels"))]
     kernels: PathBuf,
-    /// The release of the library, and of the `opt` and `lli` that are the baselines
+    /// The release of the library, and of the `opt`, `llc` and `lli` that are the baselines
     #[arg(long, default_value_t = 22)]
     llvm: u32,
     /// Cargo passes this.
@@ -41,6 +42,7 @@ enum Row {
     Gvn,
     Instcombine,
     O2,
+    Codegen,
     Kernels,
     Parse,
     Jobs,
@@ -79,6 +81,7 @@ fn main() -> Result<()> {
             Row::Gvn => bench.against_starting_opt(),
             Row::Instcombine => bench.against_opt("instcombine", 20_000, 2.5),
             Row::O2 => bench.against_opt("default<O2>", 4_000, 1.3),
+            Row::Codegen => bench.against_llc(),
             Row::Kernels => bench.kernels(),
             Row::Parse => bench.parse(),
             Row::Jobs => bench.jobs(),

@@ -18,6 +18,7 @@ mod symptom;
 pub mod text;
 mod trial;
 
+pub use codegen::stop_runners;
 pub use confirm::{Reproducer, Rerun, confirm, rerun, transplant};
 pub use failure::Failure;
 pub use harness::Harness;

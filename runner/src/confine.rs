@@ -118,10 +118,13 @@ fn filter(others: &[libc::c_long]) -> Vec<sock_filter> {
         instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, value, if_equal, otherwise)
     };
     let answer = |action| instruction(libc::BPF_RET | libc::BPF_K, action, 0, 0);
+    let kill = answer(libc::SECCOMP_RET_KILL_PROCESS);
     let (allow, refer) = (answer(libc::SECCOMP_RET_ALLOW), answer(libc::SECCOMP_RET_USER_NOTIF));
 
     let mut program = vec![load(offset_of!(seccomp_data, arch)), skip(AUDIT_ARCH, 1, 0)];
-    program.extend([answer(libc::SECCOMP_RET_KILL_PROCESS), load(offset_of!(seccomp_data, nr))]);
+    program.extend([kill, load(offset_of!(seccomp_data, nr))]);
+    // An emulator that aborts and cannot signal itself traps, and would pass that on to its guest.
+    program.extend([skip(libc::SYS_tgkill as u32, 0, 1), kill]);
     for &call in [libc::SYS_exit_group].iter().chain(others) {
         program.extend([skip(call as u32, 0, 1), allow]);
     }

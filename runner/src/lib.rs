@@ -115,7 +115,7 @@ impl Runner {
             Ok(loaded) => loaded,
             Err(what) => return functions.iter().map(|_| unsupported(what.clone())).collect(),
         };
-        let loaded = Loaded { sandbox, program: &program };
+        let loaded = Loaded { sandbox, program: &program, fatal: None };
         let mut judge = Judge::for_machine_code(code.module, loaded, options);
         let judge_one = |&function: &GlobalId| match &program.entries[&function] {
             Ok(_) => judge.compare(function, function),

@@ -23,7 +23,8 @@ pub const CONTROL: Range<u64> = 0x1800_0000..0x1801_0000;
 /// The arguments and the result of a call, on their way into registers or out of them.
 pub const VALUES: Range<u64> = 0x1880_0000..0x1884_0000;
 pub const SIGNAL_STACK: Range<u64> = 0x1900_0000..0x1904_0000;
-/// Like the inputs it lies high, so that a pointer which loses its upper half traps.
+pub const HEAP: Range<u64> = 0x1e_0000_0000..0x1e_0100_0000;
+/// Like the heap and the inputs it lies high, so that a pointer which loses its upper half traps.
 pub const STACK: Range<u64> = 0x1f_0000_0000..0x1f_0080_0000;
 
 pub struct Zone {
@@ -47,7 +48,7 @@ impl Memory {
         });
         let (mut zones, mut size) = (Vec::new(), 0);
         for addresses in
-            [CODE, DATA, CONTROL, VALUES, SIGNAL_STACK, STACK].into_iter().chain(inputs)
+            [CODE, DATA, CONTROL, VALUES, SIGNAL_STACK, HEAP, STACK].into_iter().chain(inputs)
         {
             let offset = size;
             size += addresses.end - addresses.start;
@@ -83,6 +84,13 @@ impl Memory {
     pub fn get_mut(&mut self, address: u64, size: u64) -> Option<&mut [u8]> {
         let range = self.locate(address, size).filter(|_| size == 0 || !CODE.contains(&address))?;
         Some(&mut self.bytes[range])
+    }
+
+    /// `None` where the code under test would trap.
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Option<()> {
+        let bytes = self.get(from, size)?.to_vec();
+        self.get_mut(to, size)?.copy_from_slice(&bytes);
+        Some(())
     }
 
     /// Writes to an address that we chose, which may be in the code.

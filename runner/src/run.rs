@@ -6,6 +6,7 @@ use std::time::Duration;
 use misfold_ir::{GlobalId, Name};
 use misfold_oracle::native::{Called, Ending, MachineCode, Region, Reply, Scene, Trace, Word};
 
+use crate::library::{Fault, heap};
 use crate::memory::{CODE, DATA, Memory, STACK, noise_at};
 use crate::obstacles::MIXED_SUBTARGETS;
 use crate::process::Event;
@@ -29,6 +30,8 @@ const MARGIN: u64 = 64;
 pub struct Loaded<'r> {
     pub sandbox: &'r mut Sandbox,
     pub program: &'r Program,
+    /// The last function whose run was the end of the process. It is not given another.
+    pub fatal: Option<GlobalId>,
 }
 
 struct Run<'r> {
@@ -49,9 +52,15 @@ impl MachineCode for Loaded<'_> {
     fn run(&mut self, function: GlobalId, scene: &Scene) -> Trace {
         let mut trace = Trace::default();
         let end = self.program.entries[&function].as_ref().map_err(Name::clone).and_then(|entry| {
-            let mut run = Run { sandbox: self.sandbox, program: self.program, entry };
-            run.set(scene)?;
-            run.play(scene, &mut trace)
+            if self.fatal != Some(function) {
+                let mut run = Run { sandbox: self.sandbox, program: self.program, entry };
+                run.set(scene)?;
+                match run.play(scene, &mut trace)? {
+                    Some(end) => return Ok(end),
+                    None => self.fatal = Some(function),
+                }
+            }
+            Err(format!("code that ends its process {}", self.sandbox.executor).into())
         });
         trace.end = end.unwrap_or_else(Ending::Unsupported);
         trace
@@ -68,6 +77,7 @@ impl Run<'_> {
         self.sandbox.scramble_stack();
         let memory = &mut self.sandbox.memory;
         memory.put(DATA.start, &self.program.data);
+        heap::reset(memory);
         for addresses in surroundings {
             memory.put(addresses.start, &noise_at(addresses));
         }
@@ -92,21 +102,22 @@ impl Run<'_> {
         near.filter(|near| near.start > STACK.end).filter_map(widen).collect()
     }
 
-    fn play(&mut self, scene: &Scene, trace: &mut Trace) -> Result<Ending, Name> {
+    /// Gives `None` if the process is lost.
+    fn play(&mut self, scene: &Scene, trace: &mut Trace) -> Result<Option<Ending>, Name> {
         let instructions = u32::try_from(scene.cost).unwrap_or(u32::MAX);
         let limit = (LEAST_TIME + TIME_PER_INSTRUCTION * instructions).min(MOST_TIME);
         let calls = LEAST_CALLS + scene.calls.len() as u64 + CALLS_PER_INSTRUCTION * scene.cost;
         let mut command = BEGIN;
         for _ in 0..calls {
             match self.sandbox.go(scene.vscale, command, limit)? {
-                Event::Returned => return Ok(self.returned(scene, trace)),
+                Event::Returned => return Ok(Some(self.returned(scene, trace))),
                 Event::Called => match self.serve(scene, trace)? {
-                    Some(end) => return Ok(end),
                     None => command = RESUME,
+                    end => return Ok(end),
                 },
-                Event::Signalled => return self.signalled(),
-                Event::TimedOut => return Ok(Ending::TimedOut),
-                Event::Lost => return Err("the end of the process that ran the code".into()),
+                Event::Signalled => return self.signalled().map(Some),
+                Event::TimedOut => return Ok(Some(Ending::TimedOut)),
+                Event::Lost => return Ok(None),
             }
         }
         Err("so many calls of the library in machine code".into())
@@ -168,8 +179,9 @@ impl Run<'_> {
             Role::Exit => return Ok(Some(Ending::Exited(arguments[0] as i32))),
             Role::Abort => return Ok(Some(Ending::Aborted)),
             Role::Library(routine) => match (routine.body)(memory, &arguments) {
-                Some(result) => vec![result],
-                None => return Ok(Some(bad_call())),
+                Ok(result) => vec![result],
+                Err(Fault::Trap) => return Ok(Some(bad_call())),
+                Err(Fault::OutOfHeap) => return Err("over 16 MiB of heap in machine code".into()),
             },
             &Role::External(id) => {
                 let reply = scene.calls.get(trace.calls.len()).filter(|it| it.callee == address);

@@ -63,7 +63,7 @@ struct Widened {
 
 pub fn lane_bits(ty: Type) -> u32 {
     match ty.scalar() {
-        Type::Int(bits) => bits,
+        Type::Int(bits) | Type::Byte(bits) => bits,
         Type::Float(kind) => kind.bits(),
         _ => 64,
     }
@@ -257,7 +257,7 @@ impl Layout {
                     self.add_leaves(member, [&path[..], &[index]].concat(), leaves)?;
                 }
             }
-            Type::Int(..=128) | Type::Float(_) | Type::Ptr(0) => {
+            Type::Int(..=128) | Type::Byte(..=128) | Type::Float(_) | Type::Ptr(0) => {
                 leaves.push(Leaf { path, ty, address: self.free });
                 let scale = if ty.is_scalable() { GREATEST_VSCALE } else { 1 };
                 let size = ty.member_count().max(1) * scale * lane_bytes(ty);

@@ -62,7 +62,7 @@ impl Bench {
         let (sandbox, functions) = (&mut self.sandbox, [function.unwrap().0]);
         let program =
             Program::load(sandbox, &code, &object, &functions, style, &mut self.llvm).unwrap();
-        let mut loaded = Loaded { sandbox, program: &program };
+        let mut loaded = Loaded { sandbox, program: &program, fatal: None };
         let memory = vec![Region { address: INPUT_ORIGIN, bytes: vec![7; 32], is_preset: false }];
         let (arguments, vscale) = (arguments.to_vec(), *loaded.vscales(functions[0]).start());
         let scene = Scene { arguments, memory, vscale, cost: 10, ..Scene::default() };

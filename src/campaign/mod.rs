@@ -26,7 +26,7 @@ pub use self::batches::Cursor;
 pub use self::cases::{Cases, pinned_platform};
 pub use self::corpus::Corpus;
 pub use self::guide::Guide;
-pub use self::processors::Processors;
+pub use self::processors::{Processors, with_back_end};
 pub use self::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(100);

@@ -105,8 +105,8 @@ impl Processors {
             step.level = LEVELS.choose_weighted(random, |level| level.1).ok()?.0;
             step.global_isel = drawn.is_some_and(|it| random.random_ratio(it.global_isel, 100));
         }
-        step.verify |= random.random_bool(VERIFIED);
-        step.pic |= random.random_bool(POSITION_INDEPENDENT);
+        step.verify |= is_open && random.random_bool(VERIFIED);
+        step.pic |= is_open && random.random_bool(POSITION_INDEPENDENT);
         let platform = match drawn {
             Some(Processor { step: own, platform, .. }) => {
                 (step.cpu, step.features) = (own.cpu.clone(), own.features.clone());
@@ -125,11 +125,11 @@ impl Processors {
 
 fn platform(optimizer: &mut Optimizer, triple: &str) -> anyhow::Result<Option<Platform>> {
     let Some(layout) = optimizer.data_layout(triple)? else { return Ok(None) };
-    Ok(Some(Platform { cpus: &[], ..Platform::new(triple, layout.parse()?) }))
+    Ok(Some(Platform::new(triple, layout.parse()?)))
 }
 
 /// What is not known of a CPU is taken to be missing.
-fn with_back_end(platform: Platform, step: &Codegen, features: &[String]) -> Platform {
+pub fn with_back_end(platform: Platform, step: &Codegen, features: &[String]) -> Platform {
     let has = |name: &str| step.features.iter().chain(features).any(|feature| feature == name);
     let is_x86 = Architecture::of(&platform.triple) == Some(Architecture::X86_64);
     let (vector_bits, x86_extensions): (_, &[_]) = match step.cpu.as_deref() {
@@ -142,5 +142,5 @@ fn with_back_end(platform: Platform, step: &Codegen, features: &[String]) -> Pla
     let has_scalable_vectors = has("+v") || has("+sve") || has("+sve2");
     let back_end =
         BackEnd { vector_bits, has_scalable_vectors, has_x86_fp80: is_x86, x86_extensions };
-    Platform { back_end: Some(back_end), ..platform }
+    Platform { cpus: &[], back_end: Some(back_end), ..platform }
 }

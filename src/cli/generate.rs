@@ -1,11 +1,12 @@
 //! `misfold generate`: the test functions that a campaign starts from, as one module.
 
 use anyhow::Context;
-use misfold_driver::{Pipeline, Spec};
+use misfold_driver::{Codegen, Pipeline, Spec};
 use misfold_ir::Dialect;
 use misfold_seeds::{Generator, Platform};
 
 use super::{Exit, out, parse_dialect};
+use crate::campaign::with_back_end;
 
 /// A million functions are about a gigabyte of text, and several in memory.
 const MOST_FUNCTIONS: u64 = 1_000_000;
@@ -32,11 +33,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let dialect = args.dialect.map_or_else(|| Spec::best().map(|best| best.dialect()), Ok)?;
-    let platform = match &args.triple {
+    let mut platform = match &args.triple {
         Some(triple) => platform_for(triple, dialect)?,
         None => Platform::for_batch(args.seed, 0, dialect),
     };
     let pipeline = args.passes.map(|pipeline| pipeline.to_string()).unwrap_or_default();
+    if let Some((_, step)) = Codegen::split(&pipeline)? {
+        platform = with_back_end(platform, &step, &[]);
+    }
     let module = Generator::new(&pipeline, dialect).module(args.seed, 0..args.count, &platform);
     out!("{}", misfold_ir::print(&module, dialect)?)?;
     Ok(Exit::Done)

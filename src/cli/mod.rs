@@ -89,7 +89,9 @@ pub(crate) enum Exit {
 }
 
 pub fn main() -> ExitCode {
-    match Cli::parse_from(arguments()).command.run() {
+    let result = Cli::parse_from(arguments()).command.run();
+    misfold_harness::stop_runners();
+    match result {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
             note!("error: {}", describe(&error));

@@ -19,6 +19,11 @@ const SPLIT_TIME_SCALE: f64 = 0.25;
 /// The runners that are not in use. They outlive the optimizers, since an emulator is slow to start.
 static IDLE: Mutex<Vec<Runner>> = Mutex::new(Vec::new());
 
+/// Ends the processes that have run machine code, so that their time counts as ours.
+pub fn stop_runners() {
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
 pub struct BackEnd<'a> {
     pub optimizer: &'a mut Optimizer,
     pub step: &'a Codegen,

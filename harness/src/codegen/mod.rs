@@ -9,9 +9,14 @@ mod support;
 
 use misfold_driver::{Codegen, host_triple};
 use misfold_ir::{GlobalId, Module};
+use misfold_oracle::{Effort, Scope, entry_points};
 
 use self::back_end::BackEnd;
+pub use self::back_end::stop_runners;
 use crate::{Error, Failure, Harness, Outcome, Output, Symptom, Trial, Unjudged};
+
+/// In a campaign, a crash wastes the work on the functions before it, so few are compiled together.
+const FUNCTIONS_AT_ONCE: usize = 32;
 
 impl Harness<'_> {
     pub(crate) fn codegen_trial(
@@ -28,7 +33,15 @@ impl Harness<'_> {
         let mut second = Trial::default();
         let optimized = first.optimized.as_ref().filter(|it| misfold_ir::verify(it).is_ok());
         if let Some(module) = if passes.is_empty() { Some(&source) } else { optimized } {
-            self.back_end(step).run_batch(module, &mut second)?;
+            let entries = entry_points(module, Scope::Visible);
+            if entries.len() <= FUNCTIONS_AT_ONCE || self.options.effort != Effort::Campaign {
+                self.back_end(step).run_batch(module, &mut second)?;
+            } else {
+                for part in entries.chunks(FUNCTIONS_AT_ONCE) {
+                    let part = module.extract(part.iter().copied());
+                    self.back_end(step).run_batch(&part, &mut second)?;
+                }
+            }
         }
         Ok(joined(first, second))
     }

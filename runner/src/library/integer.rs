@@ -2,7 +2,7 @@
 
 use misfold_ir::{FunctionType, Type};
 
-use super::{Routine, integer_mode, signed};
+use super::{Fault, Routine, integer_mode, signed};
 
 pub fn routine(name: &str) -> Option<Routine> {
     let unary = |result, bits, body: fn(i128) -> u128| {
@@ -41,6 +41,8 @@ fn binary(name: &str) -> Option<Routine> {
     };
     Some(Routine {
         ty: FunctionType::new(Type::Int(bits), [Type::Int(bits), Type::Int(second)]),
-        body: Box::new(move |_, arguments| operation(arguments[0], arguments[1], bits)),
+        body: Box::new(move |_, arguments| {
+            operation(arguments[0], arguments[1], bits).ok_or(Fault::Trap)
+        }),
     })
 }

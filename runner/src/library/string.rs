@@ -2,7 +2,7 @@
 
 use misfold_ir::{FunctionType, Type};
 
-use super::Routine;
+use super::{Fault, Routine, words};
 use crate::memory::Memory;
 
 type Body = fn(&mut Memory, [u64; 3]) -> Option<u64>;
@@ -51,21 +51,17 @@ pub fn routine(name: &str) -> Option<Routine> {
         }),
         _ => return None,
     };
-    let word =
-        |arguments: &[u128], index| arguments.get(index).map_or(0, |&word: &u128| word as u64);
     Some(Routine {
         ty: FunctionType::new(result, vec![Type::I64; params]),
         body: Box::new(move |memory, arguments| {
-            body(memory, [0, 1, 2].map(|index| word(arguments, index))).map(u128::from)
+            body(memory, words(arguments)).map(u128::from).ok_or(Fault::Trap)
         }),
     })
 }
 
 /// Gives the end of the copy.
 fn copy(memory: &mut Memory, to: u64, from: u64, size: u64) -> Option<u64> {
-    let bytes = memory.get(from, size)?.to_vec();
-    memory.get_mut(to, size)?.copy_from_slice(&bytes);
-    Some(to + size)
+    memory.copy(to, from, size).map(|()| to + size)
 }
 
 /// Gives the address of the copy's NUL.

@@ -158,7 +158,8 @@ pub fn rearrange(b: &mut Builder, vector: Value) -> Value {
     let start = b.body.int(Type::I64, start.into());
     match b.choices.below(4) {
         0 => b.call(VectorExtract, part, &[vector, start]),
-        1 => {
+        // Most back ends crash on a part that fills no register, which need not be seen so often.
+        1 if b.mix.back_end.is_none() || length > 1 || b.choices.chance(10) => {
             let inserted = value_or_constant(b, part);
             b.call(VectorInsert, ty, &[vector, inserted, start])
         }
