@@ -89,14 +89,6 @@ impl Codegen {
         Some(Codegen::split(pipeline).ok()??.1)
     }
 
-    pub fn selector(&self) -> &'static str {
-        match (self.global_isel, self.level) {
-            (true, _) => "GlobalISel",
-            (false, 0) => "FastISel",
-            (false, _) => "SelectionDAG",
-        }
-    }
-
     /// The options that are LLVM's own, and not `llc`'s. Each is spelt out, so that none is left
     /// over from an earlier module.
     pub(crate) fn llvm_options(&self) -> [String; 3] {

@@ -4,11 +4,14 @@
 //! alone is to blame. A bug that needs what an earlier pass left in an analysis shows in no single
 //! pass: then as many passes as possible are dropped, and the last of the rest is named.
 
-use misfold_harness::{Error, Failure, Kind, Output, Reproducer, Symptom, unless_refused};
+use misfold_harness::{Codegen, Error, Failure, Kind, Output, Reproducer, Symptom, unless_refused};
 
 /// The same failure with the shortest pipeline that was found to give it.
 pub(crate) fn shorten(reproducer: &mut Reproducer, failure: Failure) -> Result<Failure, Error> {
     reproducer.aim_at(&failure);
+    if Codegen::of(&failure.pipeline).is_some() {
+        return simplify_codegen(reproducer, failure);
+    }
     let passes = reproducer.optimizer.expand(&failure.pipeline)?;
     let shorter = match passes.len() {
         0 | 1 => failure,
@@ -86,4 +89,18 @@ fn drop_parameters(reproducer: &mut Reproducer, failure: Failure) -> Result<Fail
     reproducer.aim_at(&failure);
     reproducer.pipeline = bare;
     Ok(reproducer.reproduce(&failure.source)?.unwrap_or(failure))
+}
+
+/// Leaves out each option of a code generator that the failure does not need.
+fn simplify_codegen(reproducer: &mut Reproducer, mut best: Failure) -> Result<Failure, Error> {
+    let mut needed = 0;
+    let plainer = |failure: &Failure| Codegen::of(&failure.pipeline).map(|it| it.simplifications());
+    while let Some(step) = plainer(&best).unwrap_or_default().get(needed) {
+        reproducer.pipeline = step.to_string();
+        match reproducer.reproduce(&best.source)? {
+            Some(failure) => best = failure,
+            None => needed += 1,
+        }
+    }
+    Ok(best)
 }

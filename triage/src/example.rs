@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use misfold_harness::{Error, Failure, Flags, Input, Spec, Symptom};
+use misfold_harness::assembly::listing;
+use misfold_harness::{Codegen, Error, Failure, Flags, Input, Spec, Symptom};
 use serde::{Deserialize, Serialize};
 
 use crate::releases::Version;
@@ -65,7 +66,7 @@ pub fn recorded_inputs(test: &str) -> Vec<Input> {
 
 /// A RUN line, up to any pipe.
 pub fn run_line(pipeline: &str, flags: &Flags) -> String {
-    let (tool, arguments, end) = match misfold_harness::Codegen::of(pipeline) {
+    let (tool, arguments, end) = match Codegen::of(pipeline) {
         Some(step) => ("llc", step.llc_args(flags), ""),
         None => ("opt", [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat(), " -S"),
     };
@@ -140,7 +141,8 @@ impl Example {
 /// The facts, then what the optimizer did to the source.
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n{}", self.symptom, changes(&self.source, self.output.as_deref()))
+        let show = if Codegen::of(&self.pipeline).is_some() { listing } else { changes };
+        write!(f, "{}\n{}", self.symptom, show(&self.source, self.output.as_deref()))
     }
 }
 

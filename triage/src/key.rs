@@ -10,6 +10,7 @@ use misfold_harness::{Departure, Failure, Kind, Pipeline, Symptom};
 
 use crate::Finding;
 use crate::fingerprint::{Fingerprint, Operations, operations_of};
+use crate::machine_code::CodeFingerprint;
 use crate::text::{digest, slug};
 
 /// Raise it whenever some failure gets another key. Stored findings then keep their ids.
@@ -21,6 +22,7 @@ pub(crate) enum Key {
     Backtrace { signature: String },
     Complaint { kind: Kind, pass: String, signature: String },
     Miscompile { pass: String, fingerprint: Fingerprint },
+    MachineCode(CodeFingerprint),
 }
 
 impl Key {
@@ -29,6 +31,9 @@ impl Key {
         let (kind, pass) = (failure.kind(), last_pass(failure).unwrap_or_default());
         Key::at_sight(failure).unwrap_or_else(|| match failure.symptom.signature() {
             Some(signature) => Key::Complaint { kind, pass, signature },
+            None if let Some(fingerprint) = CodeFingerprint::of(failure) => {
+                Key::MachineCode(fingerprint)
+            }
             None => Key::Miscompile { pass, fingerprint: Fingerprint::of(failure, version) },
         })
     }
@@ -48,6 +53,7 @@ impl Key {
         let stem = match self {
             Key::Departure(departure) => departure.name(),
             Key::Backtrace { .. } => "crash",
+            Key::MachineCode(_) => "codegen",
             Key::Complaint { pass, .. } | Key::Miscompile { pass, .. } => pass,
         };
         format!("{}-{}", slug(stem), digest(&self.to_string()))
@@ -61,6 +67,7 @@ impl fmt::Display for Key {
             Key::Departure(departure) => write!(f, "departure: {}", departure.name()),
             Key::Backtrace { signature } => write!(f, "crash: {signature}"),
             Key::Complaint { kind, pass, signature } => write!(f, "{kind} in {pass}: {signature}"),
+            Key::MachineCode(fingerprint) => write!(f, "miscompile in codegen: {fingerprint}"),
             Key::Miscompile { pass, fingerprint } => {
                 write!(f, "miscompile in {pass}: {fingerprint}")
             }
@@ -116,7 +123,9 @@ pub(crate) fn group_of(failure: &Failure, seen: &BTreeMap<String, Operations>) -
             let mut alike =
                 seen.iter().filter(|(id, _)| id.starts_with(&stem) || pass == "pipeline");
             let is_explained = alike.any(|(_, needed)| operations.is_superset(needed));
-            format!("{} {is_explained}", miscompile.mismatch)
+            let code =
+                CodeFingerprint::of(failure).map(|it| format!(" {} {:?}", it.back_end, it.types));
+            format!("{} {is_explained}{}", miscompile.mismatch, code.unwrap_or_default())
         }
         other => {
             other.signature().or(other.departure().map(|it| it.name().into())).unwrap_or_default()

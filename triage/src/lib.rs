@@ -22,6 +22,7 @@ mod fingerprint;
 mod key;
 mod known;
 mod log;
+mod machine_code;
 mod markdown;
 mod minimize;
 mod queue;

@@ -19,6 +19,7 @@ pub const COMMON_SIZE: u64 = 256;
 pub const COMMON_OBJECTS: u32 = 4;
 pub const HUGE_OBJECTS: u32 = 2;
 pub const OWN_OBJECTS: u32 = 24;
+use crate::arithmetic::{Format, class};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
@@ -125,6 +126,11 @@ impl Input {
 
     pub(crate) fn may_have_poison(&self) -> bool {
         dictionary::Bias::of(self.seed) == dictionary::Bias::Poisonous
+    }
+
+    pub fn has_signalling_nan(&self) -> bool {
+        let signals = |kind, bits| Format::of(kind).is(bits, class::SIGNALLING);
+        self.atoms().any(|atom| matches!(*atom, Atom::Float(kind, bits) if signals(kind, bits)))
     }
 
     pub(crate) fn atoms(&self) -> impl Iterator<Item = &Atom> + Clone {
