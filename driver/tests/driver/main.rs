@@ -2,6 +2,7 @@
 
 mod command;
 mod coverage;
+mod dialects;
 mod library;
 mod releases;
 

@@ -40,19 +40,9 @@ fn compiler_output_survives_the_round_trip() {
 }
 
 #[test]
-#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
-fn each_release_reads_what_is_printed_for_it() {
+#[ignore = "needs llvm-22"]
+fn canonical_text_survives_the_round_trip() {
     files("same").iter().for_each(|(_, text)| assert_round_trip(text));
-    for (_, file) in files("dialects") {
-        for section in sections(&file).filter(|it| !it.text.contains("cannot express")) {
-            // The others have no `opt` here. The driver's tests give them to the libraries.
-            if let Some((_, release @ ("15" | "16" | "19" | "22"))) =
-                section.question.split_once(' ')
-            {
-                pipe(&format!("opt-{release} -S"), section.text).unwrap();
-            }
-        }
-    }
 }
 
 #[test]

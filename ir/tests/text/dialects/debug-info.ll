@@ -9,7 +9,7 @@ declare void @llvm.dbg.value(metadata, metadata, metadata)
 !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1)
 !1 = !DIFile(filename: "f.c", directory: "")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !0)
+!3 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
 !4 = !DILocalVariable(name: "x", scope: !3)
 !5 = !DILocation(line: 1, scope: !3)
 ;; dialect
@@ -23,7 +23,7 @@ define void @f(i32 %x) !dbg !0 {
 !llvm.dbg.cu = !{!3}
 !llvm.module.flags = !{!4}
 
-!0 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !3)
+!0 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !3)
 !1 = !DILocalVariable(name: "x", scope: !0)
 !2 = !DILocation(line: 1, scope: !0)
 !3 = distinct !DICompileUnit(language: DW_LANG_C99, file: !5)
@@ -39,7 +39,7 @@ define void @f(i32 %x) !dbg !3 {
 !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1)
 !1 = !DIFile(filename: "f.c", directory: "")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !0, keyInstructions: true)
+!3 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0, keyInstructions: true)
 !4 = !DILocalVariable(name: "x", scope: !3)
 !5 = !DILocation(line: 1, scope: !3, atomGroup: 1, atomRank: 1)
 ;; print 16
@@ -53,7 +53,7 @@ declare void @llvm.dbg.value(metadata, metadata, metadata)
 !llvm.dbg.cu = !{!3}
 !llvm.module.flags = !{!4}
 
-!0 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !3)
+!0 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !3)
 !1 = !DILocalVariable(name: "x", scope: !0)
 !2 = !DILocation(line: 1, scope: !0)
 !3 = distinct !DICompileUnit(language: DW_LANG_C99, file: !5)
