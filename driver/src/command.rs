@@ -55,6 +55,10 @@ impl OptCommand {
         Ok(OptCommand { words, name, release, release_was_given: given.is_some(), verifier })
     }
 
+    pub fn given_dialect(&self) -> Option<Dialect> {
+        self.release_was_given.then_some(Dialect(self.release))
+    }
+
     pub fn selector(&self) -> Vec<String> {
         let mut selector = vec!["--opt".into(), quote(&self.words)];
         if self.release_was_given {

@@ -5,12 +5,14 @@ use std::process::ExitStatus;
 
 use cpp_demangle::{DemangleOptions, Symbol};
 
+use crate::code::Address;
 use crate::{Error, Outcome, Pipeline};
 
 const MOST_FRAMES: usize = 5;
 const LONGEST_MESSAGE: usize = 200;
 
-/// The start of a line in which a worker names a frame.
+/// The starts of the lines in which a worker gives a frame's address and its name.
+pub(crate) const ADDRESS_MARK: &str = "misfold-address ";
 pub(crate) const FRAME_MARK: &str = "misfold-frame ";
 
 /// Fatal errors that blame the pipeline, not the optimizer.
@@ -71,7 +73,11 @@ pub(crate) fn outcome(
 }
 
 pub(crate) fn first_line(text: &str) -> String {
-    tidy(text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default())
+    tidy(
+        text.lines()
+            .find(|line| !line.trim().is_empty() && !line.starts_with(ADDRESS_MARK))
+            .unwrap_or_default(),
+    )
 }
 
 /// The line of the log that says what went wrong, or else how the process ended.
@@ -99,13 +105,21 @@ pub(crate) fn tidy(line: &str) -> String {
     line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_MESSAGE).collect()
 }
 
+/// The addresses of the frames in a worker's log, innermost first.
+pub(crate) fn addresses(log: &str) -> Vec<Address> {
+    log.lines().filter_map(|line| line.strip_prefix(ADDRESS_MARK)?.trim().parse().ok()).collect()
+}
+
+pub(crate) fn is_reporter(function: &str) -> bool {
+    REPORTERS.iter().any(|part| function.contains(part))
+}
+
 fn frames(log: &str) -> Vec<String> {
-    let matches_any = |parts: &[&str], frame: &str| parts.iter().any(|part| frame.contains(part));
     let mut frames: Vec<_> = log
         .lines()
         .filter_map(frame)
-        .filter(|frame| !matches_any(&REPORTERS, frame))
-        .take_while(|frame| !matches_any(&MANAGERS, frame))
+        .filter(|frame| !is_reporter(frame))
+        .take_while(|frame| !MANAGERS.iter().any(|part| frame.contains(part)))
         .collect();
     frames.dedup();
     frames.truncate(MOST_FRAMES);

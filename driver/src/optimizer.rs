@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use misfold_ir::Module;
 
+use crate::code::Address;
 use crate::llvm::protocol;
 use crate::process::QUERY_TIME;
 use crate::{Codegen, Emitted, Error, FileType, Pipeline, Spec, host_triple};
@@ -58,6 +59,11 @@ pub(crate) trait Backend: Send {
     /// Asks one of the protocol's questions about coverage, where that is measured.
     fn count_blocks(&mut self, _question: u8) -> Result<u32, Error> {
         Ok(0)
+    }
+
+    /// The probes that fired in the last run, in order, each with the calls that led there.
+    fn hits(&mut self) -> Result<Vec<Vec<Address>>, Error> {
+        Ok(Vec::new())
     }
 
     /// The names of its passes over IR, or none if it does not say.

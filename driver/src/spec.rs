@@ -7,13 +7,14 @@ use misfold_ir::Dialect;
 use serde::{Deserialize, Serialize};
 
 use crate::builtin::{self, Builtin};
+use crate::code::Code;
 use crate::codegen::{self, Codegen};
 use crate::command::{OptCommand, Runner};
 use crate::custom::{self, Custom};
 use crate::llvm::{self, Client, InProcess, Library};
 use crate::optimizer::Backend;
 use crate::watch::Watch;
-use crate::{Coverage, Error, Optimizer, Pipeline};
+use crate::{Coverage, Error, Focus, Optimizer, Pipeline, plugin};
 
 /// All that it takes to start an optimizer. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -26,6 +27,7 @@ pub struct Spec {
     /// What this optimizer is compared with: only what that one gets right is a finding.
     pub baseline: Option<Arc<Spec>>,
     pub(crate) coverage: Option<Arc<Coverage>>,
+    pub(crate) focus: Option<Arc<Focus>>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +89,7 @@ impl Flags {
 impl Spec {
     fn new(kind: Kind) -> Spec {
         let (flags, limits) = Default::default();
-        Spec { kind, flags, limits, deadline: None, baseline: None, coverage: None }
+        Spec { kind, flags, limits, deadline: None, baseline: None, coverage: None, focus: None }
     }
 
     fn of_library(library: Library) -> Spec {
@@ -109,7 +111,7 @@ impl Spec {
         Spec::of_words(shlex::split(line).ok_or_else(unreadable)?, dialect)
     }
 
-    fn of_words(words: Vec<String>, dialect: Option<Dialect>) -> Result<Spec, Error> {
+    pub(crate) fn of_words(words: Vec<String>, dialect: Option<Dialect>) -> Result<Spec, Error> {
         Ok(Spec::new(Kind::Command(Arc::new(OptCommand::new(words, dialect)?))))
     }
 
@@ -177,13 +179,15 @@ impl Spec {
         matches!(self.kind, Kind::Builtin(_))
     }
 
-    /// Whether the user named a pass plugin.
-    pub fn has_plugin(&self) -> bool {
+    /// Whether it is a libLLVM, whose code can be watched.
+    pub fn is_library(&self) -> bool {
+        matches!(self.kind, Kind::Llvm(_))
+    }
+
+    pub(crate) fn code(&self) -> Result<Arc<Code>, Error> {
         match &self.kind {
-            Kind::Command(command) => {
-                command.words.iter().any(|word| word.contains("-load-pass-plugin"))
-            }
-            _ => false,
+            Kind::Llvm(library) => library.code(),
+            _ => Err(Error::NoCoverage("it needs a libLLVM, as --llvm gives".into())),
         }
     }
 
@@ -210,7 +214,15 @@ impl Spec {
     /// The arguments that make misfold choose this optimizer, apart from its [`Flags`].
     pub fn selector(&self) -> Vec<String> {
         match &self.kind {
-            Kind::Llvm(library) => vec!["--llvm".into(), library.selector.clone()],
+            Kind::Llvm(library) => {
+                let plugins =
+                    library.plugins.iter().map(|it| ["--plugin".into(), it.display().to_string()]);
+                [["--llvm".into(), library.selector.clone()]]
+                    .into_iter()
+                    .chain(plugins)
+                    .flatten()
+                    .collect()
+            }
             Kind::Command(command) => command.selector(),
             Kind::Builtin(builtin) => builtin.arguments("--builtin"),
             Kind::Custom(_) => vec!["--opt".into(), custom::COMMAND.into()],
@@ -220,7 +232,13 @@ impl Spec {
     /// The command line that does what [`Optimizer::optimize`] does, from stdin to stdout.
     pub fn opt_command(&self, pipeline: &str) -> Vec<String> {
         let mut words = match &self.kind {
-            Kind::Llvm(library) => vec![library.opt.clone().unwrap_or_else(|| "opt".into())],
+            Kind::Llvm(library) => {
+                let opt = library.opt.clone().unwrap_or_else(|| "opt".into());
+                [opt]
+                    .into_iter()
+                    .chain(library.plugins.iter().map(|it| plugin::option(it)))
+                    .collect()
+            }
             Kind::Command(command) => command.words.clone(),
             Kind::Builtin(builtin) => builtin.opt_command(),
             Kind::Custom(_) => vec![custom::COMMAND.into()],

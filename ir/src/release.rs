@@ -56,6 +56,7 @@ features! {
     SplatSyntax since(18), "`splat (…)` is read.";
     PtrMaskOfIndexWidth since(18), "The mask of `llvm.ptrmask` is as wide as an index.";
     InstCombineFixpointCheck since(18), "A bare `instcombine` is fatal if it needs two rounds.";
+    PluginApi2 since(22), "A pass plugin has version 2 of the plugin API.";
     X86AlignedI128 since(18), "x86's layout has `i128:128`.";
     DebugRecords since(19), "`#dbg_value` stands for a call of `llvm.dbg.value`.";
     InRangeBounds since(19), "`inrange` has bounds, and no longer marks an index.";

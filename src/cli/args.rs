@@ -1,5 +1,6 @@
 //! The arguments that several subcommands share.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -29,6 +30,9 @@ pub struct OptimizerArgs {
     /// Switch on a planted fault of the built-in optimizer (see `misfold faults`)
     #[arg(long = "fault", value_name = "NAME", requires = "builtin", conflicts_with_all = ["llvm", "opt"])]
     faults: Vec<String>,
+    /// A pass plugin to load, built for the same LLVM
+    #[arg(long = "plugin", value_name = "FILE", conflicts_with = "builtin")]
+    plugins: Vec<PathBuf>,
     /// The LLVM release whose syntax and rules apply, if the optimizer does not say
     #[arg(long, value_name = "N", value_parser = parse_dialect)]
     pub dialect: Option<Dialect>,
@@ -81,6 +85,14 @@ impl OptimizerArgs {
             let (release, newest) = (spec.dialect(), Dialect::NEWEST);
             note!(
                 "note: LLVM {release} is newer than misfold knows, so the rules of {newest} apply"
+            );
+        }
+        let was_library = spec.is_library();
+        spec = spec.with_plugins(&self.plugins)?;
+        if was_library && !spec.is_library() {
+            let name = spec.name();
+            note!(
+                "note: a worker cannot load plugins here, so {name} runs: slower, and with no coverage"
             );
         }
         let (triple, cpu) = (self.triple.clone(), self.cpu.clone());

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use misfold_driver::{FunctionCoverage, Outcome, Run};
+use misfold_driver::{FunctionCoverage, Outcome, Run, name_matches};
 use serde_json::json;
 
 use super::args::validated;
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         }
     }
 
-    let (blocks, mut functions) = (coverage.reached(), coverage.functions()?);
+    let (blocks, mut functions) = (coverage.reached(), coverage.functions());
     select(&mut functions, args.function.as_deref());
     let (listed, entered) = (functions.len(), functions.iter().filter(|f| f.reached > 0).count());
     functions.sort_by_key(|function| Reverse(function.blocks - function.reached));
@@ -90,7 +90,7 @@ fn optimize(
 /// only if it ran, or if another of its class did.
 fn select(functions: &mut Vec<FunctionCoverage>, pattern: Option<&str>) {
     if let Some(pattern) = pattern {
-        return functions.retain(|function| holds(&function.name, pattern));
+        return functions.retain(|function| name_matches(&function.name, pattern));
     }
     let class = |function: &FunctionCoverage| {
         let class = function.name.rsplit_once("::").map(|(class, _)| class);
@@ -98,8 +98,4 @@ fn select(functions: &mut Vec<FunctionCoverage>, pattern: Option<&str>) {
     };
     let ran: HashSet<_> = functions.iter().filter(|f| f.reached > 0).map(class).collect();
     functions.retain(|function| ran.contains(&class(function)));
-}
-
-fn holds(name: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(name, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }

@@ -11,9 +11,9 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::Map;
-
-const BREAKPOINT: u8 = 0xcc;
-const PAGE: usize = 4096;
+use crate::code::Address;
+use crate::llvm::memory;
+use crate::llvm::probes::BREAKPOINT;
 
 /// A worker has one thread, and a trap comes only from the library's code. So the handler never
 /// runs while one of the functions below has the state borrowed.
@@ -21,7 +21,6 @@ static STATE: AtomicPtr<State> = AtomicPtr::new(ptr::null_mut());
 
 struct State {
     map: Map,
-    base: *mut u8,
     originals: Vec<u8>,
     in_passes: bool,
     /// The lists have room for every block, so that the handler never allocates.
@@ -38,7 +37,7 @@ struct State {
 #[derive(Clone, Copy)]
 struct Site {
     block: u32,
-    offset: u32,
+    byte: *mut u8,
     original: u8,
 }
 
@@ -50,36 +49,19 @@ impl Traps {
     ///
     /// # Safety
     ///
-    /// `base` is where the library that `map` describes is loaded, and SIGTRAP's handler calls
-    /// [`Traps::resume_address`].
-    pub unsafe fn arm(map: Map, base: *mut u8) -> io::Result<Traps> {
+    /// `map` describes the code that is loaded, and SIGTRAP's handler calls [`Traps::hit`].
+    pub unsafe fn arm(map: Map) -> io::Result<Traps> {
         let blocks = map.blocks();
-        // Blocks that are far apart may have a segment of data between them.
-        for run in blocks.chunk_by(|&one, &next| (next - one) as usize <= 16 * PAGE) {
-            let start = run[0] as usize / PAGE * PAGE;
-            let length = run[run.len() - 1] as usize + 1 - start;
-            let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-            // SAFETY: these pages hold the library's code.
-            if unsafe { libc::mprotect(base.add(start).cast(), length, access) } != 0 {
-                return Err(io::Error::last_os_error());
-            }
-        }
-        // SAFETY: each block is in the library.
-        let originals = blocks.iter().map(|&at| unsafe { *base.add(at as usize) }).collect();
+        // SAFETY: each block is in that code.
+        let originals = unsafe {
+            memory::make_all_writable(blocks)?;
+            blocks.iter().map(|&block| *memory::pointer(block)).collect()
+        };
         let count = blocks.len();
         let (hit_outside, new) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let (in_passes, retracing, retraced, pruned_at) = Default::default();
-        let state = State {
-            map,
-            base,
-            originals,
-            in_passes,
-            hit_outside,
-            new,
-            retracing,
-            retraced,
-            pruned_at,
-        };
+        let state =
+            State { map, originals, in_passes, hit_outside, new, retracing, retraced, pruned_at };
         let unreached = (0..count).filter(|&block| !state.map.is_reached(block));
         unreached.for_each(|block| state.set(block as u32, true));
         let state = NonNull::from(Box::leak(Box::new(state)));
@@ -87,11 +69,9 @@ impl Traps {
         Ok(Traps(state))
     }
 
-    /// Takes note of a trap that stopped just before `next`, and gives where to go on, unless the
-    /// breakpoint is not ours.
-    pub fn resume_address(next: usize) -> Option<usize> {
-        let state = NonNull::new(STATE.load(Ordering::SeqCst))?;
-        Traps(state).with(|state| state.hit(next - 1)).map(|()| next - 1)
+    /// Takes note of a trap at this address, unless the breakpoint is not ours.
+    pub fn hit(address: Address) -> Option<()> {
+        Traps(NonNull::new(STATE.load(Ordering::SeqCst))?).with(|state| state.hit(address))
     }
 
     /// Only what is hit while this is set counts.
@@ -129,7 +109,11 @@ impl Traps {
 impl State {
     fn site(&self, block: u32) -> Site {
         let index = block as usize;
-        Site { block, offset: self.map.blocks()[index], original: self.originals[index] }
+        Site {
+            block,
+            byte: memory::pointer(self.map.blocks()[index]),
+            original: self.originals[index],
+        }
     }
 
     fn set(&self, block: u32, armed: bool) {
@@ -139,12 +123,11 @@ impl State {
     fn set_site(&self, site: Site, armed: bool) {
         let byte = if armed { BREAKPOINT } else { site.original };
         // SAFETY: the block's page was made writable, and an instruction starts here.
-        unsafe { self.base.add(site.offset as usize).write_volatile(byte) };
+        unsafe { site.byte.write_volatile(byte) };
     }
 
-    fn hit(&mut self, address: usize) -> Option<()> {
-        let offset = u32::try_from(address.checked_sub(self.base as usize)?).ok()?;
-        let block = self.map.blocks().binary_search(&offset).ok()? as u32;
+    fn hit(&mut self, address: Address) -> Option<()> {
+        let block = self.map.blocks().binary_search(&address).ok()? as u32;
         self.set(block, false);
         if !self.in_passes {
             self.hit_outside.push(self.site(block));
@@ -161,7 +144,7 @@ impl State {
         if in_passes && self.pruned_at != self.map.count() {
             self.pruned_at = self.map.count();
             self.hit_outside.retain(|site| !self.map.is_reached(site.block as usize));
-            self.hit_outside.sort_unstable_by_key(|site| site.offset);
+            self.hit_outside.sort_unstable_by_key(|site| site.block);
         }
         self.hit_outside.iter().for_each(|&site| self.set_site(site, in_passes));
     }

@@ -10,6 +10,8 @@ use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::path::Path;
 use std::ptr;
 
+use libloading::os::unix;
+
 pub(super) type Handle = *mut c_void;
 type Text = *const c_char;
 /// A string that the caller has to dispose of.
@@ -129,11 +131,15 @@ pub struct Module {
 impl Llvm {
     pub fn load(
         path: &Path,
+        has_plugins: bool,
         cpu: &str,
         features: &str,
         on_fatal_error: extern "C" fn(Text),
     ) -> Result<Llvm, libloading::Error> {
-        let library: &_ = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
+        // A plugin finds LLVM's symbols among the global ones.
+        let scope = if has_plugins { unix::RTLD_GLOBAL } else { unix::RTLD_LOCAL };
+        let library = unsafe { unix::Library::open(Some(path), unix::RTLD_LAZY | scope) }?;
+        let library: &libloading::Library = Box::leak(Box::new(library.into()));
         let api: &Api = Box::leak(Box::new(Api::load(library)?));
         for back_end in BACK_ENDS.split_whitespace() {
             for part in ["TargetInfo", "Target", "TargetMC"] {
@@ -162,11 +168,9 @@ impl Llvm {
         unsafe { self.library.get::<T>(symbol.as_bytes()) }.ok().map(|function| *function)
     }
 
-    /// Where the library is loaded.
-    pub fn base(&self) -> *mut u8 {
-        let mut info: libc::Dl_info = unsafe { std::mem::zeroed() };
-        unsafe { libc::dladdr(self.api.LLVMRunPasses as *const c_void, &mut info) };
-        info.dli_fbase.cast()
+    /// Any one of the library's functions.
+    pub fn some_function(&self) -> *const c_void {
+        self.api.LLVMRunPasses as *const c_void
     }
 
     pub fn set_options<'o>(&self, options: impl Iterator<Item = &'o str>) {

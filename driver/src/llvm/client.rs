@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::connection::{Connection, Reply};
 use super::{Library, protocol, worker};
+use crate::code::Address;
 use crate::codegen::{self, Codegen, Emitted, FileType};
 use crate::optimizer::Backend;
 use crate::process::QUERY_TIME;
@@ -23,9 +24,14 @@ const NO_PASS: &str = "misfold-end";
 const SMALLEST_FUNCTION: &str = "define void @f() {\n  ret void\n}";
 
 pub(crate) struct Client {
-    library: Arc<Library>,
-    spec: Spec,
+    pub(super) library: Arc<Library>,
+    pub(super) spec: Spec,
     worker: Option<Connection>,
+    /// The probes that each worker is given, and whether the present one has them.
+    pub(super) probes: Option<Vec<u8>>,
+    pub(super) has_probes: bool,
+    /// Which edition of the focus's probes those are.
+    pub(super) edition: Option<u32>,
     expansions: HashMap<String, Vec<Pipeline>>,
 }
 
@@ -35,7 +41,8 @@ pub(super) fn text(bytes: &[u8]) -> String {
 
 impl Client {
     pub fn new(library: Arc<Library>, spec: Spec) -> Client {
-        Client { library, spec, worker: None, expansions: HashMap::new() }
+        let (worker, probes, has_probes, edition, expansions) = Default::default();
+        Client { library, spec, worker, probes, has_probes, edition, expansions }
     }
 
     /// What LLVM's parser or verifier has against the text, if anything.
@@ -48,6 +55,19 @@ impl Client {
         })
     }
 
+    /// Whether a worker can hand its `PassBuilder` to the plugins. Fails if they do not fit.
+    pub fn try_plugins(&mut self) -> Result<bool, Error> {
+        let failed = |why| Err(Error::cannot_run("", why));
+        match self.request(protocol::OPTIMIZE, "verify", SMALLEST_FUNCTION, QUERY_TIME)? {
+            Reply::Answer(tag @ (protocol::DONE | protocol::UNABLE), _) => {
+                Ok(tag == protocol::DONE)
+            }
+            Reply::Answer(_, why) => failed(text(&why)),
+            Reply::Died(status, log) => failed(crash::message(status, &log)),
+            Reply::TimedOut => failed("it hangs".into()),
+        }
+    }
+
     /// If the reply is a death, then the request caused it, and not the machine.
     pub(crate) fn request(
         &mut self,
@@ -56,6 +76,10 @@ impl Client {
         ir: &str,
         limit: Duration,
     ) -> Result<Reply, Error> {
+        // New probes would wipe out the hits.
+        if tag != protocol::HITS {
+            self.follow_focus();
+        }
         let (name, was_running) = (self.library.name.clone(), self.worker.is_some());
         let messages = [(tag, argument.as_ref()), (tag, ir.as_bytes())];
         let reply =
@@ -72,7 +96,16 @@ impl Client {
     }
 
     fn exchange(&mut self, messages: &[(u8, &[u8])], limit: Duration) -> Result<Reply, Error> {
+        self.has_probes &= self.worker.is_some();
         let mut worker = self.worker.take().map_or_else(|| self.start(), Ok)?;
+        if let Some(probes) = self.probes.as_ref().filter(|_| !self.has_probes) {
+            let request = [(protocol::SET_PROBES, &probes[..]), (protocol::SET_PROBES, &[])];
+            match worker.exchange(&request, QUERY_TIME).map_err(|error| self.failed(error))? {
+                Reply::Answer(protocol::DONE, _) => self.has_probes = true,
+                Reply::Answer(_, why) => return Err(Error::NoCoverage(text(&why))),
+                other => return Ok(other),
+            }
+        }
         let reply = worker.exchange(messages, limit).map_err(|error| self.failed(error))?;
         if let Reply::Answer(..) = reply {
             self.worker = Some(worker);
@@ -106,7 +139,7 @@ impl Client {
     fn spawn(&self) -> io::Result<(Reply, String, Connection)> {
         let Spec { flags, limits, deadline, coverage, .. } = &self.spec;
         let cpu = flags.cpu.as_deref().unwrap_or_default();
-        let mut command = worker::command(&self.library.path, cpu, &flags.llvm_args)?;
+        let mut command = worker::command(&self.library, cpu, &flags.llvm_args)?;
         if let Some(coverage) = coverage {
             command.env(worker::COVERAGE, coverage.map.path());
         }
@@ -276,6 +309,17 @@ impl Backend for Client {
         }
         self.expansions.insert(alias.to_string(), accepted.clone());
         Ok(Some(accepted))
+    }
+
+    fn hits(&mut self) -> Result<Vec<Vec<Address>>, Error> {
+        // A worker that died took them along.
+        if self.worker.is_none() {
+            return Ok(Vec::new());
+        }
+        Ok(match self.request(protocol::HITS, "", "", QUERY_TIME)? {
+            Reply::Answer(_, lists) => protocol::unpack(&lists),
+            _ => Vec::new(),
+        })
     }
 
     fn pass_names(&mut self) -> Result<Vec<String>, Error> {

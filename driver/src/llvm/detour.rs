@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
 
-const PAGE: usize = 4096;
+use super::memory;
 
 /// `mov rax, target` and `jmp rax`.
 type Jump = [u8; 12];
@@ -31,13 +31,11 @@ impl Detour {
     /// The two are functions with the same signature, and `function` is longer than a jump.
     pub unsafe fn set(&self, function: *mut c_void, ours: *const ()) -> Option<()> {
         self.remove();
-        let page = function.map_addr(|address| address / PAGE * PAGE);
-        let length = function.addr() - page.addr() + size_of::<Jump>();
-        let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-        // SAFETY: these pages hold the function.
-        if !cfg!(target_arch = "x86_64") || unsafe { libc::mprotect(page, length, access) } != 0 {
+        if !cfg!(target_arch = "x86_64") {
             return None;
         }
+        // SAFETY: these bytes are the function's.
+        unsafe { memory::make_writable(function.cast(), size_of::<Jump>()) }.ok()?;
         let mut jump = [0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0];
         jump[2..10].copy_from_slice(&(ours.addr() as u64).to_le_bytes());
         let start = function.cast::<Jump>();

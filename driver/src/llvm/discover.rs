@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::{env, io};
 
 use misfold_ir::Dialect;
 
 use super::worker;
+use crate::code::Code;
 use crate::process::QUERY_TIME;
 use crate::{Error, crash, machine, run_limited};
 
@@ -31,9 +32,10 @@ const LIBRARY_FOLDERS: [&str; 9] = [
 /// Smaller files with the library's name are linker scripts.
 const SMALLEST_LIBRARY: u64 = 1 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Library {
     pub path: PathBuf,
+    pub plugins: Vec<PathBuf>,
     pub name: String,
     pub release: u32,
     /// What to give `--llvm` for it.
@@ -41,23 +43,40 @@ pub(crate) struct Library {
     /// The `opt` that belongs to it.
     pub opt: Option<String>,
     help: OnceLock<String>,
+    code: OnceLock<Result<Arc<Code>, String>>,
 }
 
 impl Library {
     fn open(path: PathBuf, selector: String) -> Result<Library, Error> {
-        let answer = ask(&path, "-version")?;
+        let unknown = Library { path, selector, ..Library::default() };
+        let (answer, path) = (ask(&unknown, "-version")?, &unknown.path);
         let (release, version) =
-            version_in(&answer).ok_or_else(|| unloadable(&path, "it names no version"))?;
+            version_in(&answer).ok_or_else(|| unloadable(path, "it names no version"))?;
         require_supported(release, &format!("{} is LLVM {version}", path.display()))?;
-        let opt = find_opt(&path, release, &selector);
-        let name = format!("LLVM {version}");
-        Ok(Library { path, name, release, selector, opt, help: OnceLock::new() })
+        let opt = find_opt(path, release, &unknown.selector);
+        Ok(Library { name: format!("LLVM {version}"), release, opt, ..unknown })
+    }
+
+    /// In place of those that it has.
+    pub fn with_plugins(&self, plugins: Vec<PathBuf>) -> Library {
+        let mut name = self.name.split(" with ").next().unwrap_or_default().to_owned();
+        for plugin in &plugins {
+            name += &format!(" with {}", plugin.file_name().unwrap_or_default().display());
+        }
+        Library { plugins, name, help: OnceLock::new(), code: OnceLock::new(), ..self.clone() }
+    }
+
+    /// Reading it takes a tenth of a second, so that waits until it is needed.
+    pub fn code(&self) -> Result<Arc<Code>, Error> {
+        let files: Vec<_> = [&self.path].into_iter().chain(&self.plugins).collect();
+        let read = || Code::read(&files).map(Arc::new).map_err(|error| error.to_string());
+        self.code.get_or_init(read).clone().map_err(Error::NoCoverage)
     }
 
     /// The C API ignores an unknown option in silence, so we look for it in the library's help.
     pub fn has_option(&self, name: &str) -> Result<bool, Error> {
         if self.help.get().is_none() {
-            _ = self.help.set(ask(&self.path, "-help-list-hidden")?);
+            _ = self.help.set(ask(self, "-help-list-hidden")?);
         }
         let lines = self.help.get().into_iter().flat_map(|help| help.lines());
         let listed = lines.filter_map(|line| line.trim_start().strip_prefix('-'));
@@ -68,18 +87,18 @@ impl Library {
 }
 
 /// What the library prints for an option such as `-version`, after which it exits.
-fn ask(library: &Path, option: &str) -> Result<String, Error> {
-    let name = library.display().to_string();
+fn ask(library: &Library, option: &str) -> Result<String, Error> {
+    let name = library.path.display().to_string();
     let run = || {
         let command = worker::command(library, "", &[option.into()]);
         let output = command.and_then(|command| run_limited(command, b"", QUERY_TIME));
         output.map_err(|error| Error::from_io(&name, error))
     };
     let output = machine::unless_killed(&name, run, |output| Some(output.as_ref()?.status))?;
-    let output = output.ok_or_else(|| unloadable(library, "it does not answer"))?;
+    let output = output.ok_or_else(|| unloadable(&library.path, "it does not answer"))?;
     if !output.status.success() {
         let log = String::from_utf8_lossy(&output.stderr);
-        return Err(unloadable(library, &crash::message(output.status, &log)));
+        return Err(unloadable(&library.path, &crash::message(output.status, &log)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
@@ -103,7 +122,7 @@ pub(crate) fn version_in(text: &str) -> Option<(u32, String)> {
     Some((first_number(version)?, version.into()))
 }
 
-fn first_number(text: &str) -> Option<u32> {
+pub(crate) fn first_number(text: &str) -> Option<u32> {
     text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct InProcess(Llvm);
 
 impl InProcess {
     pub fn load(library: &Library) -> Result<InProcess, Error> {
-        let llvm = Llvm::load(&library.path, "", "", abort_on_fatal_error);
+        let llvm = Llvm::load(&library.path, false, "", "", abort_on_fatal_error);
         llvm.map(InProcess).map_err(|error| Error::cannot_run(&library.name, error))
     }
 }

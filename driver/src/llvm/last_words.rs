@@ -2,10 +2,18 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{mem, ptr};
 
-use crate::crash::FRAME_MARK;
+use super::memory;
+use crate::crash::{ADDRESS_MARK, FRAME_MARK};
+
+const FATAL_SIGNALS: [c_int; 6] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
+
+static IS_SILENT: AtomicBool = AtomicBool::new(false);
 
 pub fn handle_signals() {
     // A stack of its own lets the handler report a stack overflow.
@@ -13,21 +21,28 @@ pub fn handle_signals() {
     // SAFETY: the structures are valid for the calls, and the stack is never freed.
     unsafe {
         // The first call loads the unwinder, which a handler must not have to do.
-        libc::backtrace([ptr::null_mut()].as_mut_ptr(), 1);
+        _ = memory::stack();
         let stack =
             libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
         libc::sigaltstack(&stack, ptr::null_mut());
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = report_signal as extern "C" fn(c_int) as usize;
         action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
-        for signal in
-            [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP]
-        {
+        for signal in FATAL_SIGNALS {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
         // The client decides when a worker stops.
         libc::signal(libc::SIGINT, libc::SIG_IGN);
         libc::signal(libc::SIGTERM, libc::SIG_IGN);
+    }
+}
+
+/// For a process that is expected to die, since naming frames is slow.
+pub fn forgo() {
+    IS_SILENT.store(true, Ordering::Relaxed);
+    for signal in FATAL_SIGNALS {
+        // SAFETY: the default action is valid for any signal.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
 }
 
@@ -45,15 +60,22 @@ pub extern "C" fn report_fatal_error(reason: *const c_char) {
     unsafe { libc::_exit(1) }
 }
 
-/// Names the frames that have a dynamic symbol. It does not allocate, since the heap may be broken.
+/// Gives each frame's address, and its name if it has a dynamic symbol. It does not allocate, since
+/// the heap may be broken.
 fn log_frames() {
-    let mut addresses = [ptr::null_mut::<c_void>(); 64];
-    // SAFETY: the buffer has the length given, and a name from `dladdr` is a C string.
-    unsafe {
-        let count = libc::backtrace(addresses.as_mut_ptr(), addresses.len() as _);
-        for &address in &addresses[..count as usize] {
+    if IS_SILENT.load(Ordering::Relaxed) {
+        return;
+    }
+    for frame in memory::stack() {
+        if let Some(address) = memory::address(frame.addr()) {
+            let mut digits = [b' '; 10];
+            _ = write!(&mut digits[..], "{address}");
+            log(&[ADDRESS_MARK.as_bytes(), &digits, b"\n"]);
+        }
+        // SAFETY: zeros are a valid `Dl_info`, and a name from `dladdr` is a C string.
+        unsafe {
             let mut info: libc::Dl_info = mem::zeroed();
-            if libc::dladdr(address, &mut info) != 0 && !info.dli_sname.is_null() {
+            if libc::dladdr(frame, &mut info) != 0 && !info.dli_sname.is_null() {
                 log(&[FRAME_MARK.as_bytes(), CStr::from_ptr(info.dli_sname).to_bytes(), b"\n"]);
             }
         }

@@ -17,6 +17,13 @@ pub const DATA_LAYOUT: u8 = b'l';
 /// These two print to the log: the passes of the pipeline in the argument, and all that there are.
 pub const PRINT_PIPELINE: u8 = b'x';
 pub const PRINT_PASSES: u8 = b'a';
+/// The argument is two lists: the blocks to probe, and the functions whose calls are to be probed.
+pub const SET_PROBES: u8 = b's';
+/// The reply is a list for each probe that fired in the last run.
+pub const HITS: u8 = b'h';
+/// The argument is two messages, a pipeline and a list for each patch. The reply is one message
+/// for each patch.
+pub const TRY_PATCHES: u8 = b't';
 /// The replies to these two are counts of blocks, in decimal.
 pub const NEW_BLOCKS: u8 = b'n';
 pub const RETRACED: u8 = b'r';
@@ -27,6 +34,30 @@ pub const BAD_INPUT: u8 = b'i';
 pub const BAD_PIPELINE: u8 = b'p';
 /// The verifier's message, a NUL, and the module.
 pub const BAD_OUTPUT: u8 = b'b';
+
+/// A patched run died, or gave output that is not valid.
+pub const NO_OUTPUT: u8 = b'0';
+/// The worker cannot do this on this machine or with this library, and says why.
+pub const UNABLE: u8 = b'u';
+
+/// Lists of numbers, each after its length.
+pub fn pack(lists: &[impl AsRef<[u32]>]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for list in lists.iter().map(AsRef::as_ref) {
+        bytes.extend((list.len() as u32).to_le_bytes());
+        bytes.extend(list.iter().flat_map(|word| word.to_le_bytes()));
+    }
+    bytes
+}
+
+pub fn unpack(bytes: &[u8]) -> Vec<Vec<u32>> {
+    let mut words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let mut lists = Vec::new();
+    while let Some(length) = words.next() {
+        lists.push(words.by_ref().take(length as usize).collect());
+    }
+    lists
+}
 
 pub fn write(stream: &mut impl Write, messages: &[(u8, &[u8])]) -> io::Result<()> {
     // One write wakes the other side once.

@@ -5,22 +5,27 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{OsString, c_int};
+use std::ffi::OsString;
 use std::os::fd::FromRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io, mem, ptr};
+use std::{env, fs, io};
 
-use super::api::Llvm;
-use super::last_words::{handle_signals, log, report_fatal_error, report_signal};
-use super::{pass_builder, protocol};
+use misfold_ir::Dialect;
+
+use super::api::{Llvm, Module};
+use super::last_words::{handle_signals, log, report_fatal_error};
+use super::patches::{self, Patch};
+use super::{Library, memory, pass_builder, plugins, probes, protocol, trap};
 use crate::coverage::{Map, Traps};
 
 const LIBRARY: &str = "MISFOLD_WORKER_LIBRARY";
 const CPU: &str = "MISFOLD_WORKER_CPU";
-/// One on each line.
+const RELEASE: &str = "MISFOLD_WORKER_RELEASE";
+/// These two have one on each line.
+const PLUGINS: &str = "MISFOLD_WORKER_PLUGINS";
 const OPTIONS: &str = "MISFOLD_WORKER_OPTIONS";
 /// The path of the coverage map, if there is one.
 pub const COVERAGE: &str = "MISFOLD_WORKER_COVERAGE";
@@ -50,13 +55,15 @@ pub fn heap_mib(ir_bytes: usize) -> u64 {
     200 + ir_bytes as u64 * 200 / (1 << 20)
 }
 
-pub fn command(library: &Path, cpu: &str, options: &[String]) -> io::Result<Command> {
+pub fn command(library: &Library, cpu: &str, options: &[String]) -> io::Result<Command> {
     // On Linux this path still works after a rebuild has replaced the file.
     let is_linux = cfg!(target_os = "linux");
     let executable = if is_linux { PathBuf::from("/proc/self/exe") } else { env::current_exe()? };
     let mut command = Command::new(executable);
     command.arg0("misfold-worker");
-    command.env(LIBRARY, library).env(CPU, cpu).env(OPTIONS, options.join("\n"));
+    command.env(LIBRARY, &library.path).env(CPU, cpu).env(OPTIONS, options.join("\n"));
+    let plugins: Vec<_> = library.plugins.iter().map(|plugin| plugin.as_os_str()).collect();
+    command.env(PLUGINS, plugins.join("\n".as_ref())).env(RELEASE, library.release.to_string());
     Ok(command)
 }
 
@@ -77,12 +84,12 @@ extern "C" fn take_over_if_worker() {
 /// Answers requests until the client goes away.
 fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     handle_signals();
-    let (cpu, options) = (env::var(CPU)?, env::var(OPTIONS)?);
-    let features = features(options.lines());
-    let mut llvm = Llvm::load(Path::new(&library), &cpu, &features.join(","), report_fatal_error)?;
-    llvm.set_options(options.lines().filter(|option| features_in(option).is_none()));
-    let traps = env::var_os(COVERAGE).map(|map| arm(Path::new(&map), &llvm)).transpose()?;
-    let heap_at_start = env::var_os(LIMITS_HEAP).and_then(|_| heap_bytes());
+    trap::handle_traps();
+    let mut llvm = load(Path::new(&library))?;
+    // SAFETY: the client made the map from these files.
+    let arm = |map: OsString| unsafe { Traps::arm(Map::open(Path::new(&map))?) };
+    let traps = env::var_os(COVERAGE).map(arm).transpose()?;
+    let mut heap_at_start = env::var_os(LIMITS_HEAP).and_then(|_| heap_bytes());
 
     // SAFETY: nothing else in this process uses stdin.
     let mut socket = unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) };
@@ -90,13 +97,34 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     loop {
         let (request, argument) = protocol::read(&mut socket)?;
         let (_, ir) = protocol::read(&mut socket)?;
+        // Code that is made writable counts as heap.
+        let adds_heap = request == protocol::SET_PROBES;
         if let Some(bytes) = heap_at_start {
-            limit_heap(bytes + (heap_mib(ir.len()) << 20));
+            limit_heap(if adds_heap { u64::MAX } else { bytes + (heap_mib(ir.len()) << 20) });
         }
         let (Ok((tag, text)) | Err((tag, text))) =
             answer(&mut llvm, traps, request, &argument, &ir);
+        if adds_heap {
+            heap_at_start = heap_at_start.and_then(|_| heap_bytes());
+        }
         protocol::write(&mut socket, &[(tag, &text)])?;
     }
+}
+
+fn load(library: &Path) -> Result<Llvm, Box<dyn std::error::Error>> {
+    let (cpu, options, plugins) = (env::var(CPU)?, env::var(OPTIONS)?, env::var(PLUGINS)?);
+    let features = features(options.lines());
+    let llvm =
+        Llvm::load(library, !plugins.is_empty(), &cpu, &features.join(","), report_fatal_error)?;
+    let (release, mut files) = (Dialect(env::var(RELEASE)?.parse()?), vec![llvm.some_function()]);
+    for plugin in plugins.lines().map(Path::new) {
+        let name = plugin.file_name().unwrap_or_default().display();
+        files.push(plugins::load(plugin, release).map_err(|why| format!("{name}: {why}"))?);
+    }
+    memory::locate(files.into_iter());
+    // A plugin has options too.
+    llvm.set_options(options.lines().filter(|option| features_in(option).is_none()));
+    Ok(llvm)
 }
 
 type Answer = (u8, Vec<u8>);
@@ -109,36 +137,77 @@ fn answer(
     ir: &[u8],
 ) -> Result<Answer, Answer> {
     let count = |take: fn(Traps) -> u32| traps.map_or(0, take).to_string().into_bytes();
-    match request {
-        protocol::DATA_LAYOUT => {
-            return Ok((protocol::DONE, llvm.data_layout(argument).unwrap_or_default()));
+    let unable = |error: io::Error| (protocol::UNABLE, error.to_string().into_bytes());
+    let text = match request {
+        protocol::DATA_LAYOUT => llvm.data_layout(argument).unwrap_or_default(),
+        protocol::NEW_BLOCKS => count(Traps::take_new),
+        protocol::RETRACED => count(Traps::take_retraced),
+        protocol::HITS => protocol::pack(&probes::take_hits()),
+        protocol::SET_PROBES => {
+            let lists = protocol::unpack(argument);
+            // SAFETY: the client read these addresses from the files that are loaded.
+            unsafe { probes::set(&lists[0], &lists[1]) }.map(|()| Vec::new()).map_err(unable)?
         }
-        protocol::NEW_BLOCKS => return Ok((protocol::DONE, count(Traps::take_new))),
-        protocol::RETRACED => return Ok((protocol::DONE, count(Traps::take_retraced))),
+        protocol::TRY_PATCHES => try_patches(llvm, argument, ir).map_err(unable)?,
         protocol::PRINT_PASSES => {
-            _ = pass_builder::print_passes(llvm);
-            return Ok((protocol::DONE, Vec::new()));
+            pass_builder::print_passes(llvm).map(|()| Vec::new()).unwrap_or_default()
         }
-        protocol::PRINT_PIPELINE => _ = pass_builder::print_next_pipeline(llvm),
-        _ => {}
-    }
+        protocol::VERIFY => read(llvm, ir).map(|_| Vec::new())?,
+        protocol::EMIT_OBJECT | protocol::EMIT_ASSEMBLY => {
+            let module = read(llvm, ir)?;
+            let file = watched(|| llvm.emit(&module, argument, request == protocol::EMIT_OBJECT));
+            file.map_err(|why| (protocol::BAD_PIPELINE, why))?
+        }
+        _ => {
+            let module = read(llvm, ir)?;
+            if request == protocol::PRINT_PIPELINE {
+                pass_builder::print_next_pipeline(llvm);
+            }
+            watched(|| run_passes(llvm, &module, argument))?;
+            module
+                .verify()
+                .map_err(|why| (protocol::BAD_OUTPUT, [why, module.print()].join(&0)))?;
+            module.print()
+        }
+    };
+    Ok((protocol::DONE, text))
+}
+
+/// Does the work under test, which alone counts for coverage and for probes.
+fn watched<T>(work: impl FnOnce() -> T) -> T {
+    Traps::set_in_passes(true);
+    let result = probes::armed(work);
+    Traps::set_in_passes(false);
+    result
+}
+
+fn read(llvm: &Llvm, ir: &[u8]) -> Result<Module, Answer> {
     let module = llvm.parse(ir).map_err(|why| (protocol::BAD_INPUT, why))?;
     module.verify().map_err(|why| (protocol::BAD_INPUT, why))?;
-    if request == protocol::VERIFY {
-        return Ok((protocol::DONE, Vec::new()));
+    Ok(module)
+}
+
+fn run_passes(llvm: &mut Llvm, module: &Module, pipeline: &[u8]) -> Result<(), Answer> {
+    match plugins::registered(llvm, |llvm| llvm.run_passes(module, pipeline)) {
+        Some(result) => result.map_err(|why| (protocol::BAD_PIPELINE, why)),
+        None => Err((protocol::UNABLE, b"it cannot be given a plugin".into())),
     }
-    if let protocol::EMIT_OBJECT | protocol::EMIT_ASSEMBLY = request {
-        Traps::set_in_passes(true);
-        let file = llvm.emit(&module, argument, request == protocol::EMIT_OBJECT);
-        Traps::set_in_passes(false);
-        return Ok((protocol::DONE, file.map_err(|why| (protocol::BAD_PIPELINE, why))?));
-    }
-    Traps::set_in_passes(true);
-    let result = llvm.run_passes(&module, argument);
-    Traps::set_in_passes(false);
-    result.map_err(|why| (protocol::BAD_PIPELINE, why))?;
-    module.verify().map_err(|why| (protocol::BAD_OUTPUT, [why, module.print()].join(&0)))?;
-    Ok((protocol::DONE, module.print()))
+}
+
+fn try_patches(llvm: &mut Llvm, mut argument: &[u8], ir: &[u8]) -> io::Result<Vec<u8>> {
+    let ((_, pipeline), (_, lists)) =
+        (protocol::read(&mut argument)?, protocol::read(&mut argument)?);
+    let all: Vec<_> = protocol::unpack(&lists).iter().map(|words| Patch::decode(words)).collect();
+    patches::try_each(&all, |patch| {
+        let module = llvm.parse(ir).ok()?;
+        let mut run = || run_passes(llvm, &module, &pipeline).ok();
+        match patch {
+            // SAFETY: patches are tried only in a fork.
+            Some(patch) => unsafe { patch.applied(run) }.ok()??,
+            None => run()?,
+        }
+        module.verify().ok().map(|()| module.print())
+    })
 }
 
 /// What counts against the limit on the heap, where the system says.
@@ -156,30 +225,4 @@ fn limit_heap(bytes: u64) {
         limit.rlim_cur = limit.rlim_max.min(bytes);
         libc::setrlimit(libc::RLIMIT_DATA, &limit);
     }
-}
-
-fn arm(map: &Path, llvm: &Llvm) -> io::Result<Traps> {
-    // SAFETY: the structure is valid for the call, and the client made the map from this library.
-    unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        action.sa_sigaction = on_trap as extern "C" fn(_, _, _) as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_SIGINFO;
-        libc::sigaction(libc::SIGTRAP, &action, ptr::null_mut());
-        Traps::arm(Map::open(map)?, llvm.base())
-    }
-}
-
-extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, _context: *mut libc::ucontext_t) {
-    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    {
-        // SAFETY: the kernel passes the context that it will resume.
-        let next = unsafe { &mut (*_context).uc_mcontext.gregs[libc::REG_RIP as usize] };
-        if let Some(address) = Traps::resume_address(*next as usize) {
-            *next = address as _;
-            return;
-        }
-    }
-    // SAFETY: this trap is a crash, which has to end the process.
-    unsafe { libc::signal(signal, libc::SIG_DFL) };
-    report_signal(signal);
 }

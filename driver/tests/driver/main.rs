@@ -4,7 +4,9 @@ mod command;
 mod coverage;
 mod dialects;
 mod library;
+mod plugin;
 mod releases;
+mod suspects;
 
 use misfold_driver::{Optimizer, Outcome};
 
