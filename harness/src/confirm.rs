@@ -37,7 +37,7 @@ pub struct Reproducer {
     pub pipeline: String,
     /// A factor on the time limit, if the failure is a hang.
     pub time_scale: f64,
-    deadline: Option<Instant>,
+
     wanted: Symptom,
     /// The miscompiled function.
     function: Option<GlobalId>,
@@ -52,7 +52,7 @@ impl Reproducer {
             optimizer: spec.start(),
             pipeline: failure.pipeline.clone(),
             time_scale: 1.0,
-            deadline: None,
+
             wanted: failure.symptom.clone(),
             function: failure.function_in(&failure.source),
             options: Options { first_inputs: failure.input().into_iter().collect(), ..options },
@@ -74,7 +74,7 @@ impl Reproducer {
 
     /// From then on, every test ends as interrupted.
     pub fn stop_at(&mut self, deadline: Instant) {
-        self.deadline = Some(deadline);
+        self.options.deadline = Some(deadline);
     }
 
     /// Makes `failure` the one to look for.
@@ -85,7 +85,7 @@ impl Reproducer {
     }
 
     pub fn reproduce(&mut self, module: &Module) -> Result<Option<Failure>, Error> {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Error::INTERRUPTED);
         }
         let Some(failure) = self.find(module)? else { return Ok(None) };

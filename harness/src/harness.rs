@@ -53,10 +53,14 @@ impl Harness<'_> {
             Some(function) => entries = vec![function],
             None => entries.sort_by_cached_key(|&entry| reach(source, entry)),
         }
-        let mut judge = Judge::new(source, &target.module, self.options);
+        let mut judge = Judge::new(source, &target.module, &self.judge_options());
         entries.retain(|&entry| target.unread_from(source[entry].name()).is_none());
         for entry in entries {
-            if let Verdict::Diverges(divergence) = judge.entry(entry).verdict
+            let verdict = judge.entry(entry).verdict;
+            if matches!(verdict, Verdict::Inconclusive(Reason::Interrupted)) {
+                return Err(Error::INTERRUPTED);
+            }
+            if let Verdict::Diverges(divergence) = verdict
                 && let Outcome::Fails(failure) = self.accuse(source.clone(), target, divergence)?
                 && is_wanted(&failure.symptom)
             {
@@ -80,6 +84,23 @@ impl Harness<'_> {
             }
             driver::Outcome::Invalid { message, output } => Output::invalid(message, output),
         })
+    }
+
+    /// The options, with the optimizer's deadline and what it has been told about other threads.
+    pub(crate) fn judge_options(&self) -> Options {
+        let words = self.optimizer.spec().opt_command(self.pipeline);
+        let rules_out_threads = |word: &String| {
+            ["lower-atomic", "loweratomic", "atomic-expand", "thread-model"]
+                .iter()
+                .any(|it| word.contains(it))
+        };
+        let deadline =
+            self.options.deadline.into_iter().chain(self.optimizer.spec().deadline).min();
+        Options {
+            single_threaded: words.iter().any(rules_out_threads),
+            deadline,
+            ..self.options.clone()
+        }
     }
 
     pub(crate) fn entries(&self, source: &Module) -> Vec<GlobalId> {
@@ -125,9 +146,10 @@ impl Harness<'_> {
         if target.unread_from(&seen.function).is_some() {
             return Ok(None);
         }
-        let options = Options { first_inputs: vec![seen.input.clone()], ..self.options.clone() };
+        let options = Options { first_inputs: vec![seen.input.clone()], ..self.judge_options() };
         let verdict = Judge::new(&source, &target.module, &options).entry(function).verdict;
         Ok(match verdict {
+            Verdict::Inconclusive(Reason::Interrupted) => return Err(Error::INTERRUPTED),
             Verdict::Diverges(again) if again.unmodelled.is_empty() => {
                 Some(self.failure(source, Symptom::Miscompile(again), Some(target.text)))
             }

@@ -2,14 +2,14 @@
 
 use misfold_driver as driver;
 use misfold_ir::Name;
-use misfold_oracle::{Divergence, Reason, Verdict};
+use misfold_oracle::{Caveats, Divergence, Reason, Verdict};
 
 use crate::Failure;
 
 #[derive(Debug)]
 pub enum Outcome {
     Unchanged,
-    Agrees { inputs: u64, exhaustive: bool },
+    Agrees { inputs: u64, exhaustive: bool, caveats: Caveats },
     Inconclusive(Unjudged),
     Fails(Box<Failure>),
 }
@@ -53,7 +53,9 @@ impl Outcome {
     pub(crate) fn of(verdict: Verdict) -> Result<Outcome, Box<Divergence>> {
         match verdict {
             Verdict::Unchanged => Ok(Outcome::Unchanged),
-            Verdict::Agrees { inputs, exhaustive } => Ok(Outcome::Agrees { inputs, exhaustive }),
+            Verdict::Agrees { inputs, exhaustive, caveats } => {
+                Ok(Outcome::Agrees { inputs, exhaustive, caveats })
+            }
             Verdict::Inconclusive(reason) => Ok(Outcome::Inconclusive(Unjudged::Oracle(reason))),
             Verdict::Diverges(divergence) => Err(divergence),
         }

@@ -39,6 +39,12 @@ enum StoredMismatch {
     Calls,
     #[serde(rename = "changed termination")]
     Termination,
+    #[serde(rename = "new store")]
+    NewStore,
+    #[serde(rename = "weaker synchronization")]
+    Synchronization,
+    #[serde(rename = "wrong floating-point exceptions")]
+    FloatExceptions,
 }
 
 pub fn serialize<S: Serializer>(divergence: &Divergence, to: S) -> Result<S::Ok, S::Error> {

@@ -136,13 +136,19 @@ impl Harness<'_> {
         entries: &[GlobalId],
         trial: &mut Trial,
     ) -> Result<(), Error> {
-        let mut judge = Judge::new(source, &target.module, self.options);
+        let mut judge = Judge::new(source, &target.module, &self.judge_options());
         for &entry in entries {
             if let Some(why) = target.unread_from(source[entry].name()) {
                 give_up(source, &[entry], why, trial);
                 continue;
             }
             let judgement = judge.entry(entry);
+            if matches!(
+                judgement.verdict,
+                misfold_oracle::Verdict::Inconclusive(misfold_oracle::Reason::Interrupted)
+            ) {
+                return Err(Error::INTERRUPTED);
+            }
             let outcome = Outcome::of(judgement.verdict).or_else(|divergence| {
                 let evidence = self.evidence(source, entry, &divergence)?;
                 self.accuse(evidence, target, divergence)

@@ -77,6 +77,7 @@ features! {
     DeadLoadIsPoison since(22), "A load outside a slot's lifetime is poison, and not UB.";
     MaskedAlignAttribute since(22), "`llvm.masked.*` has `align` in place of an operand.";
     BundlesAssumeTrue since(22), "An assumption with bundles has no condition.";
+    ComparesAddressBits since(22), "`icmp` looks only at as many bits of a pointer as an index has.";
     PhiKeepsUndef since(22), "`phi(undef, x)` no longer becomes an `x` that may be poison.";
     FloatLiterals since(23), "`+inf`, `f0x…` and decimals that are rounded stand for `0x…`.";
     HexFloats until(23), "Floating-point literals of the form `0x…` are read.";

@@ -3,18 +3,19 @@
 //! A register holds one lane, so a vector or an aggregate is a row of neighbouring registers. A
 //! frame has the arguments first, then the instructions' results, then constants and temporaries.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use misfold_ir::{Access, BinaryOp, Flags, GlobalId, InstId, IntPredicate};
+use misfold_ir::{Access, BinaryOp, Flags, GlobalId, InstId, IntPredicate, Ordering};
 use smallvec::SmallVec;
 
-use crate::arithmetic::LaneOp;
+use crate::arithmetic::{Constraints, LaneOp};
 use crate::contract::Contract;
 use crate::lane::{Lane, Site};
 
 use crate::layout::{Layout, Piece, Scalar};
-use crate::memory::Bounds;
+use crate::memory::{Bounds, TypePath};
 use crate::stop::Stop;
 
 pub type Reg = u32;
@@ -30,12 +31,16 @@ pub struct Code {
     pub entry_cost: u32,
     /// Where each argument and each instruction's result starts.
     pub arguments: Vec<Reg>,
+    pub argument_lanes: Reg,
     pub results: SecondaryMap<InstId, Reg>,
     /// The registers from `first_constant` to the frame's end, as they are on entry.
     pub constants: Vec<Lane>,
     pub first_constant: Reg,
     pub norecurse: bool,
-    /// Whether a loop has metadata, which may say that it must make progress.
+    pub nounwind: bool,
+    /// Whether it reads its variadic arguments or passes them on.
+    pub takes_varargs: bool,
+    /// Whether some loop has metadata that says it must make progress.
     pub has_annotated_loop: bool,
 }
 
@@ -102,6 +107,12 @@ pub enum Step {
         from: Box<[Reg]>,
     },
     Repack(Box<Repack>),
+    /// A `bitcast` to or from a byte type, which is a store and a load.
+    Reinterpret {
+        to: Reg,
+        from: Reg,
+        layouts: Box<[Rc<Layout>; 2]>,
+    },
     ExtractElement {
         to: Reg,
         vector: Reg,
@@ -134,6 +145,14 @@ pub enum Step {
         layout: Rc<Layout>,
         contract: Box<Contract>,
     },
+    Fence(Access),
+    /// Starts the claim of the instruction whose steps follow, up to a [`Step::EndClaim`].
+    Claim(Box<AliasTags>),
+    EndClaim,
+    /// Puts a new instance of an alias scope in its register.
+    DeclareScope(Reg),
+    /// Goes on unwinding with the exception that the lane points to.
+    Resume(Reg),
     /// It is undefined unless the lane is true.
     Assume(Reg),
     Call(Box<CallSite>),
@@ -164,6 +183,7 @@ pub struct Map {
 #[derive(Clone, Copy, Debug)]
 pub enum MapOp {
     Lane(LaneOp),
+    Constrained(LaneOp, Constraints),
     Select {
         bits: u32,
     },
@@ -174,6 +194,10 @@ pub enum MapOp {
     Uncertain {
         bits: u32,
     },
+    /// The operand, or else zero: a weak `cmpxchg` may fail for no reason.
+    MayFail,
+    /// The operand, or zero if that is poison.
+    OrZero,
     ComparePointers {
         predicate: IntPredicate,
         flags: Flags,
@@ -221,6 +245,26 @@ pub struct Transfer {
     pub null_is_valid: bool,
     /// What a load's metadata asks of the value, so that an input can be chosen to fit.
     pub contract: Contract,
+    pub part: Part,
+}
+
+/// Which part of its instruction a load or a store is.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Whole,
+    /// Of an `atomicrmw` or a `cmpxchg`, whose store stands for both.
+    Read,
+    Update,
+    /// The store of a `cmpxchg`, which is only a load with that ordering unless the lane is true.
+    Exchange(Reg, Ordering),
+}
+
+/// The registers hold the scopes' instances, or zero for one that has yet to be used.
+pub struct AliasTags {
+    pub tbaa: Option<TypePath>,
+    /// Each with its domain first.
+    pub scopes: Vec<(u32, Reg)>,
+    pub noalias: Vec<Reg>,
 }
 
 pub struct Masked {
@@ -242,6 +286,26 @@ pub struct CallSite {
     pub callee: Reg,
     pub arguments: Box<[Reg]>,
     pub to: Reg,
+    pub unwind: Unwind,
+    /// Whether a [`Step::Claim`] is in force for it.
+    pub has_claim: bool,
+}
+
+/// What an exception does at a call.
+pub enum Unwind {
+    Passes,
+    IsUndefined,
+    Lands(Box<LandingPad>),
+    IsUnmodelled,
+}
+
+pub struct LandingPad {
+    pub edge: u32,
+    /// The exception's pointer goes here, and the selector in the next register.
+    pub to: Reg,
+    pub cleanup: bool,
+    /// Each clause's type descriptors, and whether it is a filter.
+    pub clauses: Vec<(Range<Reg>, bool)>,
 }
 
 pub struct Switch {

@@ -29,7 +29,9 @@ pub struct Terms {
     pub captures_other: Captures,
     pub noalias: bool,
     pub nofree: bool,
-    pub dead_on_return: bool,
+    /// How many bytes from the pointer on lose what was written to them, once the call ends.
+    pub dead_on_return: u64,
+    pub dead_on_unwind: bool,
     pub initializes: Vec<Range<i64>>,
 }
 
@@ -41,10 +43,14 @@ pub struct Promises {
     pub mustprogress: bool,
     pub noreturn: bool,
     pub nofree: bool,
+    pub nosync: bool,
+    /// `nocreateundeforpoison`
+    pub makes_no_poison: bool,
 }
 
 #[derive(Debug)]
 pub struct Param {
+    pub ty: Type,
     pub layout: Rc<Layout>,
     pub contract: Contract,
     pub terms: Rc<Terms>,
@@ -63,6 +69,9 @@ pub struct Interface {
     pub result_contract: Contract,
     pub result_is_fresh: bool,
     pub promises: Promises,
+    /// These two hold a stand-in back. The code of a call or of a definition has its own `nounwind`.
+    pub nounwind: bool,
+    pub nocallback: bool,
     /// Whether there is nothing to enforce.
     pub is_plain: bool,
 }
@@ -140,7 +149,8 @@ impl Terms {
         captures_other: Captures::all(),
         noalias: false,
         nofree: false,
-        dead_on_return: false,
+        dead_on_return: 0,
+        dead_on_unwind: false,
         initializes: Vec::new(),
     };
 
@@ -154,9 +164,11 @@ impl Terms {
                     "readnone" => terms.access = ModRef::empty(),
                     "noalias" => terms.noalias = true,
                     "nofree" => terms.nofree = true,
-                    "dead_on_return" => terms.dead_on_return = true,
+                    "dead_on_return" => terms.dead_on_return = u64::MAX,
+                    "dead_on_unwind" => terms.dead_on_unwind = true,
                     _ => {}
                 },
+                Attr::DeadOnReturn(size) => terms.dead_on_return = terms.dead_on_return.max(*size),
                 Attr::Captures { returned, other } => {
                     terms.captures_returned &= *returned | *other;
                     terms.captures_other &= *other;
@@ -178,6 +190,8 @@ impl Promises {
         mustprogress: false,
         noreturn: false,
         nofree: false,
+        nosync: false,
+        makes_no_poison: false,
     };
 
     fn with(self, attrs: &Attrs) -> Promises {
@@ -187,6 +201,8 @@ impl Promises {
             mustprogress: self.mustprogress || attrs.has("mustprogress"),
             noreturn: self.noreturn || attrs.has("noreturn"),
             nofree: self.nofree || attrs.has("nofree"),
+            nosync: self.nosync || attrs.has("nosync"),
+            makes_no_poison: self.makes_no_poison || attrs.has("nocreateundeforpoison"),
         }
     }
 }
@@ -225,7 +241,7 @@ impl Param {
         let size = contract.dereferenceable.max(contract.dereferenceable_or_null);
         let writable = if is_writable { size } else { 0 };
         let (layout, terms) = (layouts.of(ty)?, Rc::new(Terms::of(attrs())));
-        Ok(Param { layout, contract, terms, byval, returned, writable })
+        Ok(Param { ty, layout, contract, terms, byval, returned, writable })
     }
 
     fn is_plain(&self) -> bool {
@@ -259,6 +275,8 @@ impl Interface {
             params,
             result: layouts.of(result)?,
             result_contract,
+            nounwind: lists.iter().any(|list| list.function.has("nounwind")),
+            nocallback: lists.iter().any(|list| list.function.has("nocallback")),
             result_is_fresh: lists.iter().any(|list| list.result.has("noalias")),
             promises,
         })

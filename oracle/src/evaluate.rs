@@ -4,10 +4,10 @@ use misfold_ir::Flags;
 
 use crate::arithmetic::integer::{self, Word, binary, compare};
 use crate::arithmetic::{Alu, FloatOp, IntOp, LaneOp, Operation};
-use crate::code::{Gep, Map, MapOp, Operand, Reg, Repack, Step};
+use crate::code::{AliasTags, Gep, Map, MapOp, Operand, Reg, Repack, Step};
 use crate::lane::{Cause, Lane, Site, State, mask, sign_extend};
 use crate::layout::Scalar;
-use crate::memory::{Index, Kind, Life, Memory, Provenance};
+use crate::memory::{Claim, Index, Kind, Life, Memory, Provenance};
 use crate::restrict::restrict;
 use crate::stop::{Stop, require};
 
@@ -133,11 +133,37 @@ pub fn evaluate(
             let holds = alu.demand(&at(condition), "it assumes poison or undef")? == 1;
             require(holds, "an assumption is false")?;
         }
+        Step::Reinterpret { to, from, ref layouts } => {
+            let value = registers[from as usize..][..layouts[1].scalars.len()].to_vec();
+            memory.reinterpret(
+                alu,
+                &value,
+                layouts.each_ref().map(|it| &**it),
+                &mut registers[to as usize..],
+            )?
+        }
+        Step::Claim(ref tags) => claim(memory, tags, registers),
+        Step::EndClaim => drop(memory.aliasing.active.pop()),
+        Step::DeclareScope(to) => registers[to as usize] = Lane::of(memory.aliasing.new_instance()),
         Step::Stop(ref stop) => return Err(Stop::clone(stop)),
         Step::Note => return Err(Stop::Paused),
         _ => unreachable!("the interpreter takes the steps that branch, call, load or store"),
     }
     Ok(())
+}
+
+fn claim(memory: &mut Memory, tags: &AliasTags, registers: &mut [Lane]) {
+    let mut instance = |register: Reg| {
+        let lane = &mut registers[register as usize];
+        if lane.bits == 0 {
+            *lane = Lane::of(memory.aliasing.new_instance());
+        }
+        lane.bits as u32
+    };
+    let scopes =
+        tags.scopes.iter().map(|&(domain, register)| (domain, instance(register))).collect();
+    let noalias = tags.noalias.iter().map(|&register| instance(register)).collect();
+    memory.aliasing.begin(Claim { tbaa: tags.tbaa.clone(), scopes, noalias });
 }
 
 fn narrow<const N: usize>(
@@ -175,6 +201,9 @@ fn map(alu: &mut Alu, memory: &mut Memory, map: &Map, registers: &mut [Lane]) ->
                 }
                 result
             }
+            MapOp::Constrained(ref op, constraints) => {
+                alu.apply_constrained(op, constraints, &mut operands[..map.operands.len()])?
+            }
             MapOp::Select { bits } => alu.select(a, b, c, bits),
             MapOp::Freeze { bits } => alu.freeze(a, bits),
             MapOp::Uncertain { bits } => alu.uncertain(a, mask(bits)),
@@ -186,6 +215,9 @@ fn map(alu: &mut Alu, memory: &mut Memory, map: &Map, registers: &mut [Lane]) ->
                 let provenance = Provenance { loan, ..a.provenance };
                 memory.address_of(alu, Lane { provenance, ..a }, bits)
             }
+            MapOp::MayFail if a.bits == 1 => alu.first_or_any(&[a, Lane::default()], 1),
+            MapOp::OrZero if a.is_poison() => Lane::default(),
+            MapOp::MayFail | MapOp::OrZero => a,
             MapOp::IntToPtr => memory.pointer_from(a),
             MapOp::PtrMask { bits } => memory.mask_pointer(alu, a, b, bits),
             MapOp::AddrSpaceCast { bits } if a.bits <= mask(bits) => {

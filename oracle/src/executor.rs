@@ -1,6 +1,7 @@
 //! What it takes to run a function, whether it is interpreted or compiled.
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use misfold_ir::GlobalId;
 
@@ -20,6 +21,8 @@ pub struct Entry {
     pub interface: Rc<Interface>,
     /// The variables that both the function and an undefined callee can name.
     pub globals: Vec<ObjectId>,
+    /// Whether it may use atomics or fences, so that the order of its accesses is worth a record.
+    pub may_synchronize: bool,
 }
 
 /// What lies outside the function. The source runs in it first, and then the target.
@@ -32,4 +35,9 @@ pub struct Environment {
     pub is_open: bool,
     /// What the source did, while the target replays its external calls.
     pub script: Option<Events>,
+    /// Whether stand-ins only read and write 64 bytes behind each pointer, and return or halt.
+    pub plain_callees: bool,
+    /// Whether other threads may see and change the memory that the caller shares.
+    pub has_threads: bool,
+    pub deadline: Option<Instant>,
 }

@@ -110,6 +110,10 @@ pub enum Cause {
     DeadMemory,
     #[strum(to_string = "it reads memory that an attribute says is not read")]
     Unreadable,
+    #[strum(to_string = "it reads what was written under a !tbaa or !noalias that rules this out")]
+    Aliased,
+    #[strum(to_string = "it reads shared memory before the acquire that the source waits for")]
+    Race,
 }
 
 /// The low `width` bits, or all of them from 128 up.
@@ -132,6 +136,11 @@ impl Lane {
 
     pub fn poison(site: Site, cause: Cause) -> Lane {
         Lane { state: State::POISON, birth: Birth { site, cause }, ..Lane::default() }
+    }
+
+    /// The selector of the exceptions that this type descriptor catches.
+    pub fn type_id(&self) -> u32 {
+        self.provenance.object.0 + 1
     }
 
     /// A pointer that is `bytes` further on.

@@ -6,15 +6,22 @@ use misfold_ir::{DataLayout, FloatKind, Type};
 use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
+use crate::lane::mask;
 use crate::limits;
 use crate::stop::Stop;
 
 /// The type of one lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
+    /// One byte of a `bN`.
+    Byte,
     Int(u32),
     Float(FloatKind),
-    Ptr { bits: u32, index_bits: u32, space: u32 },
+    Ptr {
+        bits: u32,
+        index_bits: u32,
+        space: u32,
+    },
 }
 
 impl Scalar {
@@ -25,6 +32,7 @@ impl Scalar {
         match self {
             Scalar::Int(bits) | Scalar::Ptr { bits, .. } => bits,
             Scalar::Float(kind) => kind.bits(),
+            Scalar::Byte => 8,
         }
     }
 
@@ -33,11 +41,24 @@ impl Scalar {
         match ty.scalar() {
             Type::Int(bits) if bits <= limits::INTEGER_BITS => Ok(Scalar::Int(bits)),
             Type::Float(kind) => Ok(Scalar::Float(kind)),
+            Type::Byte(bits @ ..8) => Ok(Scalar::Int(bits)),
+            Type::Byte(bits) if bits.is_multiple_of(8) => Ok(Scalar::Byte),
+            Type::PTR if data.null_is_all_ones(0) => {
+                Err(Stop::unsupported("a null that is not zero in the default address space"))
+            }
             Type::Ptr(space) if data.pointer(space).bits <= 128 => {
                 let (bits, index_bits) = (data.pointer(space).bits, data.pointer(space).index_bits);
                 Ok(Scalar::Ptr { bits, index_bits: index_bits.min(64), space })
             }
             other => Err(Stop::unsupported(format_smolstr!("the type {other}"))),
+        }
+    }
+
+    /// The bits of a null pointer of this type.
+    pub fn null(self, data: &DataLayout) -> u128 {
+        match self {
+            Scalar::Ptr { bits, space, .. } if data.null_is_all_ones(space) => mask(bits),
+            _ => 0,
         }
     }
 
@@ -48,6 +69,7 @@ impl Scalar {
     pub fn ty(self) -> Type {
         match self {
             Scalar::Int(bits) => Type::Int(bits),
+            Scalar::Byte => Type::I8,
             Scalar::Float(kind) => Type::Float(kind),
             Scalar::Ptr { space, .. } => Type::Ptr(space),
         }
@@ -84,6 +106,8 @@ pub struct Layout {
     pub pieces: Vec<Piece>,
     /// The bytes that a load or a store touches.
     pub size: u64,
+    /// Whether it has a pointer whose null is not zero.
+    pub has_odd_null: bool,
     pub has_padding: bool,
 }
 
@@ -157,10 +181,12 @@ impl<'m> Layouts<'m> {
             }
             _ => {
                 let scalar = Scalar::of(ty, self.data)?;
-                let lanes = ty.member_count().max(1) * self.scale(ty);
+                let split = if let Type::Byte(bits) = ty.scalar() { bits.div_ceil(8) } else { 1 };
+                let lanes = ty.member_count().max(1) * self.scale(ty) * u64::from(split);
                 if layout.scalars.len() as u64 + lanes > limits::LANES {
                     return Err(too_large());
                 }
+                layout.has_odd_null |= scalar.null(self.data) != 0;
                 layout.scalars.extend(std::iter::repeat_n(scalar, lanes as usize));
                 if scalar.bits().is_multiple_of(8) {
                     let offsets =

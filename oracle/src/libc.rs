@@ -1,7 +1,7 @@
 //! The functions that LLVM knows by name.
 //!
-//! It may rewrite a call to any of them by what the function means, so no stand-in will do. Such a
-//! call is either modelled or unsupported.
+//! It may rewrite a call to any of them by what the function means. So a stand-in will do only
+//! while both sides make the same calls, and only if it does nothing that LLVM knows to be false.
 
 use misfold_ir::{Attrs, Global};
 
@@ -34,7 +34,18 @@ static OTHERS: Words = Words::new(
 
 /// Operators `new` and `delete`, checked variants, and the runtimes' own.
 const PREFIXES: &str = "_Znw _Zna _Zdl _Zda ??2@ ??3@ ??_U@ ??_V@ _ZSt9terminate __cxa_atexit __cxa_guard \
-    __cxa_throw __atomic_ __isoc99_ __kmpc_ omp_ objc_ __size_returning_new __sinpi __cospi __sincospi __str";
+     __atomic_ __isoc99_ __kmpc_ omp_ objc_ __size_returning_new __sinpi __cospi __sincospi __str";
+
+/// Whether LLVM knows more of the function than a stand-in keeps to, such as how many bytes it
+/// allocates or needs, or that it returns an argument.
+pub fn is_closely_known(name: &str) -> bool {
+    ["_", "?", "omp_", "objc_", "mem", "b", "strn", "strl", "stp", "strcat", "strcpy", "wcs"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || ["alloc", "align", "free"].iter().any(|part| name.contains(part))
+        || MATH.contains(name)
+        || name.strip_suffix(['f', 'l']).is_some_and(|stem| MATH.contains(stem))
+}
 
 /// Whether an optimizer may take a call to `callee` for a call to the C or C++ library.
 pub fn is_library_call(callee: &Global, call: &Attrs, caller: &Attrs) -> bool {

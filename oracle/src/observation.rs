@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use misfold_ir::ModRef;
+use misfold_ir::{ModRef, Name};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::arithmetic::Exceptions;
+use crate::input::Exit;
 use crate::lane::{Lane, Site};
 use crate::layout::{Layout, Scalar};
-use crate::memory::{Byte, Location, Memory};
+use crate::memory::{Byte, Location, Memory, Span};
 use crate::stop::Stop;
 
 pub struct Observation<'a> {
@@ -33,9 +36,16 @@ pub struct Events {
     pub streams: Vec<(usize, Option<u128>)>,
     pub volatile: Vec<(ModRef, Location, u64)>,
     pub has_volatile_blocks: bool,
+    pub float_exceptions: Exceptions,
     /// Whether an attribute kept a call from the effects that its callee may have. The target may
     /// lack the attribute, so its calls cannot be matched with the source's for certain.
     pub has_muted_call: bool,
+    /// The first function that was stood in for although LLVM knows what it does.
+    pub library_call: Option<Name>,
+    /// The digests of such calls that keep no state.
+    pub library_digests: FxHashSet<u64>,
+    /// See [`Threads::script`](crate::memory::Threads::script).
+    pub threads: (Vec<Span>, Vec<Location>),
 }
 
 impl Events {
@@ -44,6 +54,8 @@ impl Events {
         self.output.clear();
         self.streams.clear();
         self.volatile.clear();
+        self.library_digests.clear();
+        self.library_call = None;
         (self.has_volatile_blocks, self.has_muted_call) = (false, false);
     }
 
@@ -66,7 +78,9 @@ pub struct CallRecord {
     pub result_layout: Rc<Layout>,
     /// The arguments that it keeps.
     pub captured: Vec<usize>,
-    pub returns: bool,
+    /// The argument that it frees.
+    pub freed: Option<usize>,
+    pub exit: Exit,
     pub result: ResultFrom,
 }
 
@@ -82,9 +96,12 @@ pub struct Passed {
 #[derive(Clone, Debug)]
 pub struct Window {
     pub via: Via,
+    /// How far from that pointer the window starts, and the pointer to there.
+    pub offset: i64,
     pub pointer: Lane,
     pub read: Vec<Byte>,
-    pub written: u64,
+    pub size: u64,
+    pub is_written: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +109,11 @@ pub enum Via {
     /// An index into the arguments' lanes.
     Argument(usize),
     Known(usize),
+    /// A pointer that an earlier window holds at this offset.
+    Stored {
+        window: usize,
+        offset: usize,
+    },
 }
 
 /// Where a recorded call's result comes from.

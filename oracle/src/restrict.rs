@@ -17,6 +17,9 @@ pub fn restrict(
     layout: &Layout,
     contract: &Contract,
 ) -> Result<(), Stop> {
+    if layout.has_odd_null && (contract.nonnull || contract.dereferenceable_or_null > 0) {
+        return Err(Stop::unsupported("nonnull where null is not zero"));
+    }
     for (lane, &scalar) in lanes.iter_mut().zip(&layout.scalars) {
         if !lane.is_poison() {
             *lane = match breach(alu, lane, scalar, contract) {
@@ -34,6 +37,9 @@ pub fn restrict(
         if size > 0 && memory.locate(alu, lane, size).is_err() {
             return Err(Stop::undefined("a pointer is not as dereferenceable as stated"));
         }
+        if size > 0 && alu.rules.dereferenceable_lasts {
+            memory.pinned.insert(lane.provenance.object);
+        }
     }
     Ok(())
 }
@@ -46,7 +52,7 @@ fn breach(alu: &Alu, lane: &Lane, scalar: Scalar, contract: &Contract) -> Option
         Scalar::Float(kind) if Format::of(kind).is(lane.bits, contract.nofpclass) => {
             Some(Cause::FloatClass)
         }
-        Scalar::Ptr { .. } | Scalar::Float(_) => None,
+        Scalar::Ptr { .. } | Scalar::Float(_) | Scalar::Byte => None,
         Scalar::Int(width) => {
             let value = alu.wide.int_of(lane.bits, width);
             let is_inside =
@@ -68,7 +74,7 @@ fn may_breach(memory: &Memory, lane: &Lane, scalar: Scalar, contract: &Contract)
             let nan = Format::of(kind).preferred_nan();
             lane.unknown != 0 && contract.nofpclass != 0 && lane.bits & !lane.unknown & nan != nan
         }
-        Scalar::Int(_) => lane.unknown != 0 && !contract.ranges.is_empty(),
+        Scalar::Int(_) | Scalar::Byte => lane.unknown != 0 && !contract.ranges.is_empty(),
     }
 }
 

@@ -77,6 +77,7 @@ rules! { |source, release, bends|
     mistyped_call_is_undefined: source,
     huge_alloca_is_undefined: source,
     loops_may_need_progress: source,
+    undeclared_scopes_span_loops: source,
     markers_kill_any_memory: source,
     /// An index that is not zero moves an `inbounds` pointer even if its stride is.
     empty_stride_needs_bounds: source,
@@ -84,6 +85,12 @@ rules! { |source, release, bends|
     broken_metadata_is_undefined: source && !release.has(BrokenMetadataIsPoison),
     /// Older releases say so, but hoist loads out of a lifetime all the same.
     dead_load_is_undefined: source && !release.has(DeadLoadIsPoison),
+    /// `dereferenceable` says that the object is not freed later either.
+    dereferenceable_lasts: !release.has(DereferenceableAtEntry),
+    /// Otherwise it only lets the sign of a zero operand flip.
+    nsz_frees_results: !release.has(NszOnOperandsOnly),
+    obeys_denormal_strings: !release.has(DenormalAttribute),
+    compares_address_bits: release.has(ComparesAddressBits),
     shuffle_hole_is_poison: release.has(PoisonShuffleHoles),
     undef_may_be_poison: bends(UndefPhi),
     pointers_are_addresses: bends(EqualPointers) || bends(IntToPtr),

@@ -12,6 +12,8 @@ use crate::input::{Argument, Atom, Cell, Input, Place, parse_atom};
 use crate::interpreter::Interpreter;
 use crate::judge::constructors;
 use crate::layout::Scalar;
+use crate::library::ABORT_STATUS;
+use crate::limits;
 use crate::rules::Side;
 use crate::stop::Stop;
 use crate::subject::Subject;
@@ -75,6 +77,9 @@ pub fn run(
         1,
     );
     (interpreter.run.is_alone, interpreter.program.is_traced) = (true, options.trace);
+    interpreter.run.memory.limit = limits::MEMORY_BYTES;
+    // C lets a store change the type of memory, which LangRef's reading of `!tbaa` does not.
+    interpreter.program.ignores_aliasing = true;
     let subject = match Subject::new(&mut interpreter, function, None) {
         Ok(_) if constructors(module) > 0 => {
             return Ok(End::Unsupported("global constructors".into()));
@@ -115,7 +120,9 @@ fn ending(interpreter: &Interpreter, stop: Stop) -> End {
         Stop::Unsupported(what) | Stop::Crashed(what) => End::Unsupported(*what),
         Stop::Exited(status) => End::Exited(status),
         Stop::Endless => End::Endless,
-        Stop::OutOfFuel | Stop::Paused | Stop::Halted | Stop::Strayed => End::OutOfFuel,
+        // `std::terminate` aborts.
+        Stop::Unwinding(_) => End::Exited(ABORT_STATUS),
+        _ => End::OutOfFuel,
     }
 }
 

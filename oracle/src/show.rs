@@ -7,7 +7,7 @@ use crate::arithmetic::{Format, class};
 use crate::input::{Atom, Place};
 use crate::lane::{Lane, State, mask};
 use crate::layout::Scalar;
-use crate::memory::{Byte, Kind, Location, Memory, ObjectId};
+use crate::memory::{Byte, Kind, Location, Memory, ObjectId, Synchronization};
 use crate::observation::CallRecord;
 
 pub struct Describer<'a> {
@@ -77,6 +77,21 @@ impl Describer<'_> {
         format!("{}({})", callee.trim_start_matches("ptr "), arguments.join(", "))
     }
 
+    pub fn show_operation(&self, operation: &Synchronization) -> String {
+        let ordering: &str = operation.how.ordering.map_or("", Into::into);
+        let scope =
+            operation.how.sync_scope.map_or(String::new(), |name| format!(" within {}", *name));
+        let (kind, place) = (
+            ["fence", "load", "store", "read-modify-write"][usize::from(operation.access.bits())],
+            self.show_location(operation.span.0),
+        );
+        if operation.access.is_empty() {
+            format!("the {ordering} fence{scope}")
+        } else {
+            format!("the {ordering} {kind} of {place}{scope}")
+        }
+    }
+
     pub fn show_bytes(&self, bytes: &[Byte]) -> String {
         let show = |byte: &Byte| match byte.provenance.object {
             _ if byte.state.contains(State::POISON) => "poison".into(),
@@ -98,6 +113,7 @@ impl Describer<'_> {
         let object = self.memory.object(lane.provenance.object);
         Some(match scalar {
             _ if lane.is_poison() => Atom::Poison(scalar.ty()),
+            Scalar::Byte => Atom::Int(Int::new(8, lane.bits)),
             Scalar::Int(width) => Atom::Int(self.addresses.wide.int_of(lane.bits, width)),
             Scalar::Float(kind) => Atom::Float(kind, lane.bits),
             Scalar::Ptr { bits, .. } => {

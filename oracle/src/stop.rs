@@ -20,6 +20,13 @@ pub enum Stop {
     Exited(i32),
     /// It made an external call that the run being replayed did not make.
     Strayed,
+    /// An exception, known by its address, is on its way up the stack or has left it.
+    Unwinding(u64),
+    /// A `longjmp` to the buffer at this address is on its way, with the value for `setjmp` to give.
+    Jumping(u64, u32),
+    /// A replayed call could not follow a pointer that the source's call had followed.
+    Lost,
+    Interrupted,
     /// It reached a `Step::Note`, and can go on.
     Paused,
 }

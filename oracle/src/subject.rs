@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use misfold_ir::{Attachment, Attr, GlobalId, Int, Module, Name};
+use misfold_ir::{Attachment, Attr, GlobalId, Int, Module, Name, Op};
 use smol_str::format_smolstr;
 
 use crate::addresses::label_of;
@@ -10,6 +10,7 @@ use crate::executor::{Entry, Environment};
 use crate::input::{Dictionary, Input, Place};
 use crate::interpreter::Interpreter;
 use crate::lane::ObjectId;
+use crate::lower::has_back_edge;
 use crate::rules::Side;
 use crate::stop::Stop;
 
@@ -22,6 +23,7 @@ pub struct Subject {
     pub entry: Entry,
     pub names: Vec<Name>,
     pub dictionary: Rc<Dictionary>,
+    pub has_loop: bool,
 }
 
 impl Subject {
@@ -35,7 +37,9 @@ impl Subject {
         let variables = interpreter.prepare(vec![addresses.object_of(side, function)]);
         let mut dictionary = Dictionary { stride: addresses.stride, ..Dictionary::default() };
         let mut globals = Vec::new();
-        for id in survey(addresses.module(side), function, &mut dictionary) {
+        let nearby = survey(addresses.module(side), function, &mut dictionary);
+        let bodies = || nearby.iter().filter_map(|&id| addresses.module(side)[id].body());
+        for &id in &nearby {
             let object = addresses.object_of(side, id);
             if interpreter.run.memory.object(object).kind.is_visible_variable()
                 && let Some(Place::Global(label)) = addresses.place_of(object, 0)
@@ -53,9 +57,15 @@ impl Subject {
         let name = |(index, arg): (usize, &misfold_ir::Arg)| {
             if arg.name.is_empty() { format_smolstr!("{index}") } else { label_of(&arg.name) }
         };
-        let (entry, names) =
-            (interpreter.entry(function, globals)?, args.iter().enumerate().map(name));
-        Ok((Subject { entry, names: names.collect(), dictionary: Rc::new(dictionary) }, variables))
+        let mut insts = bodies().flat_map(|body| body.insts().map(|id| &body[id]));
+        let may_synchronize = insts.any(|inst| {
+            matches!(inst.op, Op::Fence(_))
+                || inst.access().is_some_and(|(_, access)| access.ordering.is_some())
+        });
+        let entry = Entry { may_synchronize, ..interpreter.entry(function, globals)? };
+        let (names, dictionary) =
+            (args.iter().enumerate().map(name).collect(), Rc::new(dictionary));
+        Ok((Subject { entry, names, dictionary, has_loop: bodies().any(has_back_edge) }, variables))
     }
 
     /// Makes `input` the next, with arguments that fit.

@@ -22,9 +22,44 @@ pub enum Verdict {
     Agrees {
         inputs: u64,
         exhaustive: bool,
+        caveats: Caveats,
     },
     Diverges(Box<Divergence>),
     Inconclusive(Reason),
+}
+
+/// What an agreement leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Caveats {
+    /// The inputs on which either side ran too long to be compared.
+    pub out_of_fuel: u64,
+    /// The inputs on which the sides differed, but a free choice might explain it.
+    pub undecided: u64,
+    /// The annotations of either side that could make it undefined and that were not enforced.
+    pub unenforced: Vec<Name>,
+}
+
+impl Caveats {
+    pub fn is_empty(&self) -> bool {
+        *self == Caveats::default()
+    }
+}
+
+impl fmt::Display for Caveats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inputs = |count| if count == 1 { "1 input".into() } else { format!("{count} inputs") };
+        let mut parts = Vec::new();
+        if self.out_of_fuel > 0 {
+            parts.push(format!("{} ran out of fuel", inputs(self.out_of_fuel)));
+        }
+        if self.undecided > 0 {
+            parts.push(format!("{} hung on a free choice", inputs(self.undecided)));
+        }
+        if !self.unenforced.is_empty() {
+            parts.push(format!("not enforced: {}", self.unenforced.join(", ")));
+        }
+        f.write_str(&parts.join("; "))
+    }
 }
 
 /// A run of the target that no run of the source allows.
@@ -62,6 +97,13 @@ pub enum Mismatch {
     Calls,
     #[strum(to_string = "changed termination")]
     Termination,
+    /// It writes shared memory that the source leaves alone, which another thread may be using.
+    #[strum(to_string = "new store")]
+    NewStore,
+    #[strum(to_string = "weaker synchronization")]
+    Synchronization,
+    #[strum(to_string = "wrong floating-point exceptions")]
+    FloatExceptions,
 }
 
 /// An instruction at which something went wrong.
@@ -82,6 +124,8 @@ pub enum Reason {
     FreeChoice,
     SignatureChanged,
     Removed,
+    /// By [`interrupt`](crate::interrupt) or by [`Options::deadline`](crate::Options::deadline).
+    Interrupted,
 }
 
 impl fmt::Display for Reason {
@@ -92,6 +136,7 @@ impl fmt::Display for Reason {
             Reason::OutOfFuel => f.write_str("out of fuel"),
             Reason::FreeChoice => f.write_str("the result depends on a free choice"),
             Reason::SignatureChanged => f.write_str("the signature changed"),
+            Reason::Interrupted => f.write_str("interrupted"),
             Reason::Removed => f.write_str("the function was removed"),
         }
     }

@@ -130,7 +130,8 @@ pub fn witness(
     let (mut witness, mut leaving) = (Witness::default(), Vec::new());
     let mut note = |interpreter: &mut Interpreter| _ = witness.note(interpreter, &mut leaving);
     let end = interpreter.trace(&subject.entry, &mut environment, fuel, &mut note).end;
-    matches!(end, Ok(()) | Err(Stop::Halted | Stop::Exited(_))).then_some(witness)
+    matches!(end, Ok(()) | Err(Stop::Halted | Stop::Exited(_) | Stop::Unwinding(_)))
+        .then_some(witness)
 }
 
 fn constant(interpreter: &Interpreter, ty: Type, lanes: &[Lane]) -> Option<Constant> {

@@ -216,9 +216,10 @@ fn conclusion(report: &Report, exit: Exit) -> String {
 pub(super) fn explain(outcome: &Outcome) -> Option<String> {
     Some(match outcome {
         Outcome::Unchanged => return None,
-        Outcome::Agrees { inputs, exhaustive } => {
+        Outcome::Agrees { inputs, exhaustive, caveats } => {
+            let caveats = if caveats.is_empty() { String::new() } else { format!(" ({caveats})") };
             let scope = if *exhaustive { ", which is all that are defined" } else { "" };
-            format!("agrees on {}{scope}", counted(*inputs, "input"))
+            format!("agrees on {}{scope}{caveats}", counted(*inputs, "input"))
         }
         Outcome::Inconclusive(reason) => format!("inconclusive: {reason}"),
         Outcome::Fails(failure) => {
@@ -238,7 +239,7 @@ impl From<Outcome> for Verdict {
     fn from(outcome: Outcome) -> Verdict {
         match outcome {
             Outcome::Unchanged => Verdict::Unchanged,
-            Outcome::Agrees { inputs, exhaustive } => Verdict::Agrees { inputs, exhaustive },
+            Outcome::Agrees { inputs, exhaustive, .. } => Verdict::Agrees { inputs, exhaustive },
             Outcome::Inconclusive(reason) => Verdict::Inconclusive { reason: reason.to_string() },
             Outcome::Fails(failure) => {
                 Verdict::Fails { known: failure.departure().is_some(), failure: failure.symptom }

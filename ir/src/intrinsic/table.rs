@@ -70,6 +70,7 @@ intrinsics! {
     "int 0 0 double!", ALWAYS, Other => ExpectWithProbability "expect.with.probability";
     "float 0", ALWAYS, Other => ArithmeticFence "arithmetic.fence";
     "int", ALWAYS, Other => VScale "vscale";
+    IRREGULAR, ALWAYS, Other => EhTypeIdFor "eh.typeid.for";
 
     // Memory.
     "void pointer pointer int i1!", ALWAYS, Updates => Memcpy "memcpy",
@@ -157,6 +158,7 @@ intrinsics! {
         VectorDeinterleave6 "vector.deinterleave6", VectorDeinterleave7 "vector.deinterleave7",
         VectorDeinterleave8 "vector.deinterleave8";
     "ints", ALWAYS, Computes => StepVector "stepvector";
+    IRREGULAR, since(17), Other => GetVectorLength "experimental.get.vector.length";
     "ints int 1", ALWAYS, Computes => GetActiveLaneMask "get.active.lane.mask";
     IRREGULAR, since(18), Computes => CttzElts "experimental.cttz.elts";
     "vector 0 0.mask 0", since(19), Computes => VectorCompress "experimental.vector.compress";

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use misfold_ir::{BinaryOp, Flags, FloatKind, FloatPredicate};
+use misfold_ir::{BinaryOp, DenormalMode, Denormals, Flags, FloatKind, FloatPredicate};
 use num_bigint::BigUint;
-use rustc_apfloat::{Float, Round, Status};
+use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use super::format::{Format, class, with_float};
 use super::{Alu, LaneOp};
@@ -28,6 +28,10 @@ pub enum FloatOp {
     MulAdd,
     Sqrt,
     Integral(Round),
+    /// To an integer, in the rounding mode that is in force.
+    Rint,
+    /// The first result of `modf`.
+    Fraction,
     Extreme {
         greatest: bool,
         nan: NanRule,
@@ -60,23 +64,6 @@ pub enum NanRule {
     Ignore,
     /// `minnum`, on which releases differ for a signalling NaN and for zeros of both signs.
     IgnoreQuiet,
-}
-
-/// A function's `denormal-fp-math`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Denormals {
-    pub output: Flush,
-    pub input: Flush,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Flush {
-    #[default]
-    Ieee,
-    PreserveSign,
-    PositiveZero,
-    Dynamic,
 }
 
 impl FloatOp {
@@ -138,11 +125,18 @@ impl Alu {
             is_vague |= !seen.is_definite();
             bits[index] = seen.bits;
         }
+        // Outside the default mode, an operation that is not constrained may round in either way.
+        is_vague |= self.environment.is_foreign() && !op.is_bitwise();
         let mut result =
             with_float!(format.kind, F => self.float_in::<F>(op, lane_op, &format, bits));
+        let has_free_sign = lane_op.flags.contains(Flags::NSZ)
+            && self.has_free_sign(op, lane_op, &format, bits, floats.len());
         if let (Some(kind), false) = (kinds[1], result.is_poison()) {
             result =
                 self.float_result(op, denormals.output, lane_op, floats, &Format::of(kind), result);
+            if has_free_sign && !result.is_poison() {
+                result = self.with_free_zero(lane_op.flags, &Format::of(kind), result);
+            }
         }
         if is_vague {
             result = self.uncertain(result, mask(lane_op.to.bits()));
@@ -162,7 +156,7 @@ impl Alu {
     fn operand(
         &mut self,
         op: FloatOp,
-        mode: Flush,
+        mode: DenormalMode,
         flags: Flags,
         format: &Format,
         index: usize,
@@ -182,7 +176,7 @@ impl Alu {
     fn float_result(
         &mut self,
         op: FloatOp,
-        mode: Flush,
+        mode: DenormalMode,
         lane_op: &LaneOp,
         floats: &[Lane],
         format: &Format,
@@ -198,21 +192,54 @@ impl Alu {
                 self.flushed(mode, format, result)
             };
         }
-        // `nsz` may let `fabs` return a negative zero, but no implementation does.
-        let is_firm = matches!(op, FloatOp::Abs) && !self.rules.strict_fast_math;
-        if is_firm { result } else { self.with_free_zero(lane_op.flags, format, result) }
+        result
+    }
+
+    /// Whether `nsz` leaves the sign of the result open, should that be a zero.
+    fn has_free_sign(
+        &mut self,
+        op: FloatOp,
+        lane_op: &LaneOp,
+        format: &Format,
+        bits: [u128; 3],
+        floats: usize,
+    ) -> bool {
+        if self.rules.nsz_frees_results {
+            // It may let `fabs` return a negative zero, but no implementation does.
+            return !matches!(op, FloatOp::Abs) || self.rules.strict_fast_math;
+        }
+        let zeros = (0..floats)
+            .filter(|&index| format.is(bits[index], class::ZERO))
+            .fold(0, |zeros, index| zeros | 1 << index);
+        match op {
+            FloatOp::FromInt { .. } => true,
+            FloatOp::Extreme { .. } => zeros == 0b11 && bits[0] != bits[1],
+            FloatOp::Abs | FloatOp::CopySign => false,
+            FloatOp::Binary(BinaryOp::FAdd | BinaryOp::FSub) | FloatOp::Fma | FloatOp::MulAdd => {
+                let flipped = |flips: usize| {
+                    std::array::from_fn(|index| {
+                        bits[index] ^ if flips >> index & 1 == 1 { format.sign } else { 0 }
+                    })
+                };
+                let mut results = (0..8).filter(|flips| flips & !zeros == 0).map(|flips| with_float!(format.kind, F => self.float_in::<F>(op, lane_op, format, flipped(flips))).bits);
+                let first = results.next();
+                results.any(|other| Some(other) != first)
+            }
+            FloatOp::Binary(BinaryOp::FRem | BinaryOp::FDiv) => zeros & 1 == 1,
+            _ => zeros != 0,
+        }
     }
 
     /// The source may skip a flush that LangRef asks for, since LLVM folds `x * 1.0` to `x`.
-    fn flushed(&mut self, mode: Flush, format: &Format, lane: Lane) -> Lane {
-        if mode == Flush::Ieee || !format.is(lane.bits, class::SUBNORMAL) {
+    fn flushed(&mut self, mode: DenormalMode, format: &Format, lane: Lane) -> Lane {
+        if mode == DenormalMode::Ieee || !format.is(lane.bits, class::SUBNORMAL) {
             return lane;
         }
         let [signed, positive] = [lane.bits & format.sign, 0].map(|bits| Lane { bits, ..lane });
         let options: &[Lane] = match mode {
-            Flush::PreserveSign => &[signed, lane],
-            Flush::PositiveZero => &[positive, lane],
-            Flush::Ieee | Flush::Dynamic => &[lane, signed, positive],
+            DenormalMode::PreserveSign => &[signed, lane],
+            DenormalMode::PositiveZero => &[positive, lane],
+            DenormalMode::Ieee | DenormalMode::Dynamic => &[lane, signed, positive],
         };
         self.first_or_any(options, format.kind.bits())
     }
@@ -258,7 +285,7 @@ impl Alu {
     ) -> Lane {
         let [a, b, c] = bits.map(F::from_bits);
         let float = |value: F| Lane::of(value.to_bits());
-        let to = lane_op.to.bits();
+        let (to, round) = (lane_op.to.bits(), self.environment.round());
         let exponent = || sign_extend(bits[1], lane_op.last_bits).clamp(-1 << 20, 1 << 20) as i32;
         match op {
             FloatOp::Keep | FloatOp::Canonicalize => Lane::of(bits[0]),
@@ -269,26 +296,34 @@ impl Alu {
             FloatOp::Compare(predicate) => {
                 Lane::of(predicate as u8 & outcome(a.partial_cmp(&b)) != 0)
             }
-            FloatOp::Binary(op) => float(binary(op, format, a, b)),
-            FloatOp::Fma => float(a.mul_add(b, c).value),
+            FloatOp::Binary(op) => float(self.environment.note(binary(op, format, a, b, round))),
+            FloatOp::Fma => float(self.environment.note(a.mul_add_r(b, c, round))),
             FloatOp::MulAdd => {
-                let (separate, fused) = (((a * b).value + c).value, a.mul_add(b, c).value);
+                let (separate, fused) =
+                    (a.mul_r(b, round).value.add_r(c, round).value, a.mul_add_r(b, c, round).value);
                 if separate.bitwise_eq(fused) {
                     float(fused)
                 } else {
                     self.first_or_any(&[float(separate), float(fused)], to)
                 }
             }
-            FloatOp::Sqrt => float(square_root(a)),
+            FloatOp::Sqrt => float(self.environment.note(square_root(a, round))),
+            FloatOp::Rint => float(a.round_to_integral(round).value),
+            FloatOp::Fraction if a.is_infinite() => float(F::ZERO.copy_sign(a)),
+            FloatOp::Fraction => {
+                float((a - a.round_to_integral(Round::TowardZero).value).value.copy_sign(a))
+            }
             FloatOp::Integral(round) => float(a.round_to_integral(round).value),
             FloatOp::Extreme { greatest, nan } => self.extreme(greatest, nan, a, b),
-            FloatOp::Convert => {
-                Lane::of(format.convert(bits[0], kind_of(lane_op.to).unwrap_or(format.kind)))
-            }
+            FloatOp::Convert => Lane::of(self.environment.note(format.convert_in(
+                bits[0],
+                kind_of(lane_op.to).unwrap_or(format.kind),
+                round,
+            ))),
             FloatOp::FromInt { signed } => match sign_extend(bits[0], lane_op.from.bits()) {
                 ..0 if lane_op.flags.contains(Flags::NNEG) => self.poison(Cause::Negative),
-                value if signed => float(F::from_i128(value).value),
-                _ => float(F::from_u128(bits[0]).value),
+                value if signed => float(self.environment.note(F::from_i128_r(value, round))),
+                _ => float(self.environment.note(F::from_u128_r(bits[0], round))),
             },
             FloatOp::ToInt { signed, saturate } => match to_int(a, to, signed, Round::TowardZero) {
                 Err(_) if !saturate => self.poison(Cause::DoesNotFit),
@@ -298,7 +333,7 @@ impl Alu {
                 Ok(value) => Lane::of(value),
                 Err(value) => self.uncertain(Lane::of(value), mask(to)),
             },
-            FloatOp::Ldexp => float(a.scalbn(exponent())),
+            FloatOp::Ldexp => float(a.scalbn_r(exponent(), round)),
             FloatOp::FrexpFraction => float(a.frexp(&mut 0)),
             FloatOp::FrexpExponent => {
                 let exponent = Lane::of(if a.is_finite_non_zero() {
@@ -352,17 +387,18 @@ fn outcome(order: Option<Ordering>) -> u8 {
     }
 }
 
-fn binary<F: Float>(op: BinaryOp, format: &Format, a: F, b: F) -> F {
+fn binary<F: Float>(op: BinaryOp, format: &Format, a: F, b: F, round: Round) -> StatusAnd<F> {
     match op {
-        BinaryOp::FAdd => (a + b).value,
-        BinaryOp::FSub => (a - b).value,
-        BinaryOp::FMul => (a * b).value,
-        BinaryOp::FDiv => (a / b).value,
+        BinaryOp::FAdd => a.add_r(b, round),
+        BinaryOp::FSub => a.sub_r(b, round),
+        BinaryOp::FMul => a.mul_r(b, round),
+        BinaryOp::FDiv => a.div_r(b, round),
         // A remainder is exact in any wider format, and the host's is far quicker.
-        _ if F::BITS <= 64 => F::from_bits(
-            format.encode(format.approximate(a.to_bits()) % format.approximate(b.to_bits())),
-        ),
-        _ => a.c_fmod(b).value,
+        _ if F::BITS <= 64 && a.is_finite() && b.is_finite_non_zero() => {
+            let remainder = format.approximate(a.to_bits()) % format.approximate(b.to_bits());
+            Status::OK.and(F::from_bits(format.encode(remainder)))
+        }
+        _ => a.c_fmod(b),
     }
 }
 
@@ -386,12 +422,12 @@ fn to_int<F: Float>(value: F, width: u32, signed: bool, round: Round) -> Result<
 }
 
 /// Correctly rounded, by an integer root with spare bits and a sticky one.
-fn square_root<F: Float>(value: F) -> F {
-    if value.is_negative() && !value.is_zero() {
-        return F::NAN;
+fn square_root<F: Float>(value: F, round: Round) -> StatusAnd<F> {
+    if value.is_signaling() || value < F::ZERO {
+        return Status::INVALID_OP.and(F::NAN);
     }
     if !value.is_finite_non_zero() {
-        return value;
+        return Status::OK.and(value);
     }
     let precision = F::PRECISION as i32;
     let exponent = value.ilogb() - (precision - 1);
@@ -401,5 +437,5 @@ fn square_root<F: Float>(value: F) -> F {
     let root = scaled.sqrt();
     let sticky = u128::from(&root * &root != scaled);
     let root = u128::try_from(root).expect("a root has few more bits than the precision");
-    F::from_u128(root | sticky).value.scalbn((exponent - shift) / 2)
+    F::from_u128_r(root | sticky, round).map(|root| root.scalbn((exponent - shift) / 2))
 }

@@ -1,7 +1,7 @@
 //! The bit layout of each floating-point type, and its text.
 
 use misfold_ir::FloatKind;
-use rustc_apfloat::{Float, FloatConvert, ieee};
+use rustc_apfloat::{Float, FloatConvert, Round, StatusAnd, ieee};
 
 use crate::lane::mask;
 
@@ -98,10 +98,15 @@ impl Format {
 
     /// The value, rounded to nearest, in another format.
     pub fn convert(&self, bits: u128, to: FloatKind) -> u128 {
+        self.convert_in(bits, to, Round::NearestTiesToEven).value
+    }
+
+    pub fn convert_in(&self, bits: u128, to: FloatKind, round: Round) -> StatusAnd<u128> {
         // Every format fits in this one, so only the second step rounds.
-        let exact: ieee::Quad =
-            with_float!(self.kind, F => F::from_bits(bits).convert(&mut false).value);
-        with_float!(to, F => FloatConvert::<F>::convert(exact, &mut false).value.to_bits())
+        let exact: StatusAnd<ieee::Quad> =
+            with_float!(self.kind, F => F::from_bits(bits).convert(&mut false));
+        let rounded = with_float!(to, F => FloatConvert::<F>::convert_r(exact.value, round, &mut false).map(F::to_bits));
+        (exact.status | rounded.status).and(rounded.value)
     }
 
     pub fn encode(&self, value: f64) -> u128 {

@@ -53,6 +53,14 @@ pub enum IntOp {
     Reverse(u32),
     FunnelLeft,
     FunnelRight,
+    /// The upper half of the whole product.
+    HighProduct {
+        signed: bool,
+    },
+    CarrylessProduct,
+    /// `pdep` and `pext`
+    Deposit,
+    Extract,
 }
 
 /// Why an operation has no one value.
@@ -152,6 +160,10 @@ impl<N: Exact> Word<N> {
 
     fn is_negative(&self) -> bool {
         self.value >= power(self.width - 1)
+    }
+
+    fn set_bits(&self) -> impl Iterator<Item = u32> {
+        (0..self.width).filter(|&bit| wrap(self.unsigned() >> bit, 1) != N::from(0))
     }
 
     fn is_zero(&self) -> bool {
@@ -365,6 +377,18 @@ pub fn evaluate<N: Exact>(
         IntOp::Reverse(group) => (0..width / group).fold(N::from(0), |reversed, index| {
             reversed << group | wrap(a.unsigned() >> (index * group), group)
         }),
+        IntOp::HighProduct { signed } => a.read(signed).times(b.read(signed)) >> width,
+        IntOp::CarrylessProduct => {
+            b.set_bits().fold(N::from(0), |sum, bit| sum ^ wrap(a.unsigned() << bit, width))
+        }
+        IntOp::Deposit => b
+            .set_bits()
+            .zip(0..)
+            .fold(N::from(0), |all, (to, from)| all | wrap(a.unsigned() >> from, 1) << to),
+        IntOp::Extract => b
+            .set_bits()
+            .zip(0..)
+            .fold(N::from(0), |all, (from, to)| all | wrap(a.unsigned() >> from, 1) << to),
         IntOp::FunnelLeft | IntOp::FunnelRight => {
             let amount = (c.unsigned() % number(width)).low_u32();
             let right = if op == IntOp::FunnelLeft { width - amount } else { amount };

@@ -3,6 +3,7 @@
 //! `integer` and `float` state each operation for definite operands, and `spread` lifts them all
 //! to operands that are poison or unknown.
 
+mod environment;
 mod float;
 mod format;
 pub mod integer;
@@ -12,9 +13,10 @@ mod wide;
 
 use std::rc::Rc;
 
-use misfold_ir::Flags;
+use misfold_ir::{Denormals, Flags};
 
-pub use self::float::{Denormals, FloatOp, NanRule};
+pub use self::environment::{Constraints, Exceptions, FloatEnvironment};
+pub use self::float::{FloatOp, NanRule};
 pub use self::format::{Format, class, float_text, parse_float};
 pub use self::integer::IntOp;
 pub use self::wide::WideTable;
@@ -52,12 +54,14 @@ pub struct Alu {
     pub site: Site,
     pub wide: Rc<WideTable>,
     pub probe: Probe,
+    pub environment: FloatEnvironment,
 }
 
 impl Alu {
     pub fn new(rules: Rules, wide: Rc<WideTable>) -> Alu {
         let choices = if rules.covers_all_runs { Choices::summarize() } else { Choices::default() };
-        Alu { rules, choices, doubt: false, site: 0, wide, probe: Probe::default() }
+        let environment = FloatEnvironment::new(rustc_apfloat::Round::NearestTiesToEven);
+        Alu { rules, choices, doubt: false, site: 0, wide, probe: Probe::default(), environment }
     }
 
     pub fn poison(&self, cause: Cause) -> Lane {

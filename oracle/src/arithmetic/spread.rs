@@ -37,7 +37,8 @@ impl LaneOp {
             Operation::Float(op, _) => matches!(op, FloatOp::ToInt { saturate: false, .. }),
             Operation::Int(Binary(_) | Saturating { .. } | Compare(_) | Trunc | ZExt | SExt)
             | Operation::Int(Extreme(_) | Overflows { .. } | ThreeWay { .. } | FixedPoint { .. })
-            | Operation::Int(CountOnes | Reverse(_) | FunnelLeft | FunnelRight) => false,
+            | Operation::Int(CountOnes | Reverse(_) | FunnelLeft | FunnelRight)
+            | Operation::Int(HighProduct { .. } | CarrylessProduct | Deposit | Extract) => false,
         };
         by_nature || !(self.flags - Flags::APPROXIMATE - Flags::NSZ).is_empty()
     }

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Answer, Argument, Atom, Atoms, Input, Place};
+use super::{Answer, Argument, Atom, Atoms, Exit, Input, Place};
 use super::{COMMON_OBJECTS, COMMON_SIZE, HUGE_OBJECTS, OWN_OBJECTS};
 use crate::arithmetic::Format;
 use crate::contract::{Contract, Interface, Param};
@@ -34,7 +34,7 @@ pub enum Role {
 }
 
 /// What the two functions under comparison suggest.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Dictionary {
     pub ints: Vec<i128>,
     pub floats: Vec<(FloatKind, u128)>,
@@ -42,6 +42,7 @@ pub struct Dictionary {
     pub globals: Vec<Name>,
     /// The distance between the objects that inputs point to.
     pub stride: u64,
+    pub offers_undef: bool,
 }
 
 /// An input's seed makes all its integers small, or lets it have poison, or neither.
@@ -122,7 +123,14 @@ impl Dictionary {
                 is_wild && rng.random_ratio(2, 5),
                 !is_wild || rng.random_ratio(5, 6 + (number < 2) as u32) || number > 8,
             );
-            input.answers.push(Answer { writes, returns, result: Atoms::new() });
+            let roll = mix(input.seed, !(number as u64));
+            let exit = if returns {
+                Exit::Returns
+            } else {
+                [Exit::Halts, Exit::Unwinds, Exit::Jumps][(roll % 3) as usize]
+            };
+            let frees = is_wild && (roll >> 8).is_multiple_of(12);
+            input.answers.push(Answer { writes, frees, exit, result: Atoms::new() });
         }
         let old = std::mem::take(&mut input.answers[number].result);
         for (lane, &scalar) in interface.result.scalars.iter().enumerate() {
@@ -157,7 +165,8 @@ impl Dictionary {
     ) -> Atom {
         let bias = if role == Role::Computed { Bias::Any } else { Bias::of(input.seed) };
         if bias == Bias::Poisonous && !contract.needs_defined() && rng.random_ratio(1, 4) {
-            return Atom::Poison(scalar.ty());
+            let is_undef = self.offers_undef && role != Role::Cell && rng.random_ratio(2, 3);
+            return if is_undef { Atom::Undef(scalar.ty()) } else { Atom::Poison(scalar.ty()) };
         }
         // Breaking a contract gives poison, which is worth trying unless it is undefined.
         let is_bound = contract.needs_defined() || role == Role::Computed || rng.random_ratio(3, 4);
@@ -168,6 +177,7 @@ impl Dictionary {
                 }
                 _ => Atom::Int(self.int(rng, width, bias, input)),
             },
+            Scalar::Byte => Atom::Int(self.int(rng, 8, bias, input)),
             Scalar::Float(kind) => {
                 let format = Format::of(kind);
                 let mut tries = (0..16).map(|_| self.float(rng, &format, bias, input));
@@ -370,12 +380,14 @@ fn combine(how: u8, a: i128, b: i128) -> i128 {
 fn refit(atom: &Atom, scalar: Scalar) -> Option<Atom> {
     Some(match (atom, scalar) {
         (Atom::Poison(_), _) => Atom::Poison(scalar.ty()),
+        (Atom::Undef(_), _) => Atom::Undef(scalar.ty()),
         (Atom::Int(int), Scalar::Int(width)) if int.width() != width => {
             Atom::Int(Int::signed(width, int.to_i128()?))
         }
         (&Atom::Float(from, bits), Scalar::Float(to)) if from != to => {
             Atom::Float(to, Format::of(from).convert(bits, to))
         }
+        (Atom::Int(int), Scalar::Byte) => Atom::Int(Int::signed(8, int.to_i128()?)),
         (Atom::Int(_), Scalar::Int(_))
         | (Atom::Float(..), Scalar::Float(_))
         | (Atom::Pointer(..), Scalar::Ptr { .. }) => atom.clone(),

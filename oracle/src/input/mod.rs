@@ -5,14 +5,17 @@
 
 mod dictionary;
 mod search;
+mod systematic;
 mod text;
 
 use misfold_ir::{FloatKind, Int, Name, Type};
+use rustc_apfloat::Round;
 use smallvec::SmallVec;
 
 pub use self::dictionary::{Dictionary, Role};
-pub use self::search::{Search, count_all, nth_of_all, simplifications};
-pub use self::text::{InputError, parse_atom};
+pub use self::search::{Search, simplifications};
+pub use self::systematic::{count_all, edge_pairs, long_trips, nth_of_all};
+pub use self::text::{InputError, ROUNDINGS, parse_atom};
 
 /// The size of a [`Place::Common`] object, and of a global whose size is not known.
 pub const COMMON_SIZE: u64 = 256;
@@ -32,6 +35,8 @@ pub struct Input {
     /// Whether the globals that a caller could have changed still have their initializers.
     pub(crate) use_initializers: bool,
     pub(crate) vscale: u32,
+    /// The mode that constrained floating-point operations find.
+    pub(crate) rounding: Round,
     /// The fuel that it last took, if that is known.
     pub(crate) cost: Option<u64>,
 }
@@ -56,14 +61,31 @@ pub struct Cell {
 pub struct Answer {
     /// Whether the callee overwrites the memory that it can reach.
     pub writes: bool,
-    pub returns: bool,
+    /// Whether it frees an object that an argument points to.
+    pub frees: bool,
+    pub exit: Exit,
     pub result: Atoms,
+}
+
+/// How an external call ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum Exit {
+    #[strum(to_string = "returns")]
+    Returns,
+    #[strum(to_string = "never returns")]
+    Halts,
+    #[strum(to_string = "unwinds")]
+    Unwinds,
+    /// To the latest `setjmp` whose buffer it can reach.
+    #[strum(to_string = "calls longjmp")]
+    Jumps,
 }
 
 /// One lane of an input.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Atom {
     Poison(Type),
+    Undef(Type),
     Int(Int),
     Float(FloatKind, u128),
     Pointer(Place, i64),
@@ -96,6 +118,7 @@ impl Default for Input {
             seed: 0,
             use_initializers: false,
             vscale: 1,
+            rounding: Round::NearestTiesToEven,
             cost: None,
         }
     }
@@ -105,6 +128,10 @@ impl Input {
     /// The fuel that the source took on it, which its text leaves out.
     pub fn cost(&self) -> Option<u64> {
         self.cost
+    }
+
+    pub fn has_poison(&self) -> bool {
+        self.atoms().any(|atom| matches!(atom, Atom::Poison(_) | Atom::Undef(_)))
     }
 
     pub fn with_cost(self, cost: Option<u64>) -> Input {
@@ -156,7 +183,7 @@ impl Input {
 impl Atom {
     pub fn ty(&self) -> Type {
         match self {
-            Atom::Poison(ty) => *ty,
+            Atom::Poison(ty) | Atom::Undef(ty) => *ty,
             Atom::Int(int) => Type::Int(int.width()),
             Atom::Float(kind, _) => Type::Float(*kind),
             Atom::Pointer(..) => Type::PTR,

@@ -4,15 +4,15 @@
 //! way. A variation takes a comparison that the input reached and changes one value by as much as
 //! would make its operands equal, which gets past a guard such as `x + 7 == 5001000`.
 
-use misfold_ir::{Int, Name, Type};
+use misfold_ir::{Int, Type};
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::dictionary::Bias;
-use super::{Argument, Atom, Dictionary, Input, Place, Role};
+use super::{Atom, Dictionary, Exit, Input, Place, Role};
 use crate::arithmetic::Format;
-use crate::contract::{Contract, Interface};
+use crate::contract::Contract;
 use crate::lane::{mask, sign_extend};
 use crate::layout::Scalar;
 use crate::probe::{Comparison, Probe};
@@ -77,7 +77,9 @@ fn vary(
     } else if let Some(answer) =
         input.answers.iter_mut().choose(rng).filter(|_| rng.random_ratio(1, 3))
     {
-        (answer.writes, answer.returns) = (rng.random(), rng.random());
+        let exits = [Exit::Halts, Exit::Unwinds, Exit::Jumps, Exit::Returns];
+        (answer.writes, answer.frees) = (rng.random(), rng.random_ratio(1, 6));
+        answer.exit = exits[rng.random_range(0..6).min(3)];
     } else if let Some((index, atom)) = input.atoms().enumerate().choose(rng) {
         let scalar = match atom.ty() {
             Type::Int(width) => Scalar::Int(width),
@@ -142,45 +144,6 @@ fn approach(rng: &mut Pcg64Mcg, input: &mut Input, comparison: &Comparison) {
     };
 }
 
-/// Each lane of the arguments, with how many values it has, poison included.
-fn domains(interface: &Interface) -> impl Iterator<Item = (Scalar, Option<u64>)> {
-    interface.params.iter().flat_map(|param| {
-        let count = |scalar: Scalar| 1u64.checked_shl(scalar.bits()).filter(|_| !scalar.is_ptr());
-        param.layout.scalars.iter().map(move |&scalar| {
-            (scalar, count(scalar).map(|count| count + u64::from(!param.contract.noundef)))
-        })
-    })
-}
-
-/// How many lists of arguments there are, if they can be counted.
-pub fn count_all(interface: &Interface) -> Option<u64> {
-    domains(interface).try_fold(1u64, |total, (_, count)| total.checked_mul(count?))
-}
-
-pub fn nth_of_all(mut index: u64, interface: &Interface, names: &[Name]) -> Input {
-    let seed = index + 1;
-    let mut atoms = domains(interface).map(|(scalar, count)| {
-        let count = count.unwrap_or(1);
-        let bits = u128::from(index % count);
-        index /= count;
-        match scalar {
-            _ if bits > mask(scalar.bits()) => Atom::Poison(scalar.ty()),
-            Scalar::Float(kind) => Atom::Float(kind, bits),
-            _ => Atom::Int(Int::new(scalar.bits(), bits)),
-        }
-    });
-    let argument = |(param, name): (&crate::contract::Param, &Name)| Argument {
-        name: name.clone(),
-        atoms: atoms.by_ref().take(param.layout.scalars.len()).collect(),
-    };
-    Input {
-        arguments: interface.params.iter().zip(names).map(argument).collect(),
-        seed,
-        use_initializers: true,
-        ..Input::default()
-    }
-}
-
 /// The inputs that are one step simpler than `input`, the greatest steps first.
 pub fn simplifications(input: &Input) -> impl Iterator<Item = Input> {
     let edited = |edit: &dyn Fn(&mut Input)| {
@@ -192,13 +155,15 @@ pub fn simplifications(input: &Input) -> impl Iterator<Item = Input> {
         edited(&|input| input.cells.clear()),
         edited(&|input| input.seed = 0),
         edited(&|input| input.use_initializers = false),
+        edited(&|input| input.rounding = Input::default().rounding),
     ];
     let cells =
         (0..input.cells.len()).map(move |index| edited(&|input| drop(input.cells.remove(index))));
     let answers = (0..input.answers.len()).flat_map(move |index| {
         [
             edited(&|input| input.answers[index].writes = false),
-            edited(&|input| input.answers[index].returns = true),
+            edited(&|input| input.answers[index].frees = false),
+            edited(&|input| input.answers[index].exit = Exit::Returns),
         ]
     });
     let atoms = input.atoms().enumerate().flat_map(move |(index, atom)| {

@@ -10,11 +10,22 @@ use std::str::FromStr;
 
 use misfold_ir::{Int, Type};
 use num_bigint::BigInt;
+use rustc_apfloat::Round;
 
-use super::{Answer, Argument, Atom, Atoms, Cell, Input, Place};
+use super::{Answer, Argument, Atom, Atoms, Cell, Exit, Input, Place};
 use crate::arithmetic::{float_text, parse_float};
 use crate::limits;
 
+const WRITES: &str = "writes memory, ";
+const FREES: &str = "frees memory, ";
+/// As `round.*` spells them, the default first.
+pub const ROUNDINGS: [(&str, Round); 5] = [
+    ("tonearest", Round::NearestTiesToEven),
+    ("downward", Round::TowardNegative),
+    ("upward", Round::TowardPositive),
+    ("towardzero", Round::TowardZero),
+    ("tonearestaway", Round::NearestTiesToAway),
+];
 const NOTHING: &str = "none";
 const INITIALIZED: &str = "globals as initialized";
 /// The greatest `vscale` of any target.
@@ -42,6 +53,8 @@ impl Display for Atom {
         match self {
             Atom::Poison(Type::Ptr(_)) => f.write_str("ptr poison"),
             Atom::Poison(ty) => write!(f, "{ty} poison"),
+            Atom::Undef(Type::Ptr(_)) => f.write_str("ptr undef"),
+            Atom::Undef(ty) => write!(f, "{ty} undef"),
             Atom::Int(int) => write!(f, "i{} {int}", int.width()),
             Atom::Float(kind, bits) => write!(f, "{kind} {}", float_text(*kind, *bits)),
             Atom::Pointer(place, 0) => write!(f, "ptr {place}"),
@@ -59,9 +72,10 @@ fn atoms_text(atoms: &[Atom]) -> String {
 
 impl Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.writes { "writes memory, " } else { "" })?;
-        f.write_str(if self.returns { "returns" } else { "never returns" })?;
-        if self.returns && !self.result.is_empty() {
+        f.write_str(if self.writes { WRITES } else { "" })?;
+        f.write_str(if self.frees { FREES } else { "" })?;
+        self.exit.fmt(f)?;
+        if self.exit == Exit::Returns && !self.result.is_empty() {
             f.write_char(' ')?;
             f.write_str(&atoms_text(&self.result))?;
         }
@@ -87,6 +101,9 @@ impl Display for Input {
         }
         if self.vscale != 1 {
             parts.push(format!("vscale {}", self.vscale));
+        }
+        if let Some((name, _)) = ROUNDINGS[1..].iter().find(|mode| mode.1 == self.rounding) {
+            parts.push(format!("rounding {name}"));
         }
         if self.seed != 0 {
             parts.push(format!("seed {}", self.seed));
@@ -124,6 +141,7 @@ impl Input {
             return Some(());
         }
         match part.split_once(' ')? {
+            ("rounding", name) => self.rounding = ROUNDINGS.iter().find(|mode| mode.0 == name)?.1,
             ("seed", seed) => self.seed = seed.parse().ok()?,
             ("vscale", vscale) => {
                 self.vscale =
@@ -138,13 +156,13 @@ impl Input {
 }
 
 fn parse_answer(text: &str) -> Option<Answer> {
-    let (writes, text) =
-        text.strip_prefix("writes memory, ").map_or((false, text), |rest| (true, rest));
-    let result = match text {
-        "returns" | "never returns" => Atoms::new(),
-        _ => parse_atoms(text.strip_prefix("returns ")?)?,
+    let (writes, text) = text.strip_prefix(WRITES).map_or((false, text), |rest| (true, rest));
+    let (frees, text) = text.strip_prefix(FREES).map_or((false, text), |rest| (true, rest));
+    let (exit, result) = match text.strip_prefix("returns ") {
+        Some(result) => (Exit::Returns, parse_atoms(result)?),
+        None => (text.parse().ok()?, Atoms::new()),
     };
-    Some(Answer { writes, returns: text != "never returns", result })
+    Some(Answer { writes, frees, exit, result })
 }
 
 fn parse_atoms(text: &str) -> Option<Atoms> {
@@ -172,6 +190,7 @@ fn parse_type(text: &str) -> Option<Type> {
 pub fn parse_atom(ty: Type, text: &str) -> Option<Atom> {
     Some(match (ty, text.trim()) {
         (_, "poison") => Atom::Poison(ty),
+        (_, "undef") => Atom::Undef(ty),
         (Type::I1, word @ ("true" | "false")) => Atom::Int(Int::new(1, (word == "true").into())),
         (Type::Int(width), digits) => {
             let value = digits.strip_prefix("0x").map_or_else(

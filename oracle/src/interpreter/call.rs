@@ -10,18 +10,26 @@ use super::{Callee, Frame, Interpreter, Resolved, resolve};
 use crate::code::{CallSite, Code};
 use crate::contract::{Param, Terms};
 use crate::lane::Lane;
-use crate::library::builtin;
+use crate::library::exceptions::{Runtime, take_finished};
+use crate::library::{Builtin, Caller, builtin};
 use crate::limits;
-use crate::memory::{Kind, ObjectId};
+use crate::memory::{Byte, Kind, Location, ObjectId};
+use crate::noise::noise;
+use crate::process::Exception;
 use crate::restrict::restrict;
-use crate::stand_in::{ExternalCall, stand_in};
+use crate::stand_in::{ExternalCall, Lanes, stand_in};
 use crate::stop::{Stop, require};
+use crate::varargs::vararg_slot;
+
+/// How many bytes of variadic arguments an entry function gets.
+const ENTRY_VARARGS: u64 = 128;
 
 /// What is needed to end a call that has attributes to enforce.
 pub(super) struct Activation {
     resolved: Rc<Resolved>,
     /// The argument that must be the result.
     returned: Option<Box<[Lane]>>,
+    needs_defined_result: bool,
 }
 
 impl Interpreter<'_> {
@@ -96,38 +104,140 @@ impl Interpreter<'_> {
         to: usize,
         registers: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
-        let stack_depth = self.run.memory.stack_depth();
+        let (stack_depth, mut finished) = (self.run.memory.stack_depth(), None);
         let activation =
             if resolved.is_plain { None } else { Some(self.hand_over(resolved, arguments)?) };
-        let mut result = match &resolved.callee {
+        let result = match &resolved.callee {
             Callee::Defined(function) => {
+                let varargs = self.pass_varargs(*function, resolved, arguments)?;
                 let values = self.push_frame(*function, to, registers)?;
                 values.zip(arguments).for_each(|(to, argument)| registers[to] = *argument);
                 if let Some(frame) = self.frames.last_mut() {
                     (frame.stack_depth, frame.activation) = (stack_depth, activation);
+                    if let Some(varargs) = varargs {
+                        frame.rare.get_or_insert_default().varargs = varargs;
+                    }
                 }
                 return self.pause_if_spent();
             }
-            Callee::Builtin(called) => {
-                let depth = self.caller_stack_depth();
-                builtin(&mut self.run, *called, &resolved.interface, arguments, depth)?
-                    .into_iter()
-                    .collect()
+            Callee::SetJump | Callee::LongJump | Callee::Builtin(Builtin::VaStart(_))
+                if self.run.environment.plain_callees =>
+            {
+                Err(Stop::unsupported("setjmp or va_start, in machine code"))
             }
-            Callee::StandIn(declared) => {
-                let own_tail = resolved.is_tail.then(|| self.caller_stack_depth());
-                let (interface, args, outer_tail) =
-                    (&*resolved.interface, &*arguments, self.tail_call_depth());
-                stand_in(
-                    &mut self.run,
-                    &ExternalCall { callee, args, interface, declared, own_tail, outer_tail },
-                )?
+            Callee::Builtin(called) => {
+                let caller =
+                    Caller { stack_depth: self.caller_stack_depth(), varargs: self.varargs() };
+                if let Builtin::Exceptions(Runtime::EndCatch) = called {
+                    finished = take_finished(&mut self.run);
+                }
+                builtin(&mut self.run, *called, &resolved.interface, arguments, caller)
+                    .map(|result| result.into_iter().collect())
+            }
+            Callee::SetJump => self
+                .set_jump(arguments[0], to, registers)
+                .map(|()| [Lane::default()].into_iter().collect()),
+            Callee::LongJump => Err(Stop::Jumping(
+                self.run.count(&arguments[0])?,
+                self.run.count(&arguments[1])? as u32,
+            )),
+            Callee::StandIn(declared, library) => {
+                let call = ExternalCall {
+                    callee,
+                    args: arguments,
+                    interface: &resolved.interface,
+                    declared,
+                    own_tail: resolved.is_tail.then(|| self.caller_stack_depth()),
+                    outer_tail: self.tail_call_depth(),
+                    may_unwind: self.may_unwind(),
+                    jump_buffer: self.jump_buffer(),
+                    library: library.as_ref(),
+                };
+                self.run.fuel -= self.frames.len() as i64 / 8;
+                stand_in(&mut self.run, &call)
             }
         };
+        if let Err(Stop::Unwinding(_) | Stop::Jumping(..)) = result {
+            self.abandon(activation.as_ref(), stack_depth)?;
+        }
+        let mut result: Lanes = result?;
         result.truncate(resolved.interface.result.scalars.len());
         self.hand_back(activation.as_ref(), stack_depth, &mut result)?;
         result.iter().zip(to..).for_each(|(lane, to)| registers[to] = *lane);
+        finished.map_or(Ok(()), |exception| self.destroy(exception, to, registers))
+    }
+
+    /// Calls an exception's destructor, if it has one.
+    fn destroy(
+        &mut self,
+        exception: Exception,
+        to: usize,
+        registers: &mut Vec<Lane>,
+    ) -> Result<(), Stop> {
+        let object = exception.class.map(|[_, destructor]| destructor.provenance.object);
+        let Some(function) =
+            object.and_then(|id| self.program.addresses.global_of(self.program.side, id))
+        else {
+            return Ok(());
+        };
+        for this in self.push_frame(function, to, registers)?.take(1) {
+            registers[this] = exception.pointer;
+        }
         Ok(())
+    }
+
+    /// The pointer to the innermost function's variadic arguments.
+    fn varargs(&self) -> Lane {
+        self.frames
+            .last()
+            .and_then(|frame| frame.rare.as_ref())
+            .map_or(Lane::default(), |rare| rare.varargs)
+    }
+
+    /// Lays out the variadic arguments of a call, if the callee has a use for them.
+    fn pass_varargs(
+        &mut self,
+        function: GlobalId,
+        resolved: &Resolved,
+        arguments: &[Lane],
+    ) -> Result<Option<Lane>, Stop> {
+        let takes_varargs =
+            self.program.codes[function].as_ref().is_some_and(|code| code.takes_varargs);
+        let Some(ty) = self.program.module()[function]
+            .function()
+            .map(|it| it.ty)
+            .filter(|ty| takes_varargs && ty.variadic)
+        else {
+            return Ok(None);
+        };
+        if resolved.forwards_varargs {
+            return Ok(Some(self.varargs()));
+        }
+        let (mut size, mut places) = (0u64, Vec::new());
+        for (param, span) in resolved.interface.spans().skip(ty.params.len()) {
+            let (room, align) = vararg_slot(self.run.data, param.ty);
+            if param.byval.is_some() {
+                return Err(Stop::unsupported("a variadic argument that is byval"));
+            }
+            places.push((size.next_multiple_of(align), param, span));
+            size = size.next_multiple_of(align) + room;
+        }
+        // A caller from outside passes some noise.
+        let is_entry = self.frames.is_empty();
+        let object = self.run.memory.allocate(
+            Kind::Stack,
+            if is_entry { ENTRY_VARARGS } else { size },
+            16,
+        )?;
+        let start = Location { object, offset: 0 };
+        if is_entry {
+            let noise = noise(self.run.environment.input.seed, 0, 0).take(ENTRY_VARARGS as usize);
+            self.run.memory.write(start, &noise.map(Byte::of).collect::<Vec<_>>())?;
+        }
+        for (offset, param, span) in places {
+            self.run.store_value(&param.layout, start.plus(offset), &arguments[span])?;
+        }
+        Ok(Some(self.run.memory.pointer_to(object, 0)))
     }
 
     /// Gives the registers that the arguments go to. Variadic ones land on results, which are
@@ -159,14 +269,16 @@ impl Interpreter<'_> {
         registers[constants..end].copy_from_slice(&code.constants);
         self.run.fuel -= i64::from(code.entry_cost);
         let stack_depth = self.run.memory.stack_depth();
+        let changes = self.changes();
         // Unlike `push`, this builds the frame in its place.
-        let frame = || Frame { code, pc: 0, base, to, stack_depth, activation: None };
+        let frame =
+            || Frame { code, pc: 0, base, to, stack_depth, activation: None, changes, rare: None };
         self.frames.extend(once_with(frame));
         Ok(base..constants)
     }
 
     fn pause_if_spent(&self) -> Result<(), Stop> {
-        if self.run.fuel < 0 { Err(Stop::Paused) } else { Ok(()) }
+        if self.run.fuel < self.run.pause_below { Err(Stop::Paused) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -190,7 +302,7 @@ impl Interpreter<'_> {
     }
 
     /// The depth of the stack when the innermost function was entered.
-    fn caller_stack_depth(&self) -> usize {
+    pub(super) fn caller_stack_depth(&self) -> usize {
         self.frames.last().map_or(0, |frame| frame.stack_depth)
     }
 
@@ -254,7 +366,15 @@ impl Interpreter<'_> {
                 }
             }
         }
-        Ok(Activation { resolved: resolved.clone(), returned })
+        // A stand-in keeps the promise whatever it is given, so that both sides can get one answer.
+        let needs_defined_result = resolved.interface.promises.makes_no_poison
+            && match resolved.callee {
+                Callee::Defined(_) => arguments
+                    .iter()
+                    .all(|lane| lane.is_definite() || is_strict && !lane.is_poison()),
+                _ => is_strict,
+            };
+        Ok(Activation { resolved: resolved.clone(), returned, needs_defined_result })
     }
 
     fn pass_by_value(&mut self, param: &Param, argument: &mut [Lane]) -> Result<(), Stop> {
@@ -289,7 +409,12 @@ impl Interpreter<'_> {
     ) -> Result<(), Stop> {
         let interface = &activation.resolved.interface;
         require(!interface.promises.noreturn, "a noreturn function returns")?;
-        self.run.memory.close_scope(&self.run.alu, result)?;
+        self.run.memory.close_scope(&self.run.alu, Some(result))?;
+        for lane in result.iter().filter(|_| activation.needs_defined_result) {
+            self.run
+                .alu
+                .demand_defined(lane, "a nocreateundeforpoison function gives poison or undef")?;
+        }
         for (result, argument) in result.iter().zip(activation.returned.iter().flatten()) {
             let is_same = result.bits == argument.bits && result.state == argument.state;
             let is_binding = self.run.alu.rules.strict_attributes

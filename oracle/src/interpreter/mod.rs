@@ -1,7 +1,9 @@
 //! The interpreter: a call stack over one side's program and process, reused from run to run.
 
 mod call;
+mod circle;
 mod resolve;
+mod unwind;
 
 use std::rc::Rc;
 
@@ -13,6 +15,7 @@ use crate::addresses::AddressMap;
 use crate::code::{CallSite, Code, Reg, Step, Switch};
 use crate::contract::Interface;
 use crate::executor::{Entry, Environment, Executor};
+use crate::interrupt::is_interrupted;
 use crate::lane::{Lane, ObjectId, Site, State};
 use crate::libc::is_library_call;
 use crate::lower::Program;
@@ -22,10 +25,10 @@ use crate::rules::{Rules, Side};
 use crate::show::Describer;
 use crate::stop::Stop;
 
-/// How many edges a run that is out of fuel gets, to show that it goes round in a circle.
-const CIRCLE_EDGES: u32 = 300;
-/// The most registers that are compared to show it.
-const CIRCLE_REGISTERS: usize = 1 << 14;
+/// The fuel after which a circle is first looked for. Each later look waits four times as long.
+const FIRST_LOOK: i64 = 1024;
+/// The most fuel between two looks at whether the run is interrupted.
+const SLICE: i64 = 1 << 17;
 
 struct Frame {
     code: Rc<Code>,
@@ -38,6 +41,16 @@ struct Frame {
     /// The depth of the stack when it was entered.
     stack_depth: usize,
     activation: Option<call::Activation>,
+    /// See [`Interpreter::changes`].
+    changes: u64,
+    rare: Option<Box<RareState>>,
+}
+
+/// What few frames need.
+#[derive(Default)]
+struct RareState {
+    varargs: Lane,
+    jump_points: Vec<unwind::JumpPoint>,
 }
 
 /// Why a frame's steps stopped running.
@@ -123,7 +136,7 @@ impl<'m> Interpreter<'m> {
         if self.run.alu.rules.strict_library && is_library_call(global, &none, &none) {
             interface.params.iter_mut().for_each(|param| param.contract.noundef = true);
         }
-        Ok(Entry { function: id, interface: Rc::new(interface), globals })
+        Ok(Entry { function: id, interface: Rc::new(interface), globals, may_synchronize: false })
     }
 
     /// Runs a function, and calls `note` at each [`Step::Note`].
@@ -136,6 +149,8 @@ impl<'m> Interpreter<'m> {
     ) -> Observation<'_> {
         std::mem::swap(&mut self.run.environment, environment);
         self.end = self.begin(entry, fuel).and_then(|()| self.finish(note));
+        self.run.events.float_exceptions = self.run.alu.environment.exceptions;
+        self.run.events.threads = self.run.memory.threads.script();
         self.cost = fuel.saturating_add_signed(-self.run.fuel.max(0));
         std::mem::swap(&mut self.run.environment, environment);
         self.observation()
@@ -169,9 +184,9 @@ impl<'m> Interpreter<'m> {
         self.passed.clear();
         self.run.begin(entry, &mut self.passed)?;
         // The entry block is paid for afterwards, so that entering never pauses.
-        self.run.fuel = i64::MAX;
+        (self.run.fuel, self.run.pause_below) = (i64::MAX, 0);
         let resolved =
-            Resolved::new(Callee::Defined(entry.function), entry.interface.clone(), false);
+            Resolved::new(Callee::Defined(entry.function), entry.interface.clone(), None);
         let mut registers = std::mem::take(&mut self.registers);
         let entered = self.enter(resolved, Lane::default(), 0, &mut registers);
         self.registers = registers;
@@ -187,57 +202,28 @@ impl<'m> Interpreter<'m> {
     }
 
     fn finish(&mut self, note: &mut dyn FnMut(&mut Self)) -> Result<(), Stop> {
+        let (start, mut next_look) = (self.run.fuel, FIRST_LOOK);
         loop {
+            let look_below = start.saturating_sub(next_look).max(0);
+            self.run.pause_below = look_below.max(self.run.fuel.saturating_sub(SLICE));
             match self.resume() {
-                Err(Stop::Paused) if self.run.fuel >= 0 => note(self),
-                Err(Stop::Paused) => return self.look_for_circle(),
-                end => return end,
-            }
-        }
-    }
-
-    /// With no fuel left, each resumption takes one edge. A state that recurs will recur for ever.
-    fn look_for_circle(&mut self) -> Result<(), Stop> {
-        let summary = |this: &Self| {
-            let place = |frame: &Frame| frame.code.first_site as usize + frame.pc;
-            let places: Vec<_> = this.frames.iter().map(place).collect();
-            (
-                places,
-                this.run.memory.writes,
-                this.run.memory.stack_depth(),
-                this.run.alu.choices.made,
-            )
-        };
-        let live =
-            self.frames.last().map_or(0, |frame| frame.base + frame.code.first_constant as usize);
-        if live > CIRCLE_REGISTERS || self.program.is_traced {
-            return Err(Stop::OutOfFuel);
-        }
-        let (start, registers) = (summary(self), self.registers[..live].to_vec());
-        for _ in 0..CIRCLE_EDGES {
-            match self.resume() {
-                Err(Stop::Paused) if self.run.memory.writes != start.1 => break,
-                Err(Stop::Paused)
-                    if self.registers[..live] == registers && summary(self) == start =>
-                {
-                    return Err(self.endless());
-                }
+                Err(Stop::Paused) if self.run.fuel >= self.run.pause_below => note(self),
                 Err(Stop::Paused) => {}
                 end => return end,
             }
+            if is_interrupted(self.run.environment.deadline) {
+                return Err(Stop::Interrupted);
+            }
+            if self.run.fuel < look_below {
+                next_look = next_look.saturating_mul(4);
+                if let Some(end) = self.look_for_circle() {
+                    return end;
+                }
+                if self.run.fuel < 0 {
+                    return Err(Stop::OutOfFuel);
+                }
+            }
         }
-        Err(Stop::OutOfFuel)
-    }
-
-    fn endless(&self) -> Stop {
-        let may_need_progress = self.run.memory.is_promised(|promises| promises.mustprogress)
-            || self.frames.iter().any(|frame| frame.code.has_annotated_loop);
-        if self.run.memory.is_promised(|promises| promises.willreturn)
-            || may_need_progress && self.run.alu.rules.loops_may_need_progress
-        {
-            return Stop::undefined("a loop that must end does not");
-        }
-        Stop::Endless
     }
 
     fn resume(&mut self) -> Result<(), Stop> {
@@ -258,11 +244,17 @@ impl<'m> Interpreter<'m> {
             };
             self.frames[depth - 1].pc = pc;
             self.run.alu.site = code.first_site + pc as Site - 1;
-            match left? {
-                Leave::Call(site) => self.call(&code, site, base, registers)?,
+            let done = left.and_then(|left| match left {
+                Leave::Call(site) => self.call(&code, site, base, registers),
                 Leave::Return(from, lanes) => {
-                    self.leave(base + from as usize, lanes as usize, registers)?
+                    self.leave(base + from as usize, lanes as usize, registers)
                 }
+            });
+            match done {
+                Ok(()) => {}
+                Err(Stop::Unwinding(exception)) => self.unwind(exception, registers)?,
+                Err(Stop::Jumping(buffer, value)) => self.long_jump(buffer, value, registers)?,
+                Err(stop) => return Err(stop),
             }
         }
         Ok(())
@@ -314,7 +306,7 @@ impl<'m> Interpreter<'m> {
             }
             pc = edge.to as usize;
             self.run.fuel -= i64::from(edge.cost);
-            if self.run.fuel < 0 {
+            if self.run.fuel < self.run.pause_below {
                 break Err(Stop::Paused);
             }
         };

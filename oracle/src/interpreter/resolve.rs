@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use misfold_ir::intrinsic::base_name;
-use misfold_ir::{AttrList, Call, Function, Global, GlobalId, InstId, Intrinsic, TailKind, Type};
+use misfold_ir::{
+    AttrList, Call, Function, Global, GlobalId, InstId, Intrinsic, Name, TailKind, Type,
+};
 use smol_str::format_smolstr;
 
 use crate::contract::{Contract, Interface};
@@ -14,26 +16,34 @@ use crate::memory::{Kind, ObjectId};
 use crate::process::Process;
 use crate::rules::Side;
 use crate::stop::{Stop, require};
+use crate::varargs::VaList;
 
 pub struct Resolved {
     pub callee: Callee,
     pub interface: Rc<Interface>,
     pub is_tail: bool,
+    /// Whether it is a `musttail` call, which passes on its caller's variadic arguments.
+    pub forwards_varargs: bool,
     /// Whether the call has nothing to enforce.
     pub is_plain: bool,
 }
 
 impl Resolved {
-    pub fn new(callee: Callee, interface: Rc<Interface>, is_tail: bool) -> Rc<Resolved> {
-        Rc::new(Resolved { callee, is_plain: interface.is_plain && !is_tail, interface, is_tail })
+    pub fn new(callee: Callee, interface: Rc<Interface>, tail: Option<TailKind>) -> Rc<Resolved> {
+        let is_tail = matches!(tail, Some(TailKind::Tail | TailKind::MustTail));
+        let (is_plain, forwards_varargs) =
+            (interface.is_plain && !is_tail, tail == Some(TailKind::MustTail));
+        Rc::new(Resolved { callee, interface, is_tail, forwards_varargs, is_plain })
     }
 }
 
 pub enum Callee {
     Defined(GlobalId),
     Builtin(Builtin),
-    /// An undefined function, with what its declaration alone says.
-    StandIn(Interface),
+    /// An undefined function, with what its declaration alone says, and its name if LLVM knows it.
+    StandIn(Interface, Option<Name>),
+    SetJump,
+    LongJump,
 }
 
 #[cold]
@@ -55,17 +65,28 @@ pub fn resolve(
     let mut interface = Interface::new(layouts, &types, inst.ty, &lists, &inst.attachments)?;
     let callee = match callee {
         Some(callee) => callee,
+        None if call.ty.variadic && call.tail == Some(TailKind::MustTail) => {
+            return Err(Stop::unsupported(
+                "variadic arguments that are passed on to another module",
+            ));
+        }
         None => {
-            Callee::StandIn(Interface::new(layouts, &types, inst.ty, declared.as_slice(), &[])?)
+            let global = program.addresses.definition(program.side, object).map(|it| it.1);
+            let library = global
+                .filter(|it| is_library_call(it, &call.attrs.function, &caller.attrs.function));
+            interface.result_contract.noundef |= library.is_some();
+            let alone = Interface::new(layouts, &types, inst.ty, declared.as_slice(), &[])?;
+            Callee::StandIn(alone, library.map(|it| it.name().clone()))
         }
     };
+    // Variadic arguments are laid out on the way in.
+    interface.is_plain &= !call.ty.variadic;
     if !run.alu.rules.strict_attributes {
         // The caller's own steps enforce what the call site says of the result.
         interface.result_contract =
             Contract::of(declared.iter().flat_map(|list| list.result.iter()));
     }
-    let is_tail = matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail));
-    Ok(Resolved::new(callee, Rc::new(interface), is_tail))
+    Ok(Resolved::new(callee, Rc::new(interface), call.tail))
 }
 
 /// The callee, or `None` for a stand-in, and the attributes that it brings.
@@ -88,7 +109,8 @@ fn identify<'m>(
     let is_conventional = function.convention == call.convention;
     require(is_conventional, "the callee has another calling convention")?;
     if let Some(name) = base_name(global.name()) {
-        let builtin = Intrinsic::named(global.name()).and_then(|it| table::intrinsic(it, &call.ty));
+        let builtin = Intrinsic::named(global.name())
+            .and_then(|it| table::intrinsic(it, &call.ty, VaList::of(program.module())));
         let name = name.trim_start_matches("experimental.");
         let builtin = builtin.ok_or_else(|| Stop::unsupported(format_smolstr!("llvm.{name}")))?;
         return Ok((Some(Callee::Builtin(builtin)), None));
@@ -126,10 +148,26 @@ fn identify_declared<'m>(
     let has = |keyword| lists().any(|list| list.function.has(keyword));
     let layout = &program.module().layout;
     let builtin = table::function(global.name(), &call.ty, layout).filter(|_| is_library);
+    match global.name().trim_start_matches('_') {
+        "setjmp" | "sigsetjmp"
+            if has("returns_twice")
+                && ["i:p", "i:pi"].iter().any(|it| table::fits(it, &call.ty)) =>
+        {
+            return Ok((Some(Callee::SetJump), declared));
+        }
+        "longjmp" | "siglongjmp" | "longjmp_chk"
+            if has("noreturn") && table::fits("v:pi", &call.ty) =>
+        {
+            return Ok((Some(Callee::LongJump), declared));
+        }
+        _ => {}
+    }
+    let builtin =
+        builtin.or_else(|| table::runtime(global.name(), &call.ty).filter(|_| run.is_alone));
     let is_special = ["allockind", "allocsize", "returns_twice"].into_iter().any(has);
     match builtin.or_else(|| lists().find_map(|list| table::allocator(list, &call.ty))) {
         Some(builtin) => Ok((Some(Callee::Builtin(builtin)), declared)),
-        None if is_library || run.is_alone || is_special => Err(unsupported()),
+        None if run.is_alone || is_special => Err(unsupported()),
         None => Ok((None, declared)),
     }
 }

@@ -6,30 +6,36 @@
 use std::collections::BTreeSet;
 
 use misfold_ir::{Attachment, Attr, AttrList, GlobalId, Module, Name};
+use smol_str::format_smolstr;
 
+use crate::tbaa::type_path;
 use crate::words::Words;
 
 static ENFORCED: Words = Words::new(
     "align allocalign allockind allocptr allocsize builtin byref byval captures dead_on_return \
-    dereferenceable dereferenceable_or_null inalloca initializes memory mustprogress noalias nobuiltin nofpclass nofree \
-    nonnull norecurse noreturn noundef null_pointer_is_valid preallocated range readnone readonly returned returns_twice \
-    sret vscale_range willreturn writable writeonly",
+    dead_on_unwind denormal_fpenv dereferenceable dereferenceable_or_null inalloca initializes memory \
+    mustprogress noalias nobuiltin nocallback nocreateundeforpoison nofpclass nofree nonnull norecurse \
+    noreturn nosync noundef nounwind null_pointer_is_valid preallocated range readnone readonly returned \
+    returns_twice sret strictfp vscale_range willreturn writable writeonly",
 );
 
-/// These have no bearing on a run with one thread, no unwinding, and stand-ins that never call back.
+/// These say how a value is passed. They bear on machine code, and on no run of IR.
+static CONVENTIONS: Words = Words::new("inreg nest noext signext swiftasync swiftself zeroext");
+
+/// LLVM concludes nothing from these about what a function does. They guide it or hold it back.
 static INERT: Words = Words::new(
-    "alignstack alwaysinline cold convergent dead_on_unwind disable_sanitizer_instrumentation elementtype \
-    fn_ret_thunk_extern hot immarg inlinehint inreg jumptable minsize nest nocallback nocf_check nocreateundeforpoison \
-    nodivergencesource noduplicate noext noimplicitfloat noinline nomerge nonlazybind noprofile noredzone nosanitize_bounds \
-    nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize safestack sanitize_address sanitize_hwaddress \
-    sanitize_memory sanitize_memtag sanitize_thread shadowcallstack signext skipprofile speculative_load_hardening ssp sspreq \
-    sspstrong strictfp swiftasync swiftself uwtable zeroext",
+    "alignstack alwaysinline cold convergent disable_sanitizer_instrumentation elementtype flatten \
+    fn_ret_thunk_extern hot hybrid_patchable immarg inlinehint jumptable minsize nocf_check \
+    nodivergencesource noduplicate noimplicitfloat noinline noipa nomerge nonlazybind nooutline noprofile \
+    noredzone nosanitize_bounds nosanitize_coverage optdebug optforfuzzing optnone optsize safestack \
+    sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type \
+    shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong uwtable",
 );
 
-/// `llvm.loop` can ask for progress, which is enforced. Its other claims need `llvm.access.group`.
 static INERT_METADATA: Words = Words::new(
-    "DIAssignID annotation callsite dbg heapallocsite irr_loop llvm.loop make.implicit memprof \
-    misexpect mmra nontemporal nosanitize pcsections prof srcloc unpredictable",
+    "DIAssignID alloc_token annotation callee_type callsite dbg heapallocsite inline_history irr_loop \
+    make.implicit memprof misexpect nontemporal nosanitize pcsections prof srcloc unpredictable",
 );
 
 pub fn is_inert_attribute(attr: &Attr) -> bool {
@@ -57,61 +63,78 @@ fn is_unmodelled(attr: &Attr, position: Position) -> bool {
         _ if matches!(attr, Attr::String(..)) => false,
         "noalias" => position == Position::DefinitionResult,
         "speculatable" => position != Position::Declaration,
-        key => !ENFORCED.contains(key) && !INERT.contains(key),
+        key => !ENFORCED.contains(key) && !INERT.contains(key) && !CONVENTIONS.contains(key),
     }
 }
 
-/// Takes the unmodelled annotations off a function, and adds their names to `names`.
-fn strip(function: &mut misfold_ir::Function, names: &mut BTreeSet<Name>) {
-    let mut strip_list = |list: &mut AttrList, result: Position, rest: Position| {
-        let others = list.params.iter_mut().chain([&mut list.function]).map(|attrs| (attrs, rest));
-        for (attrs, position) in others.chain([(&mut list.result, result)]) {
-            let found: Vec<Name> = attrs
-                .iter()
-                .filter(|attr| is_unmodelled(attr, position))
-                .map(|attr| attr.key().into())
-                .collect();
-            if !found.is_empty() {
-                attrs.retain(|attr| !is_unmodelled(attr, position));
-                names.extend(found);
-            }
-        }
-    };
-    let Some(body) = &mut function.body else {
-        return strip_list(&mut function.attrs, Position::Declaration, Position::Declaration);
-    };
-    strip_list(&mut function.attrs, Position::DefinitionResult, Position::Other);
-    let mut kinds = Vec::new();
-    body.for_each_inst_mut(|_, inst| {
-        if let Some(call) = inst.call_mut() {
-            strip_list(&mut call.attrs, Position::Other, Position::Declaration);
-        }
-        let is_unmodelled =
-            |it: &mut _| matches!(it, Attachment::Other(kind, _) if !is_inert_attachment(kind));
-        let stripped = inst.attachments.extract_if(.., is_unmodelled);
-        kinds.extend(stripped.map(|it| smol_str::format_smolstr!("!{}", it.kind())));
-    });
-    names.extend(kinds);
+/// `llvm.loop` can ask for progress, which is enforced. Its other claims need `llvm.access.group`.
+fn is_unmodelled_attachment(module: &Module, attachment: &Attachment) -> bool {
+    let Attachment::Other(kind, metadata) = attachment else { return false };
+    match kind.as_str() {
+        "tbaa" => type_path(module, metadata).is_none(),
+        "alias.scope" | "noalias" | "llvm.loop" => false,
+        _ => !is_inert_attachment(kind),
+    }
+}
+
+/// The positions of the result's attributes and of the others.
+const ON_CALL: [Position; 2] = [Position::Other, Position::Declaration];
+
+fn on_function(has_body: bool) -> [Position; 2] {
+    if has_body {
+        [Position::DefinitionResult, Position::Other]
+    } else {
+        [Position::Declaration; 2]
+    }
 }
 
 /// The names of the unmodelled annotations in all that `function` reaches.
 pub fn unmodelled(module: &Module, function: GlobalId) -> Vec<Name> {
-    let mut names = BTreeSet::new();
-    for id in module.reachable([function]) {
-        if let Some(function) = module[id].function() {
-            strip(&mut function.clone(), &mut names);
+    let (mut names, mut kinds) = (BTreeSet::new(), BTreeSet::new());
+    let mut scan = |list: &AttrList, [result, rest]: [Position; 2]| {
+        let others = list.params.iter().chain([&list.function]).map(|attrs| (attrs, rest));
+        for (attrs, position) in others.chain([(&list.result, result)]) {
+            names.extend(
+                attrs
+                    .iter()
+                    .filter(|attr| is_unmodelled(attr, position))
+                    .map(|attr| Name::from(attr.key())),
+            );
+        }
+    };
+    for function in module.reachable([function]).into_iter().filter_map(|id| module[id].function())
+    {
+        scan(&function.attrs, on_function(function.body.is_some()));
+        for inst in function.body.iter().flat_map(|body| body.insts().map(move |id| &body[id])) {
+            if let Some(call) = inst.call() {
+                scan(&call.attrs, ON_CALL);
+            }
+            let found = inst.attachments.iter().filter(|it| is_unmodelled_attachment(module, it));
+            kinds.extend(found.map(|it| format_smolstr!("!{}", it.kind())));
         }
     }
-    names.into_iter().collect()
+    kinds.into_iter().chain(names).collect()
 }
 
 /// The module without the annotations that a [`Divergence`](crate::Divergence) lists as unmodelled.
 pub fn without_unmodelled(module: &Module) -> Module {
+    let strip = |list: &mut AttrList, [result, rest]: [Position; 2]| {
+        list.result.retain(|attr| !is_unmodelled(attr, result));
+        for attrs in list.params.iter_mut().chain([&mut list.function]) {
+            attrs.retain(|attr| !is_unmodelled(attr, rest));
+        }
+    };
     let mut stripped = module.clone();
     for &id in module.globals() {
-        if let Some(function) = stripped[id].function_mut() {
-            strip(function, &mut BTreeSet::new());
-        }
+        let Some(function) = stripped[id].function_mut() else { continue };
+        strip(&mut function.attrs, on_function(function.body.is_some()));
+        let Some(body) = &mut function.body else { continue };
+        body.for_each_inst_mut(|_, inst| {
+            if let Some(call) = inst.call_mut() {
+                strip(&mut call.attrs, ON_CALL);
+            }
+            inst.attachments.retain(|it| !is_unmodelled_attachment(module, it));
+        });
     }
     stripped
 }

@@ -6,69 +6,30 @@ use std::rc::Rc;
 
 use misfold_ir::{Attr, GlobalId, Name};
 
+use super::effort::Budget;
 use super::explain::explain;
 use super::pair::{Functions, InputVerdict, RunBudget};
 use super::{Effort, Judge, annotations};
 use crate::choice::Choices;
-use crate::input::{Input, Search, count_all, nth_of_all, simplifications};
+use crate::input::{
+    Input, ROUNDINGS, Search, count_all, edge_pairs, long_trips, nth_of_all, simplifications,
+};
+use crate::interrupt::is_interrupted;
 use crate::rules::Departure;
 use crate::stop::Stop;
-use crate::verdict::{Divergence, Judgement, Reason, Verdict};
-
-/// What an [`Effort`] may spend. Fuel and work are counted in instructions.
-struct Budget {
-    /// The search ends after this many inputs on which the source is defined.
-    defined_inputs: u64,
-    /// Or after this many in all.
-    inputs: u64,
-    /// Or once all runs together have done this much.
-    work: u64,
-    /// With no more lists of arguments than this, each is tried.
-    exhaustive: u64,
-    /// The fuel of a run: at first, and while most runs need more than that.
-    fuel: [u64; 2],
-    choices: u32,
-}
-
-impl Effort {
-    fn budget(self) -> Budget {
-        match self {
-            Effort::Campaign => Budget {
-                defined_inputs: 20,
-                inputs: 48,
-                work: 60_000,
-                exhaustive: 300,
-                fuel: [2_500, 20_000],
-                choices: 8,
-            },
-            Effort::Reduce => Budget {
-                defined_inputs: 100,
-                inputs: 200,
-                work: 200_000,
-                exhaustive: 300,
-                fuel: [2_500, 20_000],
-                choices: 64,
-            },
-            Effort::Thorough => Budget {
-                defined_inputs: 8_000,
-                inputs: 20_000,
-                work: 5_000_000,
-                exhaustive: 70_000,
-                fuel: [10_000, 1_000_000],
-                choices: 600,
-            },
-        }
-    }
-}
+use crate::verdict::{Caveats, Divergence, Judgement, Reason, Verdict};
 
 /// The fuel for a function that has no arguments, such as a whole program's `main`, and for a
 /// recorded input whose cost is not known.
 const PROGRAM_FUEL: u64 = 100_000_000;
+/// The fuel of a run with a long trip count, and of all those runs together.
+const TRIP_FUEL: u64 = 2_500_000;
+const TRIP_WORK: u64 = 12_000_000;
 /// The comparisons, and the work, that may go into making a reported input simpler.
 const SHRINK_STEPS: u64 = 400;
 const SHRINK_WORK: u64 = 300_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Tally {
     agreed: u64,
     undefined: u64,
@@ -153,7 +114,8 @@ impl<'j, 'm> Checker<'j, 'm> {
         if let Some((_, functions)) = self.prepared.iter().find(|known| known.0 == vscale) {
             return Ok(functions.clone());
         }
-        let functions = match self.judge.pair(vscale).prepare(self.ids[0], self.ids[1]) {
+        let undef = self.judge.options.undef;
+        let functions = match self.judge.pair(vscale).prepare(self.ids[0], self.ids[1], undef) {
             Ok(functions) => Rc::new(functions),
             Err(Stop::Unsupported(what)) => {
                 return Err(Verdict::Inconclusive(Reason::Unsupported(*what)));
@@ -199,9 +161,23 @@ impl<'j, 'm> Checker<'j, 'm> {
             self.attempt(Input { vscale, ..input }, fuel, false)?;
         }
 
+        // Only a function that says so may be called in another rounding mode.
+        let function = self.judge.source[self.ids[0]].function();
+        let may_round = self.judge.code.is_none()
+            && function.is_some_and(|it| it.attrs.function.has("strictfp"));
+        self.is_closed &= !may_round;
         let (interface, names) = (&functions.source.entry.interface, &functions.source.names);
-        if let Some(count) = count_all(interface)
-            .filter(|&count| count <= self.budget.exhaustive && vscales.len() == 1)
+        let count = count_all(interface).filter(|_| !self.judge.options.undef);
+        if is_thorough && count.is_none_or(|count| count > self.budget.defined_inputs / 4) {
+            for input in edge_pairs(interface, names) {
+                if self.work > self.budget.work / 3 {
+                    break;
+                }
+                self.attempt(Input { vscale: vscales[0], ..input }, self.budget.fuel[0], true)?;
+            }
+        }
+        if let Some(count) =
+            count.filter(|&count| count <= self.budget.exhaustive && vscales.len() == 1)
         {
             let (before, is_program) = (self.tally.tried(), count == 1 && is_thorough);
             for index in (0..count).map(|index| scattered(index, count)) {
@@ -226,11 +202,33 @@ impl<'j, 'm> Checker<'j, 'm> {
             if is_enough || self.work > self.budget.work {
                 break;
             }
-            let input = self.search.next(&functions.source.dictionary);
+            let mut input = self.search.next(&functions.source.dictionary);
+            if may_round {
+                input.rounding = ROUNDINGS[(input.seed / 5 % 8).saturating_sub(3) as usize].1;
+            }
             self.attempt(Input { vscale, ..input }, self.fuel(), true)?;
+        }
+        if is_thorough && functions.source.has_loop {
+            let most_work = self.work + TRIP_WORK;
+            for input in long_trips(interface, names, functions.source.dictionary.stride) {
+                if self.work > most_work {
+                    break;
+                }
+                // These are extras, so one that is too long or too large is no shortfall.
+                let before = self.tally.clone();
+                self.attempt(Input { vscale: vscales[0], ..input }, TRIP_FUEL, true)?;
+                self.tally = Tally { agreed: self.tally.agreed, ..before };
+            }
         }
         self.solve(&functions, vscales[0])?;
         Ok(false)
+    }
+
+    fn check_time(&self) -> Conclusion {
+        if is_interrupted(self.judge.options.deadline) {
+            return Err(Verdict::Inconclusive(Reason::Interrupted));
+        }
+        Ok(())
     }
 
     fn fuel(&self) -> u64 {
@@ -251,6 +249,7 @@ impl<'j, 'm> Checker<'j, 'm> {
     }
 
     fn attempt(&mut self, input: Input, fuel: u64, is_open: bool) -> Conclusion {
+        self.check_time()?;
         let (vscale, functions) = (input.vscale, self.prepared(input.vscale)?);
         // A recorded input may have needed every choice enumerated.
         let choices = if is_open { self.budget.choices } else { Effort::Thorough.budget().choices };
@@ -267,6 +266,7 @@ impl<'j, 'm> Checker<'j, 'm> {
         self.is_closed &=
             !pair.source.run.depends_on_surroundings() && pair.target.run.alu.choices.made == 0;
         match verdict {
+            InputVerdict::Interrupted => return Err(Verdict::Inconclusive(Reason::Interrupted)),
             InputVerdict::Agrees => self.tally.agreed += 1,
             InputVerdict::Undefined => self.tally.undefined += 1,
             InputVerdict::OutOfFuel => self.tally.out_of_fuel += 1,
@@ -298,12 +298,15 @@ impl<'j, 'm> Checker<'j, 'm> {
             _ => None,
         });
         self.work = work;
+        // A run that was cut short shows no difference, which would pass for a departure.
+        self.check_time()?;
         // An input that does not show the difference again on its own proves nothing.
         let Some(mut divergence) = explained else { return Ok(()) };
         // Any `vscale` that machine code cannot have stands for its least, which goes without saying.
         if self.judge.code.is_some() && vscale == self.vscales()[0] {
             divergence.input.vscale = 1;
         }
+
         let unmodelled = annotations::unmodelled(self.judge.source, function);
         let divergence = Box::new(Divergence { departure, unmodelled, ..divergence });
         if departure.is_none() {
@@ -356,7 +359,13 @@ impl<'j, 'm> Checker<'j, 'm> {
         Verdict::Inconclusive(match tally.unsupported.take() {
             Some(what) => Reason::Unsupported(what),
             None if tally.agreed > 0 && tally.agreed >= tally.unsure => {
-                return Verdict::Agrees { inputs: tally.agreed, exhaustive };
+                let mut unenforced = annotations::unmodelled(self.judge.source, self.ids[0]);
+                unenforced.extend(annotations::unmodelled(self.judge.target, self.ids[1]));
+                unenforced.sort();
+                unenforced.dedup();
+                let caveats =
+                    Caveats { out_of_fuel: tally.out_of_fuel, undecided: tally.unsure, unenforced };
+                return Verdict::Agrees { inputs: tally.agreed, exhaustive, caveats };
             }
             None if tally.unsure > 0 => Reason::FreeChoice,
             None if tally.out_of_fuel > 0 => Reason::OutOfFuel,

@@ -54,10 +54,11 @@ pub fn explain(pair: &mut Pair, entry: &Entry, difference: &Difference) -> Diver
             Mismatch::Calls
         }
         Difference::Output | Difference::Volatile => Mismatch::Calls,
+        Difference::NewStore(_) => Mismatch::NewStore,
+        Difference::Synchronization(_) => Mismatch::Synchronization,
+        Difference::FloatExceptions => Mismatch::FloatExceptions,
     };
-    // The next run gets twice the cost, and an endless one takes all that it gets.
-    let source = pair.source.observation();
-    let cost = if *source.end == Err(Stop::Endless) { source.cost / 2 } else { source.cost };
+    let cost = pair.source.observation().cost;
     let function = pair.source.program.module()[entry.function].name().clone();
     let (input, departure, unmodelled) = (Input { cost: Some(cost), ..input }, None, Vec::new());
     Divergence {
@@ -118,9 +119,8 @@ fn account(
         Err(Stop::Endless) => "loops for ever".into(),
         Err(Stop::Exited(status)) => format!("exits with status {status}"),
         Err(Stop::Halted) => format!("ends in call {}, which never returns", events.calls.len()),
-        Err(Stop::Unsupported(_) | Stop::OutOfFuel | Stop::Strayed | Stop::Paused) => {
-            "stops".into()
-        }
+        Err(Stop::Unwinding(_)) => "unwinds".into(),
+        Err(_) => "stops".into(),
     };
     match *difference {
         Difference::Ending | Difference::Result { .. } | Difference::Memory(_) => ending,
@@ -142,11 +142,34 @@ fn account(
             let offset =
                 address.wrapping_sub(memory.object(object).base).wrapping_add(start as u64);
             let place = match window.via {
-                Via::Argument(index) => format!("offset {start} of argument {}", index + 1),
-                Via::Known(_) => words.show_location(Location { object, offset }),
+                Via::Argument(index) => {
+                    format!("offset {} of argument {}", window.offset + start as i64, index + 1)
+                }
+                Via::Known(_) | Via::Stored { .. } => {
+                    words.show_location(Location { object, offset })
+                }
             };
             format!("makes call {} as {shown} with the bytes {bytes} at {place}", call + 1)
         }
+        Difference::NewStore(at) if which == Side::Source => {
+            format!("never writes {}", words.show_location(at))
+        }
+        Difference::NewStore(at) => format!(
+            "writes {}, which may be read-only or in use by another thread",
+            words.show_location(at)
+        ),
+        Difference::Synchronization(index) => {
+            let operations = &memory.threads.operations;
+            if which == Side::Source {
+                let (wanted, note) = (&operations[index], ", which releases earlier stores");
+                let note = if wanted.published.is_empty() { "" } else { note };
+                return format!("makes {}{note}", words.show_operation(wanted));
+            }
+            let shown: Vec<_> =
+                operations.iter().take(GROUP).map(|it| words.show_operation(it)).collect();
+            format!("makes nothing as strong in its place: it has [{}]", shown.join(", "))
+        }
+        Difference::FloatExceptions => format!("raises {}", events.float_exceptions),
         Difference::Output => {
             let rest = &events.output[shared_output.saturating_sub(OUTPUT_BYTES / 2)..];
             format!("prints \"{}\"", rest[..rest.len().min(OUTPUT_BYTES)].escape_ascii())

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod checker;
+mod effort;
 mod explain;
 
 mod pair;
@@ -9,11 +10,13 @@ mod unchanged;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Instant;
 
 use misfold_ir::{Constant, Dialect, GlobalId, GlobalKind, Linkage, Module};
 
 pub use self::annotations::without_unmodelled;
 use self::checker::Checker;
+pub use self::effort::Effort;
 use self::pair::Pair;
 
 use self::unchanged::Changes;
@@ -24,16 +27,6 @@ use crate::rules::Side;
 use crate::solver::{Session, Solver};
 use crate::verdict::{Judgement, Reason, Verdict};
 
-/// How hard to look for an input that tells two functions apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effort {
-    /// A few dozen inputs: another function is a better bet than another input.
-    Campaign,
-    /// The first inputs, then a short search near them.
-    Reduce,
-    Thorough,
-}
-
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The release whose rules apply.
@@ -43,11 +36,25 @@ pub struct Options {
     pub first_inputs: Vec<Input>,
     /// Asked for more inputs when the others have shown nothing.
     pub solver: Option<Solver>,
+    /// Whether arguments and the results of calls may be `undef`.
+    pub undef: bool,
+    /// Whether the optimizer was told that there are no other threads, or to lower atomics.
+    pub single_threaded: bool,
+    /// From then on, judgements are [`Reason::Interrupted`].
+    pub deadline: Option<Instant>,
 }
 
 impl Options {
     pub fn new(dialect: Dialect, effort: Effort) -> Self {
-        Options { dialect, effort, first_inputs: Vec::new(), solver: None }
+        Options {
+            dialect,
+            effort,
+            first_inputs: Vec::new(),
+            solver: None,
+            undef: false,
+            single_threaded: false,
+            deadline: None,
+        }
     }
 }
 
@@ -171,8 +178,16 @@ impl<'m> Judge<'m> {
         let is_scaled = |pair: &Pair| pair.source.program.layouts.vscale == vscale;
         let index = self.pairs.iter().position(is_scaled).unwrap_or(self.pairs.len());
         if index == self.pairs.len() {
-            self.pairs.push(Pair::new(&self.addresses, self.options.dialect, vscale));
-            self.pairs[index].code.clone_from(&self.code);
+            let mut pair = Pair::new(&self.addresses, self.options.dialect, vscale);
+            // Without its atomics feature, WebAssembly has one thread.
+            let is_wasm =
+                self.source.triple.as_ref().is_some_and(|triple| triple.starts_with("wasm"));
+            pair.environment.has_threads =
+                !self.options.single_threaded && !is_wasm && self.code.is_none();
+            (pair.environment.plain_callees, pair.environment.deadline) =
+                (self.code.is_some(), self.options.deadline);
+            pair.code.clone_from(&self.code);
+            self.pairs.push(pair);
         }
         &mut self.pairs[index]
     }

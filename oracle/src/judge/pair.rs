@@ -18,6 +18,8 @@ use crate::subject::Subject;
 
 /// The fuel that all the runs of one enumeration may take together.
 const ENUMERATION_WORK: u64 = 2_000_000;
+/// A target gets ten times its source's fuel, but twice and this much at most.
+const LONG_RUN: u64 = 20_000_000;
 
 /// What a comparison may spend.
 #[derive(Clone, Copy)]
@@ -42,6 +44,7 @@ pub enum InputVerdict {
     OutOfFuel,
     Unsure,
     Unsupported(Name),
+    Interrupted,
 }
 
 pub struct Pair<'m> {
@@ -79,8 +82,14 @@ impl<'m> Pair<'m> {
         }
     }
 
-    pub fn prepare(&mut self, source: GlobalId, target: GlobalId) -> Result<Functions, Stop> {
-        let (subject, mut roots) = Subject::new(&mut self.source, source, Some(target))?;
+    pub fn prepare(
+        &mut self,
+        source: GlobalId,
+        target: GlobalId,
+        undef: bool,
+    ) -> Result<Functions, Stop> {
+        let (mut subject, mut roots) = Subject::new(&mut self.source, source, Some(target))?;
+        Rc::make_mut(&mut subject.dictionary).offers_undef = undef;
         if self.code.is_none() {
             roots.push(self.target.program.addresses.object_of(Side::Target, target));
         }
@@ -89,6 +98,7 @@ impl<'m> Pair<'m> {
             roots = self.source.prepare(self.target.prepare(roots));
         }
         let target = self.target.entry(target, subject.entry.globals.clone())?;
+        let target = Entry { may_synchronize: subject.entry.may_synchronize, ..target };
         Ok(Functions { source: subject, target })
     }
 
@@ -132,7 +142,9 @@ impl<'m> Pair<'m> {
             }
             let verdict = self.attempt(functions, choices, budget);
             match verdict {
-                InputVerdict::Agrees | InputVerdict::Undefined => return verdict,
+                InputVerdict::Agrees | InputVerdict::Undefined | InputVerdict::Interrupted => {
+                    return verdict;
+                }
                 InputVerdict::Differs(_) => {}
                 InputVerdict::OutOfFuel | InputVerdict::Unsure | InputVerdict::Unsupported(_) => {
                     is_unsure = true
@@ -179,22 +191,17 @@ impl<'m> Pair<'m> {
             return verdict;
         }
         // An optimizer can make a function do more, but not this much more.
-        let fuel = 5_000 + 10 * self.source.observation().cost;
-        self.target.run.alu.choices = Choices::sample(self.environment.input.seed);
+        let cost = self.source.observation().cost;
+        let fuel = 5_000 + (10 * cost).min(2 * cost + LONG_RUN);
         self.environment.is_open = false;
         self.environment.script = Some(std::mem::take(&mut self.source.run.events));
-        let target = match &self.code {
-            None => self.target.run(&functions.target, &mut self.environment, fuel),
-            Some(code) => {
-                self.source.run.alu.doubt |= self.source.run.memory.sightings.unwritten_spare_bits;
-                let (code, source) = (&mut *code.borrow_mut(), self.source.observation());
-                let mut native = Native { code, source, target: &mut self.target };
-                native.run(&functions.target, &mut self.environment, fuel);
-                self.target.observation()
-            }
-        };
+        self.target.run.memory.aliasing.refuted.clear();
+        self.run_target(&functions.target, fuel);
+        if !self.target.run.memory.aliasing.refuted.is_empty() {
+            self.run_target(&functions.target, fuel);
+        }
         self.source.run.events = self.environment.script.take().unwrap_or_default();
-        (self.executions, self.work) = (self.executions + 1, self.work + target.cost);
+        let target = self.target.observation();
         if let Some(verdict) = inconclusive(target.end) {
             return verdict;
         }
@@ -202,8 +209,24 @@ impl<'m> Pair<'m> {
         match refines(self.source.observation(), target, &result.scalars, rules) {
             Fit::Refines => InputVerdict::Agrees,
             Fit::Differs(difference) => InputVerdict::Differs(difference),
+            Fit::Rewritten(name) => InputVerdict::Unsupported(format!("a call to {name}").into()),
             Fit::Unsure => InputVerdict::Unsure,
         }
+    }
+
+    fn run_target(&mut self, entry: &Entry, fuel: u64) {
+        self.target.run.alu.choices = Choices::sample(self.environment.input.seed);
+        let cost = match &self.code {
+            None => self.target.run(entry, &mut self.environment, fuel).cost,
+            Some(code) => {
+                self.source.run.alu.doubt |= self.source.run.memory.sightings.unwritten_spare_bits;
+                let (code, source) = (&mut *code.borrow_mut(), self.source.observation());
+                Native { code, source, target: &mut self.target }
+                    .run(entry, &mut self.environment, fuel)
+                    .cost
+            }
+        };
+        (self.executions, self.work) = (self.executions + 1, self.work + cost);
     }
 
     fn bend(&mut self, departure: Option<Departure>) {
@@ -234,6 +257,7 @@ impl<'m> Pair<'m> {
 fn inconclusive(end: &Result<(), Stop>) -> Option<InputVerdict> {
     match end {
         Err(Stop::Unsupported(what)) => Some(InputVerdict::Unsupported(Name::clone(what))),
+        Err(Stop::Interrupted) => Some(InputVerdict::Interrupted),
         Err(Stop::OutOfFuel | Stop::Paused) => Some(InputVerdict::OutOfFuel),
         _ => None,
     }

@@ -1,10 +1,14 @@
 //! Whether an optimizer left a function as it was, with all that it reaches.
 
+use std::cell::RefCell;
+
+use crate::lower::must_progress;
 use cranelift_entity::SecondaryMap;
 use misfold_ir::{
-    Attachment, AttrList, Attrs, BlockId, Body, Constant, GlobalId, GlobalKind, Inst, InstId, Op,
-    Value,
+    Attachment, AttrList, Attrs, BlockId, Body, Constant, GlobalId, GlobalKind, Inst, InstId,
+    Metadata, MetadataId, Op, Value,
 };
+use rustc_hash::FxHashMap;
 
 use super::annotations::{is_inert_attachment, is_inert_attribute};
 use crate::addresses::AddressMap;
@@ -22,7 +26,7 @@ impl Changes {
         let mut pending = Vec::new();
         for &id in source.globals() {
             match counterpart(addresses, id) {
-                Some(other) if Same(addresses).globals(id, other) => {
+                Some(other) if Same::new(addresses).globals(id, other) => {
                     source[id].visit_globals(&mut |used| users[used].push(id))
                 }
                 _ => pending.push(id),
@@ -44,7 +48,7 @@ impl Changes {
         let mut reaches_change = false;
         addresses.module(Side::Source)[source]
             .visit_globals(&mut |used| reaches_change |= self.differs[used]);
-        !reaches_change && Same(addresses).globals(source, target)
+        !reaches_change && Same::new(addresses).globals(source, target)
     }
 }
 
@@ -53,7 +57,11 @@ fn counterpart(addresses: &AddressMap, source: GlobalId) -> Option<GlobalId> {
 }
 
 /// Equality between a part of the source and a part of the target, but for names and inert marks.
-struct Same<'a, 'm>(&'a AddressMap<'m>);
+struct Same<'a, 'm> {
+    addresses: &'a AddressMap<'m>,
+    /// The metadata nodes of the two sides that have been taken for each other.
+    nodes: RefCell<[FxHashMap<MetadataId, MetadataId>; 2]>,
+}
 
 /// Each instruction's and each block's position in its body.
 struct Positions {
@@ -77,9 +85,69 @@ fn all_pairs<T>(a: &[T], b: &[T], mut same: impl FnMut(&T, &T) -> bool) -> bool 
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
 }
 
-impl Same<'_, '_> {
+impl<'a, 'm> Same<'a, 'm> {
+    fn new(addresses: &'a AddressMap<'m>) -> Self {
+        Same { addresses, nodes: RefCell::default() }
+    }
+
+    /// Nodes are the same if they pair off one to one, so that two scopes are not taken for one.
+    fn metadata(&self, a: &Metadata, b: &Metadata) -> bool {
+        let [source, target] = [Side::Source, Side::Target].map(|side| self.addresses.module(side));
+        let mut pending = vec![(a, b)];
+        while let Some((a, b)) = pending.pop() {
+            if let (&Metadata::Node(a), &Metadata::Node(b)) = (a, b) {
+                let [forth, back] = &mut *self.nodes.borrow_mut();
+                match (forth.insert(a, b), back.insert(b, a)) {
+                    (None, None) => {}
+                    known if known == (Some(b), Some(a)) => continue,
+                    _ => return false,
+                }
+            }
+            match (source.node(a), target.node(b), a, b) {
+                (Some(a), Some(b), ..) if a.kind == b.kind && a.fields.len() == b.fields.len() => {
+                    pending
+                        .extend(a.fields.iter().zip(&b.fields).map(|(a, b)| (&a.value, &b.value)))
+                }
+                (_, _, Metadata::Constant(a), Metadata::Constant(b)) if self.constants(a, b) => {}
+                (None, None, Metadata::Local(_), Metadata::Local(_)) => {}
+                (None, None, Metadata::Null | Metadata::String(_) | Metadata::Text(_), _)
+                    if a == b => {}
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    fn operations(&self, a: &Inst, b: &Inst) -> bool {
+        let same_op = match (&a.op, &b.op) {
+            (Op::Call(x), Op::Call(y)) | (Op::Invoke(x), Op::Invoke(y)) => {
+                (x.ty, x.tail, &x.convention, &x.bundles)
+                    == (y.ty, y.tail, &y.convention, &y.bundles)
+                    && same_lists(&x.attrs, &y.attrs)
+            }
+            (x, y) => x == y,
+        };
+        let matters =
+            |it: &&Attachment| !is_inert_attachment(it.kind()) && it.kind() != "llvm.loop";
+        let is_in_target = |own: &Attachment| {
+            b.attachments.iter().any(|other| match (own, other) {
+                (Attachment::Other(p, x), Attachment::Other(q, y)) => p == q && self.metadata(x, y),
+                _ => own == other,
+            })
+        };
+        let counts = [a, b].map(|inst| inst.attachments.iter().filter(matters).count());
+        let progress = [(a, Side::Source), (b, Side::Target)]
+            .map(|(inst, side)| must_progress(self.addresses.module(side), inst));
+        same_op
+            && (a.ty, a.flags, counts[0], progress[0]) == (b.ty, b.flags, counts[1], progress[1])
+            && a.attachments.iter().filter(matters).all(is_in_target)
+    }
+
     fn globals(&self, source: GlobalId, target: GlobalId) -> bool {
-        let (a, b) = (&self.0.module(Side::Source)[source], &self.0.module(Side::Target)[target]);
+        let (a, b) = (
+            &self.addresses.module(Side::Source)[source],
+            &self.addresses.module(Side::Target)[target],
+        );
         match (&a.kind, &b.kind) {
             (GlobalKind::Variable(x), GlobalKind::Variable(y)) => {
                 (x.ty, x.constant, a.align) == (y.ty, y.constant, b.align)
@@ -106,13 +174,13 @@ impl Same<'_, '_> {
             | (
                 Constant::BlockAddress { function: a, .. },
                 Constant::BlockAddress { function: b, .. },
-            ) => counterpart(self.0, *a) == Some(*b),
+            ) => counterpart(self.addresses, *a) == Some(*b),
             (Constant::Expr(a), Constant::Expr(b)) => {
                 (&a.op, a.flags, a.ty) == (&b.op, b.flags, b.ty)
             }
             (Constant::Aggregate(a, _), Constant::Aggregate(b, _))
             | (Constant::Wrapped(a, ..), Constant::Wrapped(b, ..)) => a == b,
-            (Constant::Metadata(_), Constant::Metadata(_)) => true,
+            (Constant::Metadata(a), Constant::Metadata(b)) => self.metadata(a, b),
             // One side may spell out what the other writes as `zeroinitializer`.
             _ => return a == b || a.ty() == b.ty() && a.is_zero() && b.is_zero(),
         };
@@ -130,31 +198,11 @@ impl Same<'_, '_> {
             _ => x == y,
         };
         a.insts().zip(b.insts()).map(|(x, y)| (&a[x], &b[y])).all(|(x, y)| {
-            same_operation(x, y)
+            self.operations(x, y)
                 && all_pairs(&x.operands, &y.operands, same_value)
                 && all_pairs(&x.blocks, &y.blocks, |&x, &y| p.blocks[x] == q.blocks[y])
         })
     }
-}
-
-fn same_operation(a: &Inst, b: &Inst) -> bool {
-    let same_op = match (&a.op, &b.op) {
-        (Op::Call(x), Op::Call(y)) | (Op::Invoke(x), Op::Invoke(y)) => {
-            (x.ty, x.tail, &x.convention, &x.bundles) == (y.ty, y.tail, &y.convention, &y.bundles)
-                && same_lists(&x.attrs, &y.attrs)
-        }
-        (x, y) => x == y,
-    };
-    let is_in = |one: &Inst, other: &Inst| {
-        one.attachments.iter().all(|attachment| match attachment {
-            Attachment::Other(kind, _) => {
-                is_inert_attachment(kind)
-                    || other.attachments.iter().any(|known| known.kind() == kind)
-            }
-            _ => other.attachments.contains(attachment),
-        })
-    };
-    same_op && (a.ty, a.flags) == (b.ty, b.flags) && is_in(a, b) && is_in(b, a)
 }
 
 fn same_lists(a: &AttrList, b: &AttrList) -> bool {

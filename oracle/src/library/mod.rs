@@ -1,18 +1,22 @@
 //! The library functions and intrinsics that allocate, copy, or end the program.
 
+pub mod exceptions;
 mod printf;
 mod strings;
 pub mod table;
 
 use misfold_ir::ModRef;
 
+use self::exceptions::{Runtime, runtime};
 use self::printf::{Output, print};
 use self::strings::{StringOp, string};
 use crate::contract::Interface;
 use crate::lane::{Cause, Lane, mask};
+use crate::layout::{Piece, Scalar};
 use crate::memory::{Fill, Kind, Life, Location, ObjectId};
 use crate::process::Process;
 use crate::stop::{Stop, require};
+use crate::varargs::VaList;
 
 const MALLOC_ALIGN: u64 = 16;
 /// What a shell reports for SIGABRT and for SIGILL.
@@ -36,6 +40,18 @@ pub enum Builtin {
     Exit,
     Abort,
     Trap,
+    Exceptions(Runtime),
+    VaStart(VaList),
+    VaCopy(VaList),
+    VaEnd(VaList),
+}
+
+/// What a builtin needs of the frame that calls it.
+#[derive(Clone, Copy)]
+pub struct Caller {
+    /// The depth of the stack when it was entered.
+    pub stack_depth: usize,
+    pub varargs: Lane,
 }
 
 /// Which arguments say what to allocate.
@@ -54,7 +70,7 @@ pub fn builtin(
     builtin: Builtin,
     interface: &Interface,
     args: &[Lane],
-    caller_depth: usize,
+    caller: Caller,
 ) -> Result<Option<Lane>, Stop> {
     match builtin {
         Builtin::Allocate(allocation) => return allocate(run, allocation, args).map(Some),
@@ -83,17 +99,28 @@ pub fn builtin(
         Builtin::Print(output) => return print(run, output, interface, args).map(Some),
         Builtin::Lifetime { starts } => mark_lifetime(run, starts, args)?,
         Builtin::StackSave => {
-            return Ok(Some(Lane::of((run.memory.stack_depth() - caller_depth) as u64)));
+            return Ok(Some(Lane::of((run.memory.stack_depth() - caller.stack_depth) as u64)));
         }
         Builtin::StackRestore => {
             let depth = run.count(&args[0])?.try_into().unwrap_or(usize::MAX);
-            run.memory.unwind_stack(caller_depth.saturating_add(depth), false);
+            run.memory.unwind_stack(caller.stack_depth.saturating_add(depth), false);
         }
         Builtin::SideEffect => run.memory.writes += 1,
         Builtin::Exit => {
             let status = run.count(&args[0])? as i32;
             return Err(exit(run, status));
         }
+        Builtin::Exceptions(function) => return runtime(run, function, args),
+        Builtin::VaStart(list) => start_varargs(run, list, &args[0], caller.varargs)?,
+        Builtin::VaCopy(list) => run.copy_bytes(&args[0], &args[1], list.size(run.data))?,
+        // A list that is started and ended unused may be left alone.
+        Builtin::VaEnd(list) if run.alu.rules.strict_library => {
+            let size = list.size(run.data);
+            if let Some(at) = run.writable(&args[0], size)? {
+                run.memory.set(at, size, run.alu.poison(Cause::DeadMemory).into())?;
+            }
+        }
+        Builtin::VaEnd(_) => {}
         Builtin::Abort => return Err(exit(run, ABORT_STATUS)),
         Builtin::Trap => return Err(exit(run, TRAP_STATUS)),
     }
@@ -133,11 +160,7 @@ fn set_pattern(run: &mut Process, interface: &Interface, args: &[Lane]) -> Resul
         return Ok(());
     };
     for index in 0..count {
-        let mut rest = &args[1..];
-        for piece in &pattern.pieces {
-            let lanes = rest.split_off(..piece.lanes as usize).unwrap_or_default();
-            run.store_piece(piece, at.plus(index * stride + piece.offset), lanes)?;
-        }
+        run.store_value(pattern, at.plus(index * stride), &args[1..])?;
     }
     Ok(())
 }
@@ -186,6 +209,22 @@ fn free(run: &mut Process, pointer: &Lane) -> Result<(), Stop> {
     run.memory.free(&mut run.alu, pointer)
 }
 
+fn start_varargs(
+    run: &mut Process,
+    list: VaList,
+    pointer: &Lane,
+    varargs: Lane,
+) -> Result<(), Stop> {
+    let size = list.size(run.data);
+    let Some(at) = run.writable(pointer, size)? else { return Ok(()) };
+    run.memory.set(at, size, Lane::default().into())?;
+    for &(offset, value) in list.counters() {
+        run.store_piece(&Piece::single(Scalar::Int(32)), at.plus(offset), &[Lane::of(value)])?;
+    }
+    let piece = Piece::single(Scalar::of(misfold_ir::Type::PTR, run.data)?);
+    run.store_piece(&piece, at.plus(list.cursor()), &[varargs])
+}
+
 fn mark_lifetime(run: &mut Process, starts: bool, args: &[Lane]) -> Result<(), Stop> {
     let Some(pointer) = args.last().filter(|pointer| pointer.is_definite()) else {
         return Ok(());
@@ -204,7 +243,10 @@ fn mark_lifetime(run: &mut Process, starts: bool, args: &[Lane]) -> Result<(), S
         // Before LLVM 22 a marker could name any memory, which then held poison.
         let size = if args.len() == 2 { args[0].bits as u64 } else { 1 << 16 };
         let (size, poison) = (size.min(object.size - offset), run.alu.poison(Cause::DeadMemory));
+        run.spend(size)?;
+        run.memory.check_room(size)?;
         run.memory.set(Location { object: id, offset }, size, poison.into())?;
+        run.memory.note_access(Location { object: id, offset }, size, ModRef::WRITE);
     }
     Ok(())
 }

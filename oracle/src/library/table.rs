@@ -2,14 +2,16 @@
 
 use misfold_ir::{Attr, AttrList, DataLayout, FunctionType, Intrinsic, Type};
 
+use super::exceptions::Runtime;
 use super::printf::Output;
 use super::strings::StringOp;
 use super::{Allocation, Builtin, MALLOC_ALIGN};
 use crate::contract::Contract;
+use crate::varargs::VaList;
 
 /// Whether `ty` fits a signature such as `p:pi`: the result, then the parameters, each a pointer,
 /// an integer or void.
-fn fits(signature: &str, ty: &FunctionType) -> bool {
+pub fn fits(signature: &str, ty: &FunctionType) -> bool {
     let letter = |ty: &Type| match ty {
         Type::Ptr(_) => 'p',
         Type::Int(..=64) => 'i',
@@ -64,7 +66,22 @@ pub fn function(name: &str, ty: &FunctionType, layout: &DataLayout) -> Option<Bu
     fits(signature, ty).then_some(builtin)
 }
 
-pub fn intrinsic(intrinsic: Intrinsic, ty: &FunctionType) -> Option<Builtin> {
+/// The C++ runtime. In a comparison a stand-in will do, since LLVM knows nothing of what it does.
+pub fn runtime(name: &str, ty: &FunctionType) -> Option<Builtin> {
+    let (signature, function) = match name.strip_prefix("__cxa_")? {
+        "allocate_exception" => ("p:i", Runtime::Allocate),
+        "free_exception" => ("v:p", Runtime::Discard),
+        "throw" => ("v:ppp", Runtime::Throw),
+        "rethrow" => ("v:", Runtime::Rethrow),
+        "get_exception_ptr" => ("p:p", Runtime::Look),
+        "begin_catch" => ("p:p", Runtime::BeginCatch),
+        "end_catch" => ("v:", Runtime::EndCatch),
+        _ => return None,
+    };
+    fits(signature, ty).then_some(Builtin::Exceptions(function))
+}
+
+pub fn intrinsic(intrinsic: Intrinsic, ty: &FunctionType, list: VaList) -> Option<Builtin> {
     use Intrinsic::*;
     let (signatures, builtin): (&[&str], _) = match intrinsic {
         Memcpy | MemcpyInline | Memmove => {
@@ -76,6 +93,9 @@ pub fn intrinsic(intrinsic: Intrinsic, ty: &FunctionType) -> Option<Builtin> {
         }
         LifetimeStart => (&["v:p", "v:ip"], Builtin::Lifetime { starts: true }),
         LifetimeEnd => (&["v:p", "v:ip"], Builtin::Lifetime { starts: false }),
+        VaStart => (&["v:p"], Builtin::VaStart(list)),
+        VaCopy => (&["v:pp"], Builtin::VaCopy(list)),
+        VaEnd => (&["v:p"], Builtin::VaEnd(list)),
         StackSave => (&["p:"], Builtin::StackSave),
         StackRestore => (&["v:p"], Builtin::StackRestore),
         SideEffect => (&["v:"], Builtin::SideEffect),

@@ -185,8 +185,13 @@ impl Lowering<'_, '_> {
         operands: [Slot; 2],
         to: Slot,
     ) -> Result<(), Stop> {
-        if operands[0].ty.scalar().is_ptr() {
-            let bits = self.bits(operands[0])?;
+        if let Type::Ptr(space) = operands[0].ty.scalar() {
+            let pointer = self.layouts.data.pointer(space);
+            let bits = if self.alu.rules.compares_address_bits {
+                pointer.index_bits
+            } else {
+                pointer.bits
+            };
             return self.map(MapOp::ComparePointers { predicate, flags, bits }, &operands, to);
         }
         self.integer(IntOp::Compare(predicate), flags, &operands, to)

@@ -2,16 +2,18 @@
 
 use misfold_ir::intrinsic::base_name;
 use misfold_ir::{
-    Attachment, Attr, BinaryOp, CastOp, Global, Inst, InstId, IntPredicate, Intrinsic, Op, Type,
-    Value,
+    Access, Attachment, Attr, BinaryOp, CastOp, Constant, Flags, Global, Inst, InstId,
+    IntPredicate, Intrinsic, Metadata, Name, Op, TailKind, Type, Value,
 };
 use smol_str::format_smolstr;
 
 use super::{Lowering, Slot};
-use crate::code::{CallSite, MapOp, Step};
+use crate::arithmetic::{FloatOp, class};
+use crate::code::{CallSite, MapOp, Part, Step};
 use crate::contract::Contract;
 use crate::libc::is_library_call;
 use crate::stop::Stop;
+use crate::varargs::{VaList, vararg_slot};
 
 impl Lowering<'_, '_> {
     /// A slot that some marker starts is dead until then.
@@ -23,8 +25,7 @@ impl Lowering<'_, '_> {
         // Unreachable code can derive a pointer from itself.
         for _ in 0..self.body.inst_capacity() {
             let Some(Value::Inst(id)) = pointer else { return };
-            let is_zero =
-                |&index| self.body.as_constant(index).is_some_and(misfold_ir::Constant::is_zero);
+            let is_zero = |&index| self.body.as_constant(index).is_some_and(Constant::is_zero);
             match (&self.body[id].op, &self.body[id].operands[..]) {
                 (
                     Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) | Op::Gep { .. },
@@ -37,7 +38,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub(super) fn call(&mut self, id: InstId) -> Result<(), Stop> {
+    pub(super) fn call(&mut self, id: InstId, has_claim: bool) -> Result<(), Stop> {
         let inst = &self.body[id];
         let (Some(call), Some(callee)) = (inst.call(), inst.callee()) else { return Ok(()) };
         let (global, to) = (self.module.callee(self.body, inst), self.slot(id.into())?);
@@ -60,8 +61,8 @@ impl Lowering<'_, '_> {
             let args = self.restricted_arguments(inst)?;
             let lowered = match intrinsic {
                 Some(intrinsic) => self.pure_intrinsic(intrinsic, inst.flags, &args, to),
-                None if name.starts_with("llvm.x86.") => {
-                    self.x86_intrinsic(base_name(name).unwrap_or(name), &args, to)
+                None if name.starts_with("llvm.") => {
+                    self.family_member(base_name(name).unwrap_or(name), &args, to)
                 }
                 None => self.pure_library_call(name, inst.flags, &args, to),
             };
@@ -74,10 +75,97 @@ impl Lowering<'_, '_> {
             self.insts.truncate(start);
         }
 
-        let arguments = self.slots(inst.args())?.into_iter().flat_map(Slot::registers).collect();
-        let callee = self.slot(callee)?.first;
-        self.push(Step::Call(Box::new(CallSite { inst: id, callee, arguments, to: to.first })));
+        self.takes_varargs |=
+            intrinsic == Some(Intrinsic::VaStart) || call.tail == Some(TailKind::MustTail);
+        let mut args = self.slots(inst.args())?;
+        let broken = self.hold_to_flags(&mut args, inst.flags)?;
+        let arguments = args.into_iter().flat_map(Slot::registers).collect();
+        let (callee, unwind) = (self.slot(callee)?.first, self.unwind(inst)?);
+        self.push(Step::Call(Box::new(CallSite {
+            inst: id,
+            callee,
+            arguments,
+            to: to.first,
+            unwind,
+            has_claim,
+        })));
+        if let Some(broken) = broken {
+            let poison =
+                self.literals(to.ty, std::iter::repeat_n(self.poison(), to.lanes as usize))?;
+            self.on_each_scalar(|bits| MapOp::Select { bits }, &[broken, poison, to], to)?;
+        }
         self.restrict_result(inst, to)
+    }
+
+    /// The intrinsics that come in families, and are told apart by the rest of their names.
+    fn family_member(&mut self, name: &str, args: &[Slot], to: Slot) -> Option<Result<(), Stop>> {
+        match name.trim_start_matches("experimental.").split_once('.')? {
+            ("x86", _) => self.x86_intrinsic(name, args, to),
+            ("vp", operation) => self.predicated(operation, args, to),
+            ("constrained", operation) => self.constrained(operation, args, to),
+            _ => None,
+        }
+    }
+
+    /// The strings that the call has as metadata arguments.
+    pub(super) fn metadata_strings(&self) -> Vec<Name> {
+        let constants =
+            self.body[self.current].args().iter().filter_map(|&arg| self.body.as_constant(arg));
+        constants
+            .filter_map(|constant| match constant {
+                Constant::Metadata(metadata) => {
+                    if let Metadata::String(text) = &**metadata {
+                        Some(text.clone())
+                    } else {
+                        None
+                    }
+                }
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// Applies a call's fast-math flags to its arguments, and gives whether any breaks them.
+    fn hold_to_flags(&mut self, args: &mut [Slot], flags: Flags) -> Result<Option<Slot>, Stop> {
+        if flags.is_empty() || !self.alu.rules.strict_fast_math {
+            return Ok(None);
+        }
+        let ruled_out = [(Flags::NNAN, class::NAN), (Flags::NINF, class::INFINITE)];
+        let classes =
+            ruled_out.iter().filter(|it| flags.contains(it.0)).fold(0, |all, it| all | it.1);
+        let mut broken = None;
+        for arg in args.iter_mut().filter(|arg| arg.ty.scalar().is_float()) {
+            let (kept, breaks) = (self.fresh(arg.ty)?, self.like(*arg, Type::I1)?);
+            self.float(FloatOp::IsClass(classes), Flags::empty(), &[*arg], breaks)?;
+            self.float(FloatOp::Keep, flags, &[*arg], kept)?;
+            *arg = kept;
+            for lane in (0..breaks.lanes).filter(|_| classes != 0).map(|lane| breaks.lane(lane)) {
+                broken = Some(self.binary(BinaryOp::Or, broken.unwrap_or(lane), lane)?);
+            }
+        }
+        Ok(broken)
+    }
+
+    /// `va_arg`: the list holds a pointer to the next argument.
+    pub(super) fn next_vararg(&mut self, list: Slot, to: Slot) -> Result<(), Stop> {
+        let (data, plain) = (self.layouts.data, Access::aligned(1));
+        let (size, align) = vararg_slot(data, to.ty);
+        let [at, next, bumped, aligned] = [(); 4].map(|()| self.fresh(Type::PTR));
+        let (at, next, bumped, aligned) = (at?, next?, bumped?, aligned?);
+        let offsets = [
+            VaList::of(self.module).cursor().into(),
+            i128::from(align) - 1,
+            -i128::from(align),
+            size.into(),
+        ];
+        let [cursor, slack, kept, size] = offsets.map(|value| self.number(Type::I64, value));
+        self.gep(Type::I8, Flags::empty(), list, &[cursor?], at)?;
+        self.load(plain, Part::Whole, at, next, &[])?;
+        self.gep(Type::I8, Flags::empty(), next, &[slack?], bumped)?;
+        self.pointer_mask([bumped, kept?], aligned)?;
+        self.load(plain, Part::Whole, aligned, to, &[])?;
+        self.gep(Type::I8, Flags::empty(), aligned, &[size?], next)?;
+        self.store(plain, Part::Whole, next, at)
     }
 
     /// LangRef does not say whether a `noundef` covers the poison that the call site makes of a
@@ -90,7 +178,8 @@ impl Lowering<'_, '_> {
             self.restrict(to, Contract::of(own.iter().flat_map(|attrs| attrs.iter())))?;
         }
         self.restrict(to, self.metadata_contract(&inst.attachments))?;
-        self.apply_fast_math(to, inst.flags)?;
+        // What `nsz` does to the arguments may show in the result, and only the source is held to that.
+        self.apply_fast_math(to, if is_strict { inst.flags } else { self.on_result(inst.flags) })?;
         let callee = self.module.callee(self.body, inst).and_then(Global::function);
         let mut lists = own.into_iter().chain(callee.map(|callee| &callee.attrs.result));
         let is_defined = lists.any(|attrs| attrs.has("noundef"))

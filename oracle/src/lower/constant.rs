@@ -64,7 +64,10 @@ impl Lowering<'_, '_> {
         match constant {
             Constant::Int(int) => self.registers[at] = Lane::of(self.alu.wide.bits_of(int)),
             Constant::Float(_, bits) => self.registers[at] = Lane::of(*bits),
-            Constant::Null(_) | Constant::Zero(_) | Constant::Metadata(_) => {}
+            Constant::Null(_) => {
+                self.registers[at] = Lane::of(self.scalar(constant.ty())?.null(self.layouts.data))
+            }
+            Constant::Zero(_) | Constant::Metadata(_) => {}
             Constant::Poison(_) => {
                 let poison = self.poison();
                 self.registers[at..at + lanes].fill(poison);
@@ -86,7 +89,8 @@ impl Lowering<'_, '_> {
                 }
             }
             Constant::Splat(_, lane) => {
-                (at..at + lanes).try_for_each(|at| self.fill(lane, at, aliases))?
+                let step = self.lanes(lane.ty())? as usize;
+                (at..at + lanes).step_by(step).try_for_each(|at| self.fill(lane, at, aliases))?
             }
             Constant::Global(id, space) => match &self.module[*id].kind {
                 GlobalKind::Alias { aliasee, .. } if aliases < ALIAS_DEPTH => {
@@ -114,7 +118,10 @@ impl Lowering<'_, '_> {
             }
             Constant::Wrapped(_, keyword, _) => return Err(Stop::unsupported(keyword.clone())),
             Constant::BlockAddress { .. } => return Err(Stop::unsupported("blockaddress")),
-            Constant::Byte(_) => return Err(Stop::unsupported("the byte type")),
+            Constant::Byte(bits) => {
+                let bytes = self.byte_lanes(bits)?;
+                self.registers[at..at + lanes].copy_from_slice(&bytes)
+            }
             Constant::InlineAsm(_) => return Err(Stop::unsupported("inline assembly")),
         }
         Ok(())

@@ -2,12 +2,19 @@
 
 use std::collections::hash_map::Entry;
 
-use misfold_ir::{BlockId, Inst, Op};
+use misfold_ir::{BlockId, Inst, Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
-use crate::code::{Edge, Reg, Step, Switch};
+use crate::code::{Edge, LandingPad, Reg, Step, Switch, Unwind};
 use crate::stop::Stop;
+
+/// Whether it is a pointer and a selector, as in the Itanium ABI.
+fn is_exception(ty: Type) -> bool {
+    ty.member_count() == 2
+        && ty.member(0).is_some_and(Type::is_ptr)
+        && ty.member(1) == Some(Type::I32)
+}
 
 impl Lowering<'_, '_> {
     pub(super) fn terminator(&mut self, inst: &Inst) -> Result<(), Stop> {
@@ -21,6 +28,9 @@ impl Lowering<'_, '_> {
                 condition: self.slot(condition)?.first,
                 edges: [self.edge(inst.blocks[0])?, self.edge(inst.blocks[1])?],
             },
+            (Op::Resume, &[value]) if is_exception(self.body.type_of(value)) => {
+                Step::Resume(self.slot(value)?.first)
+            }
             (Op::Switch, _) => self.switch(inst)?,
             (Op::Unreachable, _) => return Err(Stop::undefined("it reaches unreachable")),
             (op, _) => return Err(Stop::unsupported(op.mnemonic())),
@@ -33,6 +43,34 @@ impl Lowering<'_, '_> {
         let edge = self.edge(to)?;
         self.push(Step::Jump(edge));
         Ok(())
+    }
+
+    pub(super) fn unwind(&mut self, inst: &Inst) -> Result<Unwind, Stop> {
+        if inst.call().is_some_and(|call| call.attrs.function.has("nounwind")) {
+            return Ok(Unwind::IsUndefined);
+        }
+        let Some(&block) = inst.blocks.get(1) else {
+            return Ok(if inst.bundles().any(|(tag, _)| tag == "funclet") {
+                Unwind::IsUnmodelled
+            } else {
+                Unwind::Passes
+            });
+        };
+        let id = self.body[block].insts()[self.body.phis(block).len()];
+        let (pad, &Op::LandingPad { cleanup }, true) =
+            (&self.body[id], &self.body[id].op, is_exception(self.body[id].ty))
+        else {
+            return Ok(Unwind::IsUnmodelled);
+        };
+        let clauses = self.slots(&pad.operands)?;
+        let clauses =
+            clauses.iter().map(|clause| (clause.registers(), !clause.ty.is_ptr())).collect();
+        Ok(Unwind::Lands(Box::new(LandingPad {
+            edge: self.edge(block)?,
+            to: self.results[id],
+            cleanup,
+            clauses,
+        })))
     }
 
     fn switch(&mut self, inst: &Inst) -> Result<Step, Stop> {
@@ -76,7 +114,7 @@ impl Lowering<'_, '_> {
         let (mut saves, mut written) = (Vec::new(), FxHashSet::default());
         for (to, from) in &mut moves {
             if written.contains(from) {
-                let aside = self.fresh(misfold_ir::Type::I1)?.first;
+                let aside = self.fresh(Type::I1)?.first;
                 saves.push((aside, std::mem::replace(from, aside)));
             }
             written.insert(*to);

@@ -1,10 +1,10 @@
 //! The instructions that are neither calls nor terminators. Constant expressions come here too.
 
-use misfold_ir::{Access, Attachment, BinaryOp, CastOp, Flags, IntPredicate, Op, RmwOp, Type};
+use misfold_ir::{Access, Attachment, CastOp, Flags, Op, Type};
 
 use super::{Lowering, Slot};
-use crate::arithmetic::{FloatOp, IntOp, NanRule};
-use crate::code::{Gep, MapOp, Repack, Step, Transfer};
+use crate::arithmetic::{FloatOp, IntOp};
+use crate::code::{Gep, MapOp, Part, Repack, Step, Transfer};
 use crate::contract::Contract;
 use crate::lane::Lane;
 use crate::layout::Scalar;
@@ -44,28 +44,29 @@ impl Lowering<'_, '_> {
             (Op::Alloca { element, align, .. }, _) => {
                 self.alloca(*element, *align, operands.first(), to)
             }
-            (Op::Load(access), &[pointer]) => self.load(*access, pointer, to, attachments),
-            (Op::Store(access), &[value, pointer]) => self.store(*access, value, pointer),
+            (Op::Load(access), &[pointer]) => {
+                self.load(*access, Part::Whole, pointer, to, attachments)
+            }
+            (Op::Store(access), &[value, pointer]) => {
+                self.store(*access, Part::Whole, value, pointer)
+            }
             (Op::AtomicRmw(op, access), &[pointer, value]) => {
-                self.load(*access, pointer, to, &[])?;
-                let updated = self.updated(*op, to, value)?;
-                self.store(*access, updated, pointer)
+                self.update(*op, *access, [pointer, value], to)
             }
-            (Op::CmpXchg { access, .. }, &[pointer, expected, new]) => {
-                let (old, succeeded) =
-                    (Slot { lanes: 1, ty: new.ty, ..to }, Slot { ty: Type::I1, ..to.lane(1) });
-                self.load(*access, pointer, old, &[])?;
-                self.compare(IntPredicate::Eq, Flags::empty(), [old, expected], succeeded)?;
-                let stored = self.selected(succeeded, new, old)?;
-                self.store(*access, stored, pointer)
+            (&Op::CmpXchg { access, failure, weak }, &[pointer, expected, new]) => {
+                self.exchange((access, failure, weak), [pointer, expected, new], to)
             }
-            (Op::Fence(_), _) => Ok(()),
+            (Op::Fence(access), _) => {
+                self.push(Step::Fence(*access));
+                Ok(())
+            }
+            (Op::VaArg, &[list]) => self.next_vararg(list, to),
             _ => self.rearrangement(op, operands, to),
         }
     }
 
     /// Maps over a value whose lanes may be of several types.
-    fn on_each_scalar(
+    pub(super) fn on_each_scalar(
         &mut self,
         op: fn(u32) -> MapOp,
         operands: &[Slot],
@@ -82,7 +83,13 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn cast(&mut self, op: CastOp, flags: Flags, from: Slot, to: Slot) -> Result<(), Stop> {
+    pub(super) fn cast(
+        &mut self,
+        op: CastOp,
+        flags: Flags,
+        from: Slot,
+        to: Slot,
+    ) -> Result<(), Stop> {
         let (from_bits, to_bits) = (self.bits(from)?, self.bits(to)?);
         match op {
             CastOp::Trunc => self.integer(IntOp::Trunc, flags, &[from], to),
@@ -106,7 +113,21 @@ impl Lowering<'_, '_> {
                 let address = self.resized(from, to_bits, false)?;
                 self.map(MapOp::IntToPtr, &[address], to)
             }
-            CastOp::AddrSpaceCast => self.map(MapOp::AddrSpaceCast { bits: to_bits }, &[from], to),
+            CastOp::AddrSpaceCast => {
+                let nulls = [self.scalar(from.ty)?, self.scalar(to.ty)?]
+                    .map(|scalar| scalar.null(self.layouts.data));
+                if nulls != [0, 0] {
+                    return Err(Stop::unsupported("an addrspacecast where null is not zero"));
+                }
+                self.map(MapOp::AddrSpaceCast { bits: to_bits }, &[from], to)?;
+                self.restrict(
+                    to,
+                    Contract { nonnull: flags.contains(Flags::NONNULL), ..Contract::NONE },
+                )
+            }
+            CastOp::BitCast if from.ty.scalar().is_byte() || to.ty.scalar().is_byte() => {
+                self.reinterpret(from, to)
+            }
             CastOp::BitCast => self.bitcast(from, to),
         }
     }
@@ -121,7 +142,7 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn gep(
+    pub(super) fn gep(
         &mut self,
         element: Type,
         flags: Flags,
@@ -200,33 +221,50 @@ impl Lowering<'_, '_> {
     fn transfer(
         &mut self,
         access: Access,
+        part: Part,
         value: Slot,
         pointer: Slot,
         contract: Contract,
     ) -> Result<Box<Transfer>, Stop> {
         let (layout, null_is_valid) = (self.layouts.of(value.ty)?, self.null_is_valid(pointer.ty));
         let access = Access { align: access.align.max(1), ..access };
-        let is_scalar = access.is_plain() && value.ty.member_count() == 0;
+        let is_scalar = access.is_plain() && value.ty.member_count() == 0 && !value.ty.is_byte();
         let scalar = layout.pieces.first().copied().filter(|_| is_scalar);
         let (value, pointer) = (value.first, pointer.first);
-        Ok(Box::new(Transfer { scalar, value, pointer, layout, access, null_is_valid, contract }))
+        Ok(Box::new(Transfer {
+            scalar,
+            value,
+            pointer,
+            layout,
+            access,
+            null_is_valid,
+            contract,
+            part,
+        }))
     }
 
-    fn load(
+    pub(super) fn load(
         &mut self,
         access: Access,
+        part: Part,
         pointer: Slot,
         to: Slot,
         attachments: &[Attachment],
     ) -> Result<(), Stop> {
         let contract = self.metadata_contract(attachments);
-        let transfer = self.transfer(access, to, pointer, contract.clone())?;
+        let transfer = self.transfer(access, part, to, pointer, contract.clone())?;
         self.push(Step::Load(transfer));
         self.restrict(to, contract)
     }
 
-    fn store(&mut self, access: Access, value: Slot, pointer: Slot) -> Result<(), Stop> {
-        let transfer = self.transfer(access, value, pointer, Contract::NONE)?;
+    pub(super) fn store(
+        &mut self,
+        access: Access,
+        part: Part,
+        value: Slot,
+        pointer: Slot,
+    ) -> Result<(), Stop> {
+        let transfer = self.transfer(access, part, value, pointer, Contract::NONE)?;
         self.push(Step::Store(transfer));
         Ok(())
     }
@@ -244,57 +282,5 @@ impl Lowering<'_, '_> {
             self.push(Step::Restrict { at: value.first, layout, contract: Box::new(contract) });
         }
         Ok(())
-    }
-
-    /// What an `atomicrmw` stores.
-    fn updated(&mut self, op: RmwOp, old: Slot, value: Slot) -> Result<Slot, Stop> {
-        use IntPredicate::*;
-        let extreme = |greatest, nan| FloatOp::Extreme { greatest, nan };
-        let float = match op {
-            RmwOp::FAdd => FloatOp::Binary(BinaryOp::FAdd),
-            RmwOp::FSub => FloatOp::Binary(BinaryOp::FSub),
-            RmwOp::FMax | RmwOp::FMin => extreme(op == RmwOp::FMax, NanRule::IgnoreQuiet),
-            RmwOp::FMaximum | RmwOp::FMinimum => extreme(op == RmwOp::FMaximum, NanRule::Propagate),
-            RmwOp::FMaximumNum | RmwOp::FMinimumNum => {
-                extreme(op == RmwOp::FMaximumNum, NanRule::Ignore)
-            }
-            RmwOp::Xchg => return Ok(value),
-            RmwOp::Add => return self.binary(BinaryOp::Add, old, value),
-            RmwOp::Sub => return self.binary(BinaryOp::Sub, old, value),
-            RmwOp::And => return self.binary(BinaryOp::And, old, value),
-            RmwOp::Or => return self.binary(BinaryOp::Or, old, value),
-            RmwOp::Xor => return self.binary(BinaryOp::Xor, old, value),
-            RmwOp::Max => return self.computed(IntOp::Extreme(Sgt), &[old, value], old.ty),
-            RmwOp::Min => return self.computed(IntOp::Extreme(Slt), &[old, value], old.ty),
-            RmwOp::UMax => return self.computed(IntOp::Extreme(Ugt), &[old, value], old.ty),
-            RmwOp::UMin => return self.computed(IntOp::Extreme(Ult), &[old, value], old.ty),
-            RmwOp::USubSat => {
-                let op = IntOp::Saturating { op: BinaryOp::Sub, signed: false };
-                return self.computed(op, &[old, value], old.ty);
-            }
-            RmwOp::Nand | RmwOp::UIncWrap | RmwOp::UDecWrap | RmwOp::USubCond => {
-                return self.compound_update(op, old, value);
-            }
-        };
-        let to = self.fresh(old.ty)?;
-        self.float(float, Flags::empty(), &[old, value], to).map(|()| to)
-    }
-
-    fn compound_update(&mut self, op: RmwOp, old: Slot, value: Slot) -> Result<Slot, Stop> {
-        let (zero, ones) = (self.number(old.ty, 0)?, self.number(old.ty, -1)?);
-        let (tested, below, otherwise) = match op {
-            RmwOp::UIncWrap => (old, self.binary(BinaryOp::Sub, old, ones)?, zero),
-            RmwOp::UDecWrap => {
-                self.binary(BinaryOp::Add, old, ones).map(|less| (less, less, value))?
-            }
-            RmwOp::USubCond => (old, old, self.binary(BinaryOp::Sub, old, value)?),
-            _ => {
-                return self
-                    .binary(BinaryOp::And, old, value)
-                    .and_then(|both| self.binary(BinaryOp::Xor, both, ones));
-            }
-        };
-        let is_below = self.compared(IntPredicate::Ult, tested, value)?;
-        self.selected(is_below, below, otherwise)
     }
 }

@@ -37,6 +37,9 @@ impl Lowering<'_, '_> {
             Meaning::Masked { is_load, is_compressed } => {
                 Ok(self.masked(is_load, is_compressed, args, to)?)
             }
+            Meaning::MaskedDivision(op) => {
+                self.on_active_lanes(op, *args.first_chunk()?, *args.get(2)?, to)
+            }
             Meaning::Steps(lower) => lower(self, args, to),
             Meaning::Call => return None,
         })
@@ -48,6 +51,11 @@ impl Lowering<'_, '_> {
         self.copy(vscale, to)
     }
 
+    pub(super) fn type_id(&mut self, [descriptor]: [Slot; 1], to: Slot) -> Result<(), Stop> {
+        let id = self.number(to.ty, self.registers[descriptor.first as usize].type_id().into())?;
+        self.copy(id, to)
+    }
+
     pub(super) fn object_size(&mut self, [_, least]: [Slot; 2], to: Slot) -> Result<(), Stop> {
         self.unspecified(self.immediate(least) as i128 - 1, to)
     }
@@ -56,13 +64,21 @@ impl Lowering<'_, '_> {
         self.map(MapOp::PtrMask { bits: self.bits(args[1])? }, &args, to)
     }
 
+    /// Two operations on the same arguments, for the two fields of the result.
+    pub(super) fn both(&mut self, ops: [FloatOp; 2], args: &[Slot], to: Slot) -> Result<(), Stop> {
+        let flags = self.body[self.current].flags;
+        ops.into_iter()
+            .zip(fields(to)?)
+            .try_for_each(|(op, field)| self.float(op, flags, args, field))
+    }
+
     pub(super) fn frexp(&mut self, args: [Slot; 1], to: Slot) -> Result<(), Stop> {
         let [fraction, exponent] = fields(to)?;
         self.float(FloatOp::FrexpFraction, self.body[self.current].flags, &args, fraction)?;
         self.float(FloatOp::FrexpExponent, Flags::empty(), &args, exponent)
     }
 
-    /// Lowers a C library function that does what some intrinsic does, and does not set `errno`.
+    /// Lowers a C library function that does what some intrinsic does. `errno` is not modelled.
     pub(super) fn pure_library_call(
         &mut self,
         name: &str,
@@ -71,8 +87,11 @@ impl Lowering<'_, '_> {
         to: Slot,
     ) -> Option<Result<(), Stop>> {
         use Intrinsic::*;
-        const EXACT: [Intrinsic; 9] =
-            [FAbs, CopySign, Floor, Ceil, Trunc, Round, RoundEven, Rint, NearbyInt];
+        const NAMESAKES: [Intrinsic; 28] = [
+            FAbs, CopySign, Floor, Ceil, Trunc, Round, RoundEven, Rint, NearbyInt, Sqrt, Fma, Pow,
+            Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Exp, Exp2, Exp10, Log, Log2,
+            Log10,
+        ];
         let is_uniform = args.iter().all(|arg| arg.ty == to.ty) && to.ty.is_float();
         let stems = [Some(name), name.strip_suffix(['f', 'l'])];
         match (name, args) {
@@ -83,10 +102,13 @@ impl Lowering<'_, '_> {
                 Some(self.first_set_bit(value, to))
             }
             _ => stems.into_iter().flatten().filter(|_| is_uniform).find_map(|stem| match stem {
+                "fmod" if args.len() == 2 => {
+                    Some(self.float(FloatOp::Binary(BinaryOp::FRem), flags, args, to))
+                }
                 "fmin" => self.pure_intrinsic(MinNum, flags | Flags::NSZ, args, to),
                 "fmax" => self.pure_intrinsic(MaxNum, flags | Flags::NSZ, args, to),
                 _ => self.pure_intrinsic(
-                    stem.parse().ok().filter(|it| EXACT.contains(it))?,
+                    stem.parse().ok().filter(|it| NAMESAKES.contains(it))?,
                     flags,
                     args,
                     to,

@@ -29,6 +29,7 @@ pub(super) enum Meaning {
         is_load: bool,
         is_compressed: bool,
     },
+    MaskedDivision(BinaryOp),
     /// It is spelt out in steps by this function of the arguments and the result.
     Steps(fn(&mut Lowering, &[Slot], Slot) -> Result<(), Stop>),
     /// It stays a call, which `library` makes if it can.
@@ -57,6 +58,10 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
         BitReverse => Int(IntOp::Reverse(1), 1),
         Fshl => Int(IntOp::FunnelLeft, 3),
         Fshr => Int(IntOp::FunnelRight, 3),
+        Clmul => Int(IntOp::CarrylessProduct, 2),
+        Pdep => Int(IntOp::Deposit, 2),
+        Pext => Int(IntOp::Extract, 2),
+        SMulh | UMulh => Int(IntOp::HighProduct { signed }, 2),
         SCmp | UCmp => Int(IntOp::ThreeWay { signed }, 2),
         SMax | SMin => Int(IntOp::Extreme(if greatest { Sgt } else { Slt }), 2),
         UMax | UMin => Int(IntOp::Extreme(if greatest { Ugt } else { Ult }), 2),
@@ -82,7 +87,8 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
         Ceil => Float(FloatOp::Integral(To::TowardPositive), 1),
         Trunc => Float(FloatOp::Integral(To::TowardZero), 1),
         Round => Float(FloatOp::Integral(To::NearestTiesToAway), 1),
-        RoundEven | Rint | NearbyInt => Float(FloatOp::Integral(To::NearestTiesToEven), 1),
+        RoundEven => Float(FloatOp::Integral(To::NearestTiesToEven), 1),
+        Rint | NearbyInt => Float(FloatOp::Rint, 1),
         Lround | Llround => Float(FloatOp::RoundToInt(To::NearestTiesToAway), 1),
         Lrint | Llrint => Float(FloatOp::RoundToInt(To::NearestTiesToEven), 1),
         FpToSiSat | FpToUiSat => Float(FloatOp::ToInt { signed: intrinsic == FpToSiSat, saturate: true }, 1),
@@ -120,6 +126,11 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
         ReduceFMul => ReduceFloat(FloatOp::Binary(FMul)),
         ReduceFMax | ReduceFMin => ReduceFloat(extreme(IgnoreQuiet)),
         ReduceFMaximum | ReduceFMinimum => ReduceFloat(extreme(Propagate)),
+        ReduceFMaximumNum | ReduceFMinimumNum => ReduceFloat(extreme(Ignore)),
+        MaskedUDiv => MaskedDivision(UDiv),
+        MaskedSDiv => MaskedDivision(SDiv),
+        MaskedURem => MaskedDivision(URem),
+        MaskedSRem => MaskedDivision(SRem),
         MaskedLoad | MaskedGather => Masked { is_load: true, is_compressed: false },
         MaskedExpandLoad => Masked { is_load: true, is_compressed: true },
         MaskedStore | MaskedScatter => Masked { is_load: false, is_compressed: false },
@@ -127,14 +138,21 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
 
         Expect | ExpectWithProbability | SsaCopy | ArithmeticFence | ThreadLocalAddress
         | LaunderInvariantGroup | StripInvariantGroup | Annotation | PtrAnnotation => Identity,
-        DoNothing | PseudoProbe | NoAliasScopeDecl | Prefetch | VarAnnotation | FakeUse => Nothing,
+        DoNothing | PseudoProbe |  Prefetch | VarAnnotation | FakeUse => Nothing,
         IsConstant => Unspecified(0),
         AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition => Unspecified(1),
         Assume => Steps(|this, _, _| this.assume()),
+        NoAliasScopeDecl => Steps(|this, _, _| this.declare_scope()),
+        EhTypeIdFor => Steps(|this, args, to| this.type_id(arguments(args)?, to)),
         VScale => Steps(|this, _, to| this.vscale(to)),
         ObjectSize => Steps(|this, args, to| this.object_size(arguments(args)?, to)),
         PtrMask => Steps(|this, args, to| this.pointer_mask(arguments(args)?, to)),
         Frexp => Steps(|this, args, to| this.frexp(arguments(args)?, to)),
+        Modf => Steps(|this, args, to| this.both([FloatOp::Fraction, FloatOp::Integral(To::TowardZero)], args, to)),
+        SinCos => Steps(|this, args, to| this.both([|x: f64, _| x.sin(), |x: f64, _| x.cos()].map(FloatOp::Library), args, to)),
+        VectorCompress => Steps(|this, args, to| this.compress(arguments(args)?, to)),
+        VectorExtractLastActive => Steps(|this, args, to| this.last_active(arguments(args)?, to)),
+        GetVectorLength => Steps(|this, args, to| this.vector_length(arguments(args)?, to)),
         VectorReverse => Steps(|this, args, to| this.reverse(arguments(args)?, to)),
         VectorExtract => Steps(|this, args, to| this.extract_part(arguments(args)?, to)),
         VectorInsert => Steps(|this, args, to| this.insert_part(arguments(args)?, to)),
@@ -149,11 +167,9 @@ pub(super) fn meaning(intrinsic: Intrinsic, last: u128) -> Meaning {
         | VectorDeinterleave6 | VectorDeinterleave7
         | VectorDeinterleave8 => Steps(|this, args, to| this.deinterleave(arguments(args)?, to)),
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | MemsetPattern | LifetimeStart
-        | LifetimeEnd | StackSave | StackRestore | SideEffect | Trap | UbsanTrap => Call,
+        | LifetimeEnd | StackSave | StackRestore | SideEffect | Trap | UbsanTrap | VaStart | VaEnd
+        | VaCopy => Call,
         // Not modelled: the call stops the run, and names them.
-        VaStart | VaEnd | VaCopy | ThreadPointer | DebugTrap | InvariantStart | InvariantEnd | Clmul
-        | SinCos | Modf | Pdep | Pext | SMulh | UMulh | MaskedUDiv | MaskedSDiv | MaskedURem
-        | MaskedSRem | ReduceFMaximumNum | ReduceFMinimumNum | VectorCompress
-        | VectorExtractLastActive => Call,
+        ThreadPointer | DebugTrap | InvariantStart | InvariantEnd => Call,
     }
 }

@@ -2,29 +2,39 @@
 //!
 //! What cannot be lowered becomes a step that stops the run, so it matters only if it is reached.
 
+mod aliasing;
+mod atomic;
 mod build;
+mod bytes;
 mod call;
 mod constant;
+mod constrained;
 mod control;
 mod instruction;
 mod intrinsic;
 mod meaning;
+mod predicated;
 mod program;
 mod vector;
 mod x86;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::ReservedValue;
-use misfold_ir::{Attrs, BlockId, Body, ConstId, Flags, GlobalId, InstId, Module, Op, Type, Value};
+use misfold_ir::{
+    Attachment, Attr, Attrs, BlockId, Body, ConstId, DenormalMode, Denormals, Flags, GlobalId,
+    Inst, InstId, Metadata, MetadataId, Module, Op, Type, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::aliasing::has_back_edge;
 pub use self::program::Program;
 use crate::addresses::AddressMap;
-use crate::arithmetic::{Alu, Denormals, FloatOp};
+use crate::arithmetic::{Alu, FloatOp};
 use crate::code::{Code, Edge, Reg, Step};
 use crate::lane::{Lane, Site};
 use crate::layout::{Layouts, Scalar};
 use crate::limits;
-use crate::memory::Memory;
+use crate::memory::{Memory, TypePath};
 use crate::rules::Side;
 
 use crate::stop::Stop;
@@ -55,6 +65,8 @@ struct Lowering<'a, 'm> {
     memory: &'a mut Memory,
     first_site: Site,
     is_traced: bool,
+    ignores_aliasing: bool,
+    type_paths: &'a mut FxHashMap<Metadata, Option<TypePath>>,
     /// The side whose module the code comes from.
     owner: Side,
     module: &'m Module,
@@ -73,6 +85,24 @@ struct Lowering<'a, 'm> {
     constants: SecondaryMap<ConstId, Option<Slot>>,
     /// The allocas that a `llvm.lifetime.start` names.
     marked: SecondaryMap<InstId, bool>,
+    scope_registers: FxHashMap<MetadataId, Reg>,
+    /// The alias scopes that the function declares, and whether it has a loop, once that is needed.
+    declared_scopes: Option<(FxHashSet<MetadataId>, bool)>,
+    takes_varargs: bool,
+}
+
+/// Whether the branch closes a loop that `llvm.loop.mustprogress` says must end or have effects.
+pub fn must_progress(module: &Module, inst: &Inst) -> bool {
+    let hints = inst.attachments.iter().filter_map(|attachment| match attachment {
+        Attachment::Other(kind, hints) if kind == "llvm.loop" => module.node(hints),
+        _ => None,
+    });
+    let mut names = hints
+        .flat_map(|hints| &hints.fields)
+        .filter_map(|hint| module.node(&hint.value)?.fields.first());
+    names.any(
+        |name| matches!(&name.value, Metadata::String(name) if name == "llvm.loop.mustprogress"),
+    )
 }
 
 fn lower(mut lowering: Lowering, function: GlobalId) -> Code {
@@ -82,6 +112,7 @@ fn lower(mut lowering: Lowering, function: GlobalId) -> Code {
     }
     let mut starts = SecondaryMap::<BlockId, (u32, u32)>::new();
     let placed = lowering.place_values();
+    let argument_lanes = body.args.iter().map(|arg| lowering.lanes(arg.ty).unwrap_or(0)).sum();
     let first_constant = lowering.registers.len();
     lowering.first_constant = first_constant as Reg;
     match placed {
@@ -90,24 +121,37 @@ fn lower(mut lowering: Lowering, function: GlobalId) -> Code {
     }
 
     let Lowering {
-        steps, insts, edges, mut registers, arguments, results, attrs, first_site, ..
+        steps,
+        insts,
+        edges,
+        mut registers,
+        arguments,
+        results,
+        attrs,
+        first_site,
+        takes_varargs,
+        module,
+        ..
     } = lowering;
 
     let entering = |(block, edge)| Edge { to: starts[block].0, cost: starts[block].1, ..edge };
-    let mut attachments = body.insts().flat_map(|inst| &body[inst].attachments);
+
     Code {
         function,
         steps,
         insts,
         first_site,
         edges: edges.into_iter().map(entering).collect(),
-        entry_cost: starts[body.entry()].1,
+        entry_cost: starts[body.entry()].1 + (registers.len() - first_constant) as u32 / 64,
         arguments,
+        argument_lanes,
         results,
         constants: registers.split_off(first_constant),
         first_constant: first_constant as Reg,
         norecurse: attrs.has("norecurse"),
-        has_annotated_loop: attachments.any(|attachment| attachment.kind() == "llvm.loop"),
+        nounwind: attrs.has("nounwind"),
+        takes_varargs,
+        has_annotated_loop: body.insts().any(|inst| must_progress(module, &body[inst])),
     }
 }
 
@@ -126,6 +170,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
             memory,
             first_site: program.next_site,
             is_traced: program.is_traced,
+            ignores_aliasing: program.ignores_aliasing,
+            type_paths: &mut program.type_paths,
             module: program.addresses.module(owner),
             owner,
             body,
@@ -140,6 +186,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
             results: SecondaryMap::with_capacity(body.inst_capacity()),
             constants: SecondaryMap::new(),
             marked: SecondaryMap::new(),
+            scope_registers: FxHashMap::default(),
+            declared_scopes: None,
+            takes_varargs: false,
         }
     }
 
@@ -167,13 +216,23 @@ impl<'a, 'm> Lowering<'a, 'm> {
             self.current = id;
             let is_terminator = body[id].op.is_terminator();
             self.note_if(is_terminator);
+            let first_step = self.steps.len();
             if let Err(stop) = self.instruction(id) {
                 self.push(Step::Stop(Box::new(stop)));
             }
             self.note_if(!is_terminator);
-            cost += self.lanes(body[id].ty).unwrap_or(1).max(1);
+            cost = self.cost(id, self.steps.len() - first_step).saturating_add(cost);
         }
         (start, cost)
+    }
+
+    /// The fuel that an instruction takes: one for each lane, and more if it is wide or compound.
+    fn cost(&mut self, id: InstId, steps: usize) -> u32 {
+        let inst = &self.body[id];
+        let first = inst.operands.first().map_or(inst.ty, |&operand| self.body.type_of(operand));
+        let words = [inst.ty, first].map(|ty| ty.scalar().int_width().unwrap_or(0) / 256);
+        let lanes = self.lanes(inst.ty).unwrap_or(1).max(self.lanes(first).unwrap_or(1) / 8).max(1);
+        lanes.saturating_mul(1 + words[0].max(words[1]).pow(2)).max(steps as u32 / 4)
     }
 
     fn note_if(&mut self, condition: bool) {
@@ -184,19 +243,28 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     fn instruction(&mut self, id: InstId) -> Result<(), Stop> {
         let inst = &self.body[id];
+        if matches!(inst.op, Op::Phi) {
+            return self
+                .slot(id.into())
+                .and_then(|result| self.apply_fast_math(result, inst.flags));
+        }
+        if inst.op.is_terminator() && !matches!(inst.op, Op::Invoke(_)) {
+            return self.terminator(inst);
+        }
+        let has_claim = self.begin_claim(inst)?;
         match &inst.op {
-            Op::Call(_) => self.call(id),
-            Op::Invoke(_) => self.call(id).and_then(|()| self.jump(inst.blocks[0])),
-            op if op.is_terminator() => self.terminator(inst),
-            Op::Phi => {
-                self.slot(id.into()).and_then(|result| self.apply_fast_math(result, inst.flags))
-            }
+            Op::Call(_) | Op::Invoke(_) => self.call(id, has_claim)?,
+            // The exception gives it its value on the way in.
+            Op::LandingPad { .. } => {}
             op => {
-                let operands = self.slots(&inst.operands)?;
-                let result = self.slot(id.into())?;
-                self.operation(op, inst.flags, &operands, result, &inst.attachments)
+                let (operands, result) = (self.slots(&inst.operands)?, self.slot(id.into())?);
+                self.operation(op, inst.flags, &operands, result, &inst.attachments)?
             }
         }
+        if has_claim {
+            self.push(Step::EndClaim);
+        }
+        if matches!(inst.op, Op::Invoke(_)) { self.jump(inst.blocks[0]) } else { Ok(()) }
     }
 
     fn push(&mut self, step: Step) {
@@ -259,6 +327,11 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Ok(())
     }
 
+    /// The flags that bear on what a call gives, and not only on what it is given.
+    fn on_result(&self, flags: Flags) -> Flags {
+        if self.alu.rules.nsz_frees_results { flags } else { flags - Flags::NSZ }
+    }
+
     /// The flags that the function's attributes let an optimizer assume of each float operation.
     fn implied_fast_math(&self) -> Flags {
         let implied = [
@@ -273,15 +346,17 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     fn denormals(&self, ty: Type) -> Denormals {
         let is_f32 = ty.scalar() == Type::Float(misfold_ir::FloatKind::Float);
-        let specific = self.attrs.string("denormal-fp-math-f32").filter(|_| is_f32);
-        let Some(modes) = specific.or(self.attrs.string("denormal-fp-math")) else {
-            return Denormals::default();
-        };
-        let (output, input) = modes.split_once(',').unwrap_or((modes, modes));
-        Denormals {
-            output: output.parse().unwrap_or_default(),
-            input: input.parse().unwrap_or_default(),
+        if let Some(&Attr::Denormals { all, float }) = self.attrs.get("denormal_fpenv") {
+            return if is_f32 { float } else { all };
         }
+        let specific = self.attrs.string("denormal-fp-math-f32").filter(|_| is_f32);
+        let modes = specific
+            .or(self.attrs.string("denormal-fp-math"))
+            .filter(|_| self.alu.rules.obeys_denormal_strings);
+        let Some(modes) = modes else { return Denormals::default() };
+        let (output, input) = modes.split_once(',').unwrap_or((modes, modes));
+        let mode = |name: &str| name.replace('-', "").parse().unwrap_or(DenormalMode::Ieee);
+        Denormals { output: mode(output), input: mode(input) }
     }
 
     fn null_is_valid(&self, pointer: Type) -> bool {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use misfold_ir::{Constant, Global, GlobalId, Module, Printer, Variable};
-use rustc_hash::FxHashSet;
+use misfold_ir::{Constant, Global, GlobalId, Metadata, Module, Printer, Variable};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant::image;
 use super::{Lowering, lower};
@@ -13,7 +13,7 @@ use crate::arithmetic::Alu;
 use crate::code::Code;
 use crate::lane::{Birth, Site};
 use crate::layout::Layouts;
-use crate::memory::{Fill, Memory, ObjectId};
+use crate::memory::{Fill, Memory, ObjectId, TypePath};
 use crate::rules::Side;
 use crate::verdict::Origin;
 
@@ -23,6 +23,8 @@ pub struct Program<'m> {
     pub layouts: Layouts<'m>,
     /// Whether lowering adds a [`Step::Note`](crate::code::Step::Note) to each instruction.
     pub is_traced: bool,
+    pub ignores_aliasing: bool,
+    pub(super) type_paths: FxHashMap<Metadata, Option<TypePath>>,
     pub codes: SecondaryMap<GlobalId, Option<Rc<Code>>>,
     pub(super) next_site: Site,
     prepared: FxHashSet<ObjectId>,
@@ -31,8 +33,18 @@ pub struct Program<'m> {
 impl<'m> Program<'m> {
     pub fn new(addresses: Rc<AddressMap<'m>>, side: Side, vscale: u32) -> Self {
         let layouts = Layouts::new(&addresses.module(side).layout, vscale);
-        let (codes, prepared) = Default::default();
-        Program { addresses, side, layouts, is_traced: false, codes, next_site: 1, prepared }
+        let (codes, prepared, type_paths, is_traced, ignores_aliasing) = Default::default();
+        Program {
+            addresses,
+            side,
+            layouts,
+            is_traced,
+            ignores_aliasing,
+            type_paths,
+            codes,
+            next_site: 1,
+            prepared,
+        }
     }
 
     pub fn module(&self) -> &'m Module {

@@ -16,6 +16,12 @@ impl Lowering<'_, '_> {
         operands: &[Slot],
         to: Slot,
     ) -> Result<(), Stop> {
+        let is_split =
+            |slot: &Slot| slot.ty.is_vector() && matches!(slot.ty.scalar(), Type::Byte(9..));
+        if !matches!(op, Op::ExtractValue(_) | Op::InsertValue(_)) && operands.iter().any(is_split)
+        {
+            return Err(Stop::unsupported("a lane of a vector of wide bytes"));
+        }
         let step = match (op, operands) {
             (Op::ExtractElement, &[vector, index]) => Step::ExtractElement {
                 to: to.first,
@@ -84,6 +90,29 @@ impl Lowering<'_, '_> {
 
     pub(super) fn reverse(&mut self, [vector]: [Slot; 1], to: Slot) -> Result<(), Stop> {
         self.gather(vector.registers().rev(), to)
+    }
+
+    pub(super) fn last_active(&mut self, args: [Slot; 3], to: Slot) -> Result<(), Stop> {
+        let [values, mask, mut found] = args;
+        for lane in 0..values.lanes {
+            found = self.selected(mask.lane(lane), values.lane(lane), found)?;
+        }
+        self.copy(found, to)
+    }
+
+    /// Each active lane goes to the position that the count of those before it gives.
+    pub(super) fn compress(&mut self, args: [Slot; 3], to: Slot) -> Result<(), Stop> {
+        let [values, mask, mut packed] = args;
+        let (positions, mut count) =
+            (self.lane_numbers(Slot { ty: Type::I32, ..to })?, self.number(Type::I32, 0)?);
+        for lane in 0..values.lanes {
+            let is_next = self.compared(IntPredicate::Eq, positions, count)?;
+            let is_filled = self.binary(BinaryOp::And, is_next, mask.lane(lane))?;
+            packed = self.selected(is_filled, values.lane(lane), packed)?;
+            let step = self.resized(mask.lane(lane), 32, false)?;
+            count = self.binary(BinaryOp::Add, count, step)?;
+        }
+        self.copy(packed, to)
     }
 
     /// The lane at which `part` starts.
@@ -179,7 +208,7 @@ impl Lowering<'_, '_> {
         let mut lanes = args.iter().flat_map(|arg| (0..arg.lanes).map(|lane| arg.lane(lane)));
         self.copy(lanes.next().ok_or_else(malformed)?, to)?;
         lanes.try_for_each(|lane| step(self, &[to, lane]))?;
-        self.apply_fast_math(to, flags)
+        self.apply_fast_math(to, self.on_result(flags))
     }
 
     /// The alignment is an attribute of the pointer, so it has been enforced already.

@@ -26,10 +26,19 @@ impl Memory {
         let is_plain = pointer.is_definite()
             && pointer.provenance.loan | self.restricting == 0
             && self.exclusive.is_empty()
+            && (self.aliasing.active.is_empty() && !self.threads.is_watching)
             && (pointer.bits as u64 & (align - 1) == 0 && align <= object.align)
             && object.life == Life::Alive
             && !(access.contains(ModRef::WRITE) && object.kind.is_constant());
         is_plain.then_some(Location { object: pointer.provenance.object, offset })
+    }
+
+    #[inline(always)]
+    pub fn note_access(&mut self, at: Location, size: u64, access: ModRef) {
+        if access == ModRef::WRITE && self.threads.exist && self.object(at.object).kind.is_shared()
+        {
+            self.threads.note_store(at, size);
+        }
     }
 
     pub fn reach(
@@ -41,6 +50,7 @@ impl Memory {
         access: ModRef,
     ) -> Result<Reach, Stop> {
         if let Some(at) = self.reach_plainly(pointer, size, align, access) {
+            self.note_access(at, size, access);
             return Ok(Ok(at));
         }
         if size == 0 && !alu.rules.strict_provenance {
@@ -58,11 +68,20 @@ impl Memory {
             return Ok(Err(Cause::DeadMemory));
         }
         let is_wild = pointer.provenance.object == ObjectId::ANY;
-        if is_wild && !alu.rules.strict_provenance || alu.rules.ignores_provenance {
-            return Ok(Ok(at));
+        let heeds_loans =
+            !alu.rules.ignores_provenance && (!is_wild || alu.rules.strict_provenance);
+        if heeds_loans && !self.check_loans(alu, pointer.provenance.loan, at, size, access)? {
+            return Ok(Err(Cause::Unreadable));
         }
-        let is_readable = self.check_loans(alu, pointer.provenance.loan, at, size, access)?;
-        Ok(if is_readable { Ok(at) } else { Err(Cause::Unreadable) })
+        let generation = self.object(at.object).generation;
+        if !self.aliasing.check(alu, (at, size), generation, access)? {
+            return Ok(Err(Cause::Aliased));
+        }
+        if !self.check_races((at, size), access)? {
+            return Ok(Err(Cause::Race));
+        }
+        self.note_access(at, size, access);
+        Ok(Ok(at))
     }
 
     /// Where a pointer to `size` bytes that have not been freed points.

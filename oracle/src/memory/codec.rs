@@ -6,7 +6,7 @@ use super::{Byte, Location, Memory, ObjectId, Provenance};
 
 use crate::arithmetic::Alu;
 use crate::lane::{Lane, State, mask};
-use crate::layout::Piece;
+use crate::layout::{Layout, Piece, Scalar};
 use crate::stop::{Stop, require};
 
 /// The bytes of a piece, least significant first.
@@ -43,7 +43,49 @@ impl Memory {
     ) -> Result<(), Stop> {
         let mut bytes = SmallVec::<[Byte; 16]>::new();
         self.read(at, piece.size(), &mut bytes)?;
-        let mut row: Row = bytes.into_iter().map(Lane::from).collect();
+        self.decode(alu, piece, &bytes, lanes)
+    }
+
+    /// Gives `to` what a load with the first layout would, after a store of `value` with the second.
+    pub fn reinterpret(
+        &mut self,
+        alu: &mut Alu,
+        mut value: &[Lane],
+        layouts: [&Layout; 2],
+        mut to: &mut [Lane],
+    ) -> Result<(), Stop> {
+        let mut bytes = Vec::new();
+        for piece in &layouts[1].pieces {
+            bytes.extend(alu.to_bytes(
+                piece,
+                self.big_endian,
+                value.split_off(..piece.lanes as usize).unwrap_or_default(),
+            ));
+        }
+        for piece in &layouts[0].pieces {
+            let lanes = to.split_off_mut(..piece.lanes as usize).unwrap_or_default();
+            self.decode(
+                alu,
+                piece,
+                &bytes[piece.offset as usize..][..piece.size() as usize],
+                lanes,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn decode(
+        &mut self,
+        alu: &mut Alu,
+        piece: &Piece,
+        bytes: &[Byte],
+        lanes: &mut [Lane],
+    ) -> Result<(), Stop> {
+        if piece.scalar == Scalar::Byte {
+            lanes[0] = bytes[0].into();
+            return Ok(());
+        }
+        let mut row: Row = bytes.iter().copied().map(Lane::from).collect();
         if self.big_endian {
             row.reverse();
         }

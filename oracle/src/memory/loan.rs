@@ -42,7 +42,8 @@ const BESIDE: usize = 1;
 
 impl Loan {
     fn tracks_uses(&self) -> bool {
-        self.terms.noalias || self.terms.dead_on_return || !self.terms.initializes.is_empty()
+        let Terms { noalias, dead_on_return, dead_on_unwind, ref initializes, .. } = *self.terms;
+        noalias || dead_on_return > 0 || dead_on_unwind || !initializes.is_empty()
     }
 
     fn has_written(&self, offset: u64) -> bool {
@@ -66,6 +67,9 @@ impl Loan {
         let is_read = access == ModRef::READ;
         // LLVM speculates loads whatever `noalias` says, so a target's can at worst be poison.
         let may_be_speculated = is_read && !alu.rules.read_against_attribute_is_undefined;
+        if size.max(self.uses.len() as u64) > limits::LOANED_BYTES as u64 {
+            return Err(Stop::unsupported("over 1 MiB of memory behind a noalias pointer"));
+        }
         let mut unseen = 0;
         for offset in at.offset..at.offset + size {
             let is_early =
@@ -122,17 +126,18 @@ impl Memory {
         Ok(())
     }
 
-    /// Ends the innermost scope, whose call returns `result`.
-    pub fn close_scope(&mut self, alu: &Alu, result: &mut [Lane]) -> Result<(), Stop> {
+    /// Ends the innermost scope, whose call returns `result`, or with none unwinds.
+    pub fn close_scope(&mut self, alu: &Alu, result: Option<&mut [Lane]>) -> Result<(), Stop> {
         let Some(Scope { promises, first_loan, .. }) = self.scopes.pop() else { return Ok(()) };
         self.restricting -= u32::from(promises.effects != MemoryEffects::ANY);
         while self.exclusive.pop_if(|&mut loan| loan as usize > first_loan).is_some() {}
-        for lane in result {
+        let has_returned = result.is_some();
+        for lane in result.unwrap_or_default() {
             self.hand_back(alu, lane, first_loan)?;
         }
         for index in first_loan..self.loans.len() {
             if self.loans[index].scope.take().is_some() && self.loans[index].tracks_uses() {
-                self.settle(alu, index)?;
+                self.settle(alu, index, has_returned)?;
             }
         }
         while self.loans.pop_if(|loan| loan.scope.is_none() && !loan.leaked).is_some() {}
@@ -161,8 +166,8 @@ impl Memory {
         Ok(())
     }
 
-    /// Applies what `initializes` and `dead_on_return` do to memory on return.
-    fn settle(&mut self, alu: &Alu, index: usize) -> Result<(), Stop> {
+    /// Applies what `initializes` and the `dead_on_*` attributes do to memory as the call ends.
+    fn settle(&mut self, alu: &Alu, index: usize, has_returned: bool) -> Result<(), Stop> {
         let loan = &self.loans[index];
         let (start, object) = (loan.start, self.object(loan.start.object));
         let lies_inside = |range: &Range<i64>| {
@@ -178,14 +183,23 @@ impl Memory {
             let promised =
                 loan.terms.initializes.iter().flat_map(|range| range.clone().take(1 << 16));
             let offsets = promised.map(|relative| start.offset.wrapping_add_signed(relative));
-            let missed =
-                offsets.filter(|&offset| offset < object.size && !loan.has_written(offset));
+            let missed = offsets.filter(|&offset| {
+                has_returned && offset < object.size && !loan.has_written(offset)
+            });
             changes.extend(missed.map(|offset| (offset, Byte::UNDEF)));
-            let dead = loan
-                .uses
-                .keys()
-                .filter(|&&offset| loan.terms.dead_on_return && loan.has_written(offset));
-            changes.extend(dead.map(|&offset| (offset, Lane::poison(0, Cause::DeadMemory).into())));
+            let dead_bytes = if !has_returned && loan.terms.dead_on_unwind {
+                u64::MAX
+            } else {
+                loan.terms.dead_on_return
+            };
+            let is_dead = |offset: u64| {
+                dead_bytes == u64::MAX || offset.wrapping_sub(start.offset) < dead_bytes
+            };
+            // `writable` stands for a store on entry.
+            let claimed = start.offset..start.offset + loan.claimed.min(1 << 16);
+            let written = loan.uses.keys().copied().filter(|&offset| loan.has_written(offset));
+            let dead = written.chain(claimed).filter(|&offset| is_dead(offset));
+            changes.extend(dead.map(|offset| (offset, Lane::poison(0, Cause::DeadMemory).into())));
         }
         self.loans[index].uses = FxHashMap::default();
         changes
@@ -303,10 +317,17 @@ impl Memory {
     pub fn claim(&mut self, alu: &mut Alu, pointer: &Lane, size: u64) -> Result<(), Stop> {
         let at = self.locate(alu, pointer, size)?;
         require(!self.object(at.object).kind.is_constant(), "a constant is passed as writable")?;
+        self.pinned.insert(at.object);
+        self.note_access(at, size.min(1 << 16), ModRef::WRITE);
         if let Some(index) = pointer.provenance.loan.checked_sub(1) {
             self.loans[index as usize].claimed = size;
         }
         Ok(())
+    }
+
+    /// Whether a `noalias` parameter keeps all other pointers from part of the object.
+    pub fn is_exclusive(&self, id: ObjectId) -> bool {
+        self.exclusive.iter().any(|&loan| self.loans[loan as usize - 1].start.object == id)
     }
 
     pub(super) fn check_free(&self, alu: &Alu, loan: u32, at: Location) -> Result<(), Stop> {

@@ -4,17 +4,23 @@
 //! huge object costs nothing, and a reset costs only what the last run touched.
 
 mod access;
+mod aliasing;
 mod codec;
 mod loan;
 mod object;
 mod pointer;
+mod threads;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 pub use self::access::Reach;
+pub use self::aliasing::{Aliasing, Claim, TypePath};
 use self::loan::{Loan, Scope};
 pub use self::object::{Byte, Fill, Kind, Life, Object};
 pub use self::pointer::{Bounds, Index};
+pub use self::threads::{Span, Synchronization, Threads};
 use crate::lane::{Lane, State};
 pub use crate::lane::{ObjectId, Provenance};
 use crate::limits;
@@ -25,7 +31,7 @@ pub const PAGE: u64 = 32;
 type Page = [Byte; PAGE as usize];
 
 /// A byte of a live object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location {
     pub object: ObjectId,
     pub offset: u64,
@@ -82,6 +88,12 @@ pub struct Memory {
     exclusive: Vec<u32>,
     /// How many of the scopes restrict memory effects.
     restricting: u32,
+    pub aliasing: Aliasing,
+    pub threads: Threads,
+    /// The objects that an attribute says stay allocated, which a stand-in therefore does not free.
+    pub pinned: FxHashSet<ObjectId>,
+    /// The most bytes that a run may touch.
+    pub limit: u64,
     pub background: Background,
     pub sightings: Sightings,
     /// How many writes there have been.
@@ -96,7 +108,16 @@ impl Memory {
         big_endian: bool,
     ) -> Memory {
         let (statics, [stack_space, heap_space]) = (objects.len(), spaces.map(Range::clone));
-        Memory { objects, statics, own, stack_space, heap_space, big_endian, ..Memory::default() }
+        Memory {
+            objects,
+            statics,
+            own,
+            stack_space,
+            heap_space,
+            big_endian,
+            limit: limits::COMPARED_MEMORY_BYTES,
+            ..Memory::default()
+        }
     }
 
     pub fn reset(&mut self, background: Background) {
@@ -113,6 +134,8 @@ impl Memory {
         self.loans.clear();
         self.scopes.clear();
         self.exclusive.clear();
+        self.pinned.clear();
+        self.aliasing.reset();
         (self.made_objects, self.used_pages, self.restricting, self.writes) = (0, 0, 0, 0);
         self.heap_top = self.heap_space.start;
         self.background = background;
@@ -158,6 +181,7 @@ impl Memory {
         // A free object is a stack slot with no pages, which has not leaked.
         let object = &mut self.objects[id.0 as usize];
         (object.kind, object.base, object.size, object.align) = (kind, base, size, align);
+        object.is_volatile = false;
         (object.life, object.exposed, object.serial) = (Life::Alive, false, self.made_objects);
         match kind {
             Kind::Heap => self.heap_top = base + size + 1,
@@ -182,6 +206,7 @@ impl Memory {
             self.free_pages.push(page);
         }
         object.life = life;
+        object.generation = object.generation.wrapping_add(1);
         if (id.0 as usize) < self.statics {
             self.touched.push(id);
         }
@@ -189,6 +214,10 @@ impl Memory {
 
     pub fn stack_depth(&self) -> usize {
         self.stack.len()
+    }
+
+    pub fn stack_from(&self, depth: usize) -> &[ObjectId] {
+        self.stack.get(depth..).unwrap_or_default()
     }
 
     /// Whether the object is one of those on the stack from `depth` up.
@@ -236,14 +265,22 @@ impl Memory {
         Ok(&mut self.pages[page as usize][(at.offset % PAGE) as usize..])
     }
 
+    pub fn check_room(&self, bytes: u64) -> Result<(), Stop> {
+        if bytes > self.limit {
+            return Err(Stop::unsupported(format!(
+                "over {} MiB of memory in use",
+                self.limit >> 20
+            )));
+        }
+        Ok(())
+    }
+
     fn add_page(&mut self, id: ObjectId, number: u64, index: usize) -> Result<u32, Stop> {
         let page = self.free_pages.pop().unwrap_or_else(|| {
             self.used_pages += 1;
             self.used_pages as u32 - 1
         });
-        if self.used_pages as u64 > limits::MEMORY_BYTES / PAGE {
-            return Err(Stop::unsupported("over 32 MiB of memory in use"));
-        }
+        self.check_room(self.used_pages as u64 * PAGE)?;
         if self.pages.len() < self.used_pages {
             self.pages.push([Byte::default(); PAGE as usize]);
         }

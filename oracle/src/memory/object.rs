@@ -119,6 +119,10 @@ pub struct Object {
     pub leaked: bool,
     /// Whether its address has been made an integer.
     pub exposed: bool,
+    /// Whether it has had a volatile access.
+    pub is_volatile: bool,
+    /// How often its contents have been forgotten.
+    pub generation: u32,
     /// The touched pages, in order: each one's number here and its index in the pool.
     pub pages: SmallVec<[(u64, u32); 2]>,
 }

@@ -195,7 +195,8 @@ impl Memory {
         if let Some(poison) = [a, b].into_iter().find(Lane::is_poison) {
             return poison;
         }
-        let [left, right] = [a, b].map(|lane| Word { value: ethnum::I256::from(lane.bits), width });
+        let word = |lane: Lane| Word { value: ethnum::I256::from(lane.bits & mask(width)), width };
+        let [left, right] = [a, b].map(word);
         let Ok(holds) = compare(predicate, flags, &left, &right) else {
             return alu.poison(Cause::SignsDiffer);
         };

@@ -4,6 +4,7 @@ use misfold_ir::Name;
 
 use super::{Called, Ending, MachineCode, Region, Reply, Scene, Trace, Word};
 use crate::executor::{Entry, Environment, Executor};
+use crate::input::Exit;
 use crate::interpreter::Interpreter;
 use crate::lane::{Lane, ObjectId, Provenance};
 use crate::layout::Scalar;
@@ -33,6 +34,8 @@ impl Executor for Native<'_, '_> {
         let mut result = Vec::new();
         let end = if script.has_muted_call {
             Err(unsupported("a call that an attribute keeps from its effects"))
+        } else if let Some(name) = &script.library_call {
+            Err(unsupported(&format!("a call to {name}")))
         } else {
             self.play(entry, &script.calls, &mut result)
         };
@@ -152,17 +155,20 @@ impl Native<'_, '_> {
         for (index, window) in call.windows.iter().enumerate() {
             let pointer = match window.via {
                 Via::Argument(lane) => Word::Argument { call: number, lane },
-                Via::Known(_) => word(&window.pointer),
+                Via::Known(_) | Via::Stored { .. } => word(&window.pointer),
             };
             reads.push((pointer, window.read.len() as u64));
             let bytes = scribbles(&run.environment.input, number, index, 0);
-            writes.push((pointer, bytes.take(window.written as usize).collect()));
+            writes.push((
+                pointer,
+                bytes.take(if window.is_written { window.size as usize } else { 0 }).collect(),
+            ));
         }
 
         run.known.extend(call.captured.iter().map(|&index| call.arguments[index].lane));
         let scalars = &call.result_layout.scalars;
         let result = match call.result {
-            _ if !call.returns => None,
+            _ if call.exit != Exit::Returns => None,
             ResultFrom::Fresh(_) => return Err(unsupported("a call that allocates")),
             ResultFrom::Argument(first) => {
                 let lanes = first..first + scalars.len();
@@ -217,7 +223,8 @@ impl Native<'_, '_> {
             output_len: 0,
             result_layout: layouts.of(ty.result)?,
             captured: Vec::new(),
-            returns: true,
+            freed: None,
+            exit: Exit::Returns,
             result: ResultFrom::Input,
         })
     }

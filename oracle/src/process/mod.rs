@@ -1,5 +1,6 @@
 //! The state of a run, but for its call stack, and how an input gets into it.
 
+mod atomic;
 mod transfer;
 
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 use misfold_ir::DataLayout;
 
 use crate::addresses::AddressMap;
-use crate::arithmetic::Alu;
+use crate::arithmetic::{Alu, FloatEnvironment};
 use crate::contract::Contract;
 use crate::executor::{Entry, Environment};
 use crate::input::{Atom, Cell, Input, Place, Role};
@@ -22,15 +23,26 @@ use crate::stop::Stop;
 /// How many values in memory an input may spell out. The rest are background noise.
 const CELLS: usize = 64;
 
+pub struct Exception {
+    pub pointer: Lane,
+    /// Its type descriptor and its destructor, unless a stand-in threw it.
+    pub class: Option<[Lane; 2]>,
+}
+
 pub struct Process<'m> {
     pub addresses: Rc<AddressMap<'m>>,
-    data: &'m DataLayout,
+    pub data: &'m DataLayout,
     pub alu: Alu,
     pub memory: Memory,
     pub environment: Environment,
     pub events: Events,
     /// What is left of the instructions that the run may execute.
     pub fuel: i64,
+    /// The interpreter looks up from its work once the fuel is below this.
+    pub pause_below: i64,
+    /// The exceptions that have been thrown, and the addresses of those that are being handled.
+    pub exceptions: Vec<Exception>,
+    pub caught: Vec<u64>,
     /// Whether the module is a whole program, so that nothing stands in for a missing function.
     pub is_alone: bool,
     pub allocation_fails: bool,
@@ -53,6 +65,9 @@ impl<'m> Process<'m> {
             environment: Environment::default(),
             events: Events::default(),
             fuel: 0,
+            pause_below: 0,
+            exceptions: Vec::new(),
+            caught: Vec::new(),
             is_alone: false,
             allocation_fails: false,
             has_allocated: false,
@@ -69,11 +84,16 @@ impl<'m> Process<'m> {
             (std::mem::take(&mut self.environment.input), self.environment.is_open);
         let Input { seed, use_initializers, .. } = input;
         self.memory.reset(Background { seed, use_initializers, is_open });
+        let script = self.environment.script.as_ref().map(|script| &script.threads);
+        self.memory.threads.begin(self.environment.has_threads, entry.may_synchronize, script);
+        self.exceptions.clear();
+        self.caught.clear();
         self.events.clear();
         self.known.clear();
         self.alu.probe.begin_run();
         (self.is_stale, self.has_allocated, self.has_stand_in_looked) = (false, false, false);
         (self.alu.doubt, self.alu.site) = (false, 0);
+        self.alu.environment = FloatEnvironment::new(input.rounding);
         let loaded = self.load_input(entry, &input, passed);
         self.environment.input = input;
         loaded
@@ -138,12 +158,16 @@ impl<'m> Process<'m> {
         self.size_own_object(atom);
         match atom {
             Atom::Poison(_) => Lane::poison(0, Cause::Input),
+            Atom::Undef(_) => Lane::undef(scalar.bits()),
             Atom::Int(int) => Lane::of(self.alu.wide.bits_of(int)),
             Atom::Float(_, bits) => Lane::of(*bits),
             Atom::Pointer(Place::Known(index), _) => {
                 let known = &self.known;
                 known.get(*index as usize % known.len().max(1)).copied().unwrap_or_default()
             }
+            Atom::Pointer(Place::Null, offset) => Lane::of(
+                scalar.null(self.data).wrapping_add((*offset as u64).into()) & mask(scalar.bits()),
+            ),
             Atom::Pointer(place, offset) => {
                 let is_shared =
                     |&id: &_| id != ObjectId::ZERO && self.memory.object(id).kind.is_shared();

@@ -7,9 +7,9 @@ use crate::code::{Masked, Step, Transfer};
 use crate::contract::Contract;
 use crate::evaluate::{evaluate, evaluate_plainly};
 use crate::lane::{Lane, Site};
-use crate::layout::{Piece, Scalar};
+use crate::layout::{Layout, Piece, Scalar};
 use crate::memory::{Byte, Location, ObjectId, Reach};
-use crate::stop::Stop;
+use crate::stop::{Stop, require};
 
 /// The bytes that one unit of fuel moves.
 const BYTES_PER_FUEL: u64 = 4;
@@ -32,6 +32,14 @@ impl Process<'_> {
             Step::Load(load) => self.load(load, registers),
             Step::Store(store) => self.store(store, registers),
             Step::Masked(masked) => self.masked(masked, registers),
+            Step::Fence(access) => self.fence(*access),
+            Step::Resume(pointer) => {
+                let address = self.count(&registers[*pointer as usize])?;
+                let is_thrown =
+                    self.exceptions.iter().any(|it| it.pointer.bits == u128::from(address));
+                require(is_thrown, "it resumes with no exception")?;
+                Err(Stop::Unwinding(address))
+            }
             _ => evaluate(&mut self.alu, &mut self.memory, step, registers),
         }
     }
@@ -50,15 +58,17 @@ impl Process<'_> {
         let (piece, pointer) = (store.scalar.as_ref()?, &registers[store.pointer as usize]);
         let at =
             self.memory.reach_plainly(pointer, piece.size(), store.access.align, ModRef::WRITE)?;
+        self.memory.note_access(at, piece.size(), ModRef::WRITE);
         self.memory.store_plain(piece, at, &registers[store.value as usize])
     }
 
     fn reach_for(
         &mut self,
         transfer: &Transfer,
-        mut pointer: Lane,
+        registers: &[Lane],
         access: ModRef,
     ) -> Result<Reach, Stop> {
+        let mut pointer = registers[transfer.pointer as usize];
         if !self.is_alone {
             // An access is checked against every call in progress, so deep recursion has to pay.
             self.fuel -= self.memory.open_scopes() as i64 / 4;
@@ -77,13 +87,17 @@ impl Process<'_> {
             {
                 self.events.volatile.push((access, at, size));
             }
+            if let Ok(at) = reach {
+                self.memory.object_mut(at.object).is_volatile |= transfer.access.volatile;
+                self.order(transfer, at, access, registers)?;
+            }
         }
         Ok(reach)
     }
 
     #[inline]
     fn load(&mut self, load: &Transfer, registers: &mut [Lane]) -> Result<(), Stop> {
-        let reach = self.reach_for(load, registers[load.pointer as usize], ModRef::READ)?;
+        let reach = self.reach_for(load, registers, ModRef::READ)?;
         let mut rest = &mut registers[load.value as usize..];
         for piece in &load.layout.pieces {
             let lanes = rest.split_off_mut(..piece.lanes as usize).unwrap_or_default();
@@ -115,16 +129,24 @@ impl Process<'_> {
 
     #[inline]
     fn store(&mut self, store: &Transfer, registers: &mut [Lane]) -> Result<(), Stop> {
-        let Ok(at) = self.reach_for(store, registers[store.pointer as usize], ModRef::WRITE)?
-        else {
+        let Ok(at) = self.reach_for(store, registers, ModRef::WRITE)? else {
             return Ok(());
         };
         if store.layout.has_padding {
             // LangRef says undef, but it is on its way to becoming poison.
             self.memory.set(at, store.layout.size, self.alu.maybe_poison(Lane::undef(8)).into())?;
         }
-        let mut rest = &registers[store.value as usize..];
-        for piece in &store.layout.pieces {
+        self.store_value(&store.layout, at, &registers[store.value as usize..])
+    }
+
+    #[inline]
+    pub fn store_value(
+        &mut self,
+        layout: &Layout,
+        at: Location,
+        mut rest: &[Lane],
+    ) -> Result<(), Stop> {
+        for piece in &layout.pieces {
             let lanes = rest.split_off(..piece.lanes as usize).unwrap_or_default();
             self.store_piece(piece, at.plus(piece.offset), lanes)?;
         }
@@ -188,10 +210,11 @@ impl Process<'_> {
         Ok(self.memory.reach(&mut self.alu, pointer, size, 1, ModRef::WRITE)?.ok())
     }
 
-    /// Bounds come before fuel, and fuel before the loans' byte-wise records.
+    /// Bounds come before fuel, and fuel before any memory is taken.
     fn pay_for_block(&mut self, pointer: &Lane, size: u64) -> Result<(), Stop> {
         self.memory.locate(&mut self.alu, pointer, size)?;
-        self.spend(size)
+        self.spend(size)?;
+        self.memory.check_room(size)
     }
 
     pub fn copy_bytes(&mut self, to: &Lane, from: &Lane, size: u64) -> Result<(), Stop> {

@@ -5,7 +5,7 @@
 
 use misfold_ir::ModRef;
 
-use super::{Lanes, returned_argument, room_behind};
+use super::{ExternalCall, Lanes, returned_argument, room_behind};
 use crate::contract::Interface;
 use crate::input::{Input, Role};
 use crate::lane::{Lane, mask};
@@ -15,15 +15,25 @@ use crate::process::Process;
 use crate::stop::{Stop, require};
 
 /// A call whose result, and the byte that it writes through each pointer, come from a digest.
-pub(super) fn compute_call(
-    run: &mut Process,
-    callee: Lane,
-    declared: &Interface,
-    args: &[Lane],
-) -> Result<Lanes, Stop> {
+pub(super) fn compute_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> {
+    let &ExternalCall { callee, declared, args, .. } = call;
     let allocates = declared.result_is_fresh && run.alu.rules.strict_attributes;
     require(!allocates, "a function without state allocates")?;
-    let digest = digest_of(run, callee, declared, args);
+    let mut digest = digest_of(run, callee, declared, args);
+    if let Some(name) = call.library {
+        // LLVM may put the true result in its place, and a call in the place of a true result.
+        if run
+            .environment
+            .script
+            .as_ref()
+            .is_some_and(|script| !script.library_digests.contains(&digest.value))
+        {
+            return Err(Stop::unsupported(format!("a call to {name}")));
+        }
+        run.events.library_digests.insert(digest.value);
+        digest.is_certain = false;
+        run.alu.doubt |= declared.promises.effects.argument.contains(ModRef::WRITE);
+    }
     let settle = |run: &mut Process, lane: Lane, bits| {
         if digest.is_certain {
             return lane;
@@ -82,6 +92,17 @@ fn digest_of(run: &mut Process, callee: Lane, declared: &Interface, args: &[Lane
             if scalar.is_ptr() && reads && lane.bits != 0 {
                 // A pointer to a copy may take this one's place, so only what is there counts.
                 digest_memory(run, &mut digest, lane, 1, false);
+                // Some inputs have it look further, at one byte that is the same on both sides.
+                let roll = mix(run.environment.input.seed, 0);
+                if run.environment.input.seed % 4 == 3 {
+                    digest_memory(
+                        run,
+                        &mut digest,
+                        &lane.advanced((roll >> 8) % (4 << (roll % 6))),
+                        1,
+                        false,
+                    );
+                }
             } else {
                 digest.is_certain &= !kind.is_placed();
                 let high = (lane.bits >> 64) as u64 + u64::from(lane.is_poison());

@@ -7,24 +7,29 @@
 //! A stand-in need not do all that it may, so wherever its rights are unclear it does less.
 
 mod digest;
+mod windows;
 
-use misfold_ir::{Captures, ModRef};
+use misfold_ir::{Captures, MemoryEffects, ModRef, Name};
 use smallvec::SmallVec;
 
 use self::digest::compute_call;
+pub use self::windows::scribbles;
+use self::windows::{WINDOW, room_behind, scribble};
 use crate::contract::Interface;
-use crate::input::{Answer, Input};
+use crate::input::{Answer, Exit};
 use crate::lane::Lane;
 use crate::layout::Scalar;
+use crate::libc::is_closely_known;
 use crate::limits;
-use crate::memory::{Byte, Fill, Kind, Life, ObjectId};
-use crate::noise::{mix, noise};
-use crate::observation::{CallRecord, Passed, ResultFrom, Via, Window};
-use crate::process::Process;
+use crate::memory::{Fill, Kind, ObjectId};
+use crate::observation::{CallRecord, Passed, ResultFrom};
+use crate::process::{Exception, Process};
 use crate::stop::{Stop, require};
 
-/// How many bytes a stand-in reads or writes through each pointer.
-const WINDOW: u64 = 64;
+/// Exceptions that stand-ins throw have addresses from here on, where no object lies.
+const EXCEPTIONS: u64 = 16;
+/// The size of what a function of the C library returns a pointer to.
+const LIBRARY_OBJECT: u64 = 1024;
 
 pub type Lanes = SmallVec<[Lane; 2]>;
 
@@ -38,6 +43,12 @@ pub struct ExternalCall<'a> {
     pub own_tail: Option<usize>,
     /// The depth of the stack at the innermost tail call that is already in progress.
     pub outer_tail: Option<usize>,
+    /// Whether an exception would be defined and modelled.
+    pub may_unwind: bool,
+    /// The buffer of the latest `setjmp` whose function has not ended.
+    pub jump_buffer: Option<Lane>,
+    /// The callee's name, if LLVM knows the function.
+    pub library: Option<&'a Name>,
 }
 
 fn returned_argument(interface: &Interface) -> Option<usize> {
@@ -45,13 +56,16 @@ fn returned_argument(interface: &Interface) -> Option<usize> {
 }
 
 pub fn stand_in(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> {
-    let &ExternalCall { callee, declared, args, .. } = call;
+    let declared = call.declared;
+    if let Some(name) = call.library {
+        enter_library(run, name, call.args)?;
+    }
     run.has_stand_in_looked = true;
     let keeps_state = declared.promises.effects.inaccessible.is_all();
     let is_muted = !run.memory.allowed_effects().inaccessible.is_all();
     if !call.interface.promises.noreturn && !declared.promises.noreturn {
         if !keeps_state {
-            return compute_call(run, callee, declared, args);
+            return compute_call(run, call);
         }
         let script = run.environment.script.as_ref();
         let is_scripted = script.is_some_and(|script| {
@@ -59,7 +73,7 @@ pub fn stand_in(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> {
         });
         if is_muted && (!is_scripted || run.events.has_muted_call) {
             run.events.has_muted_call = true;
-            return compute_call(run, callee, declared, args);
+            return compute_call(run, call);
         }
         require(!is_muted, "it has effects that a memory attribute rules out")?;
     }
@@ -68,6 +82,18 @@ pub fn stand_in(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> {
     }
     run.memory.writes += 1;
     recorded_call(run, call)
+}
+
+/// LLVM may assume that a library function's arguments are defined, and that its pointers lead somewhere.
+fn enter_library(run: &mut Process, name: &Name, args: &[Lane]) -> Result<(), Stop> {
+    run.events.library_call.get_or_insert_with(|| name.clone());
+    if run.alu.rules.strict_library {
+        for arg in args {
+            run.alu.demand_defined(arg, "a library function is given poison or undef")?;
+        }
+        run.alu.doubt |= is_closely_known(name);
+    }
+    Ok(())
 }
 
 fn recorded_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> {
@@ -81,15 +107,28 @@ fn recorded_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> 
             replayed
         }
     };
-    let (returns, source) = (record.returns, record.result);
+    let (exit, source) = (record.exit, record.result);
     run.known.extend(record.captured.iter().map(|&index| args[index]));
     record.captured.iter().for_each(|&index| run.memory.leak(args[index].provenance));
     run.events.calls.push(record);
     done?;
-    if !returns {
-        let must_return = run.memory.is_promised(|promises| promises.willreturn);
-        require(!must_return, "a willreturn function does not return")?;
-        return Err(Stop::Halted);
+    match exit {
+        Exit::Returns => {}
+        Exit::Unwinds => {
+            let address = EXCEPTIONS + number as u64;
+            run.exceptions.push(Exception { pointer: Lane::of(address), class: None });
+            return Err(Stop::Unwinding(address));
+        }
+        Exit::Jumps => {
+            return Err(call
+                .jump_buffer
+                .map_or(Stop::Lost, |buffer| Stop::Jumping(buffer.bits as u64, 1)));
+        }
+        Exit::Halts => {
+            let must_return = run.memory.is_promised(|promises| promises.willreturn);
+            require(!must_return, "a willreturn function does not return")?;
+            return Err(Stop::Halted);
+        }
     }
 
     let scalars = &interface.result.scalars;
@@ -134,7 +173,8 @@ fn blank_record(
         output_len: run.events.output.len(),
         result_layout: interface.result.clone(),
         captured: Vec::new(),
-        returns: true,
+        freed: None,
+        exit: Exit::Returns,
         result: ResultFrom::Input,
     }
 }
@@ -144,54 +184,41 @@ fn improvise(run: &mut Process, record: &mut CallRecord, call: &ExternalCall) ->
     let &ExternalCall { interface, args, .. } = call;
     let (number, environment) = (run.events.calls.len(), &mut run.environment);
     environment.dictionary.fit_answer(&mut environment.input, number, interface);
-    let Answer { writes, returns, .. } = environment.input.answers[number];
-    record.returns = !interface.promises.noreturn
-        && (returns || run.memory.is_promised(|promises| promises.willreturn));
+    let Answer { writes, frees, exit, .. } = environment.input.answers[number];
+    record.exit = possible_exit(run, call, exit);
+    run.environment.input.answers[number].exit = record.exit;
     let contract = &interface.result_contract;
     let gives_pointer = matches!(interface.result.scalars[..], [Scalar::Ptr { .. }]);
     if let Some(index) = returned_argument(interface) {
         record.result = ResultFrom::Argument(index);
+    } else if gives_pointer && call.library.is_some() {
+        record.result = ResultFrom::Fresh(LIBRARY_OBJECT);
     } else if interface.result_is_fresh && gives_pointer {
         let size = contract.dereferenceable.max(contract.dereferenceable_or_null);
         record.result = ResultFrom::Fresh(size.max(WINDOW));
     }
 
-    // Nothing within a tail call may touch the stack of the function that made it.
-
-    let is_off_limits = |known: &Lane| {
-        let (id, memory) = (known.provenance.object, &run.memory);
-        call.own_tail.is_some_and(|depth| memory.is_above(id, depth))
-            || memory.object(id).kind == Kind::Stack
-                && call.outer_tail.is_some_and(|depth| !memory.is_above(id, depth))
-    };
-    let known = run.known.iter().enumerate().filter(|(_, known)| !is_off_limits(known));
-    let pointers = args.iter().enumerate().map(|(index, lane)| (Via::Argument(index), lane));
-    let pointers = pointers.chain(known.map(|(index, lane)| (Via::Known(index), lane)));
-    // No `memory` attribute keeps a callee from reading a constant.
-    let effects = interface.promises.effects;
-    let may_look = |pointer: &Lane| {
-        !(effects.argument | effects.other).is_empty()
-            || run.memory.object(pointer.provenance.object).kind.is_constant()
-    };
-    let windows =
-        pointers.filter(|(_, pointer)| may_look(pointer) && room_behind(run, pointer) > 0);
-    record.windows = windows
-        .map(|(via, &pointer)| Window { via, pointer, read: Vec::new(), written: 0 })
-        .collect();
-    for window in &mut record.windows {
-        window.read =
-            peek(run, &window.pointer, room_behind(run, &window.pointer)).unwrap_or_default();
+    record.windows = windows::open(run, call)?;
+    if call.library.is_some() {
+        // Which of its arguments it writes through or keeps is known to LLVM, and not here.
+        let is_stray =
+            |passed: &Passed| passed.scalar.is_ptr() && room_behind(run, &passed.lane) == 0;
+        run.alu.doubt |= record.arguments.iter().any(is_stray);
+        return Ok(());
     }
     for (index, window) in record.windows.iter_mut().enumerate().filter(|_| writes) {
-        let size = room_behind(run, &window.pointer);
-        window.written = scribble(run, &window.pointer, size, index).map_or(0, |()| size);
+        window.is_written = scribble(run, &window.pointer, window.size, index).is_ok();
+    }
+    if frees && !run.environment.plain_callees {
+        record.freed = (0..args.len()).find(|&index| try_to_free(run, &args[index]));
     }
 
     // Some hold it undefined to pass on a pointer that may not be captured, with no such promise.
     let breaks_promise =
         |passed: &Passed| !passed.is_anonymous && run.memory.capturable(&passed.lane).is_empty();
     run.alu.doubt |= record.arguments.iter().any(breaks_promise);
-    let may_keep = run.memory.allowed_effects().other.contains(ModRef::WRITE);
+    let may_keep = run.memory.allowed_effects().other.contains(ModRef::WRITE)
+        && !run.environment.plain_callees;
     let is_kept = |passed: &Passed| {
         !passed.is_anonymous
             && room_behind(run, &passed.lane) > 0
@@ -200,6 +227,48 @@ fn improvise(run: &mut Process, record: &mut CallRecord, call: &ExternalCall) ->
     let is_new = |passed: &Passed| may_keep && is_kept(passed) && !run.known.contains(&passed.lane);
     record.captured = (0..args.len()).filter(|&index| is_new(&record.arguments[index])).collect();
     Ok(())
+}
+
+/// The way of ending that is nearest to `wanted` among those that the call may take.
+fn possible_exit(run: &Process, call: &ExternalCall, wanted: Exit) -> Exit {
+    let (interface, memory) = (call.interface, &run.memory);
+    let must_end = memory.is_promised(|promises| promises.willreturn);
+    let is_free = !run.environment.plain_callees && call.library.is_none();
+    let can_reach = |buffer: Lane| {
+        let id = buffer.provenance.object;
+        call.args.iter().chain(&run.known).any(|known| known.provenance.object == id)
+    };
+    let may_jump = || {
+        !must_end
+            && !interface.nocallback
+            && memory.allowed_effects() == MemoryEffects::ANY
+            && call.jump_buffer.is_some_and(can_reach)
+    };
+    match wanted {
+        Exit::Returns if !interface.promises.noreturn => Exit::Returns,
+        _ if call.library.is_some() && !interface.promises.noreturn => Exit::Returns,
+        Exit::Jumps if is_free && may_jump() => Exit::Jumps,
+        Exit::Returns | Exit::Jumps | Exit::Unwinds
+            if is_free && call.may_unwind && !interface.nounwind =>
+        {
+            Exit::Unwinds
+        }
+        _ if must_end && !interface.promises.noreturn => Exit::Returns,
+        _ => Exit::Halts,
+    }
+}
+
+/// Frees what an argument points to, unless anything says that the callee does not.
+fn try_to_free(run: &mut Process, pointer: &Lane) -> bool {
+    let (id, memory) = (pointer.provenance.object, &mut run.memory);
+    let is_spoken_for = memory.pinned.contains(&id)
+        || memory.is_exclusive(id)
+        || !memory.aliasing.active.is_empty()
+        || memory.is_promised(|promises| promises.nofree);
+    !is_spoken_for
+        && id > ObjectId::ZERO
+        && pointer.is_definite()
+        && memory.free(&mut run.alu, pointer).is_ok()
 }
 
 /// Does what the source's call did. What the target's attributes forbid of that is undefined.
@@ -216,59 +285,17 @@ fn replay(
             && original.result_layout.scalars == record.result_layout.scalars
     };
     let original = original.filter(is_same).ok_or(Stop::Strayed)?;
-    (record.returns, record.result) = (original.returns, original.result);
-    for window in &original.windows {
-        let pointer = match window.via {
-            Via::Argument(index) => args[index],
-            Via::Known(index) => run.known.get(index).copied().unwrap_or_default(),
-        };
-        let read = peek(run, &pointer, window.read.len() as u64)?;
-        record.windows.push(Window { pointer, read, ..*window });
+    (record.exit, record.result) = (original.exit, original.result);
+    windows::reopen(run, &original.windows, args, &mut record.windows)?;
+    for (index, window) in record.windows.iter().enumerate().filter(|it| it.1.is_written) {
+        scribble(run, &window.pointer, window.size, index)?;
     }
-    for (index, window) in record.windows.iter().enumerate() {
-        scribble(run, &window.pointer, window.written, index)?;
+    if let Some(index) = original.freed {
+        run.memory.free(&mut run.alu, &args[index])?;
     }
     record.captured.clone_from(&original.captured);
     let may_keep =
         |&index: &usize| run.memory.capturable(&args[index]).contains(Captures::READ_PROVENANCE);
     let is_allowed = record.captured.iter().all(may_keep);
     require(is_allowed, "the callee keeps a pointer that may not be captured")
-}
-
-/// How much of a window there is behind a pointer.
-fn room_behind(run: &Process, pointer: &Lane) -> u64 {
-    let object = run.memory.object(pointer.provenance.object);
-    let offset = object
-        .offset_of(pointer.bits, 0)
-        .filter(|_| pointer.is_definite() && object.life == Life::Alive);
-    offset.map_or(0, |offset| WINDOW.min(object.size - offset))
-}
-
-fn peek(run: &mut Process, pointer: &Lane, size: u64) -> Result<Vec<Byte>, Stop> {
-    let mut seen = Vec::with_capacity(size as usize);
-    if size > 0 {
-        match run.memory.reach(&mut run.alu, pointer, size, 1, ModRef::READ)? {
-            Ok(at) => run.memory.visit(at, size, |_, bytes| seen.extend_from_slice(bytes))?,
-            Err(cause) => seen.resize(size as usize, run.alu.poison(cause).into()),
-        }
-    }
-    Ok(seen)
-}
-
-fn scribble(run: &mut Process, pointer: &Lane, size: u64, window: usize) -> Result<(), Stop> {
-    let Some(at) = run.writable(pointer, size)? else { return Ok(()) };
-    run.memory.visit(at, size, |done, bytes| {
-        let values = scribbles(&run.environment.input, run.events.calls.len(), window, done);
-        bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = Byte::of(value))
-    })
-}
-
-/// What a call writes into one of its windows, from `start` on.
-pub fn scribbles(
-    input: &Input,
-    call: usize,
-    window: usize,
-    start: usize,
-) -> impl Iterator<Item = u8> {
-    noise(input.seed | 1, mix(call as u64, window as u64), start as u64)
 }

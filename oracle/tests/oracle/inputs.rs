@@ -23,7 +23,7 @@ fn divergence(source: &str, target: &str) -> Divergence {
 fn a_small_space_is_tried_in_full() {
     let function = |op| format!("define i8 @f(i8 %x, i1 noundef %c) {{\n%r = {op}\nret i8 %r\n}}");
     let found = verdict(&function("add i8 %x, %x"), &function("shl i8 %x, 1"));
-    assert!(matches!(found, Verdict::Agrees { inputs: 514, exhaustive: true }), "{found:?}");
+    assert!(matches!(found, Verdict::Agrees { inputs: 514, exhaustive: true, .. }), "{found:?}");
 }
 
 #[test]

@@ -77,7 +77,9 @@ fn the_heap_keeps_contents_and_catches_misuse() {
 
 #[test]
 fn each_limit_is_named() {
-    assert!(ending("%v = call i8 @main()\nret i8 %v").starts_with("calls over 100,000 deep"));
+    let deeper = "%p = alloca i8\nstore i8 0, ptr %p\n%v = call i8 @main()\nret i8 %v";
+    assert!(ending(deeper).starts_with("calls over 100,000 deep"));
+    assert_eq!(ending("%v = call i8 @main()\nret i8 %v"), "Endless");
     let fill = "%p = call ptr @malloc(i64 40000000)\ncall ptr @memset(ptr %p, i32 0, i64 40000000)\nret i8 0";
     assert_eq!(ending(fill), "over 32 MiB of memory in use");
     assert_eq!(

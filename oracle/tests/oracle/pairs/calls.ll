@@ -104,7 +104,7 @@ define i8 @tgt_not_escaped() {
 
 ; The callee cannot tell which memory it is given.
 ; expect written_in_place: agrees
-define void @src_written_in_place(ptr noalias dereferenceable(4) %out) {
+define void @src_written_in_place(ptr noalias dereferenceable(4) %out) nounwind {
   %p = alloca i32
   call void @peek(ptr %p)
   call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %p, i64 4, i1 false)

@@ -2,9 +2,7 @@
 
 @g = global i32 0
 @own = internal global i32 0
-!0 = !{!1, !1, i64 0}
-!1 = !{!"int", !2, i64 0}
-!2 = !{!"root"}
+!0 = !{}
 
 ; expect aliased: diverges, wrong value
 define i8 @src_aliased(ptr %p, ptr %q) {
@@ -57,14 +55,14 @@ define void @tgt_overlapping(ptr %p, ptr %q) {
   ret void
 }
 
-; expect tbaa: suspect, !tbaa
-define i32 @src_tbaa(ptr %p) {
-  store i32 1, ptr %p, !tbaa !0
+; expect unmodelled: suspect, !invariant.group
+define i32 @src_unmodelled(ptr %p) {
+  store i32 1, ptr %p, !invariant.group !0
   store i32 2, ptr @g
   %v = load i32, ptr %p
   ret i32 %v
 }
-define i32 @tgt_tbaa(ptr %p) {
+define i32 @tgt_unmodelled(ptr %p) {
   store i32 1, ptr %p
   store i32 2, ptr @g
   ret i32 1
@@ -258,7 +256,12 @@ define <2 x i8> @tgt_masked_off(ptr %p) {
 
 ; expect exchange: agrees
 define i8 @src_exchange(ptr %p, i8 noundef %x) {
-  %v = atomicrmw udec_wrap ptr %p, i8 %x seq_cst
+  %slot = alloca i8
+  %old = load i8, ptr %p
+  store i8 %old, ptr %slot
+  %v = atomicrmw udec_wrap ptr %slot, i8 %x seq_cst
+  %new = load i8, ptr %slot
+  store i8 %new, ptr %p
   ret i8 %v
 }
 define i8 @tgt_exchange(ptr %p, i8 noundef %x) {

@@ -1,6 +1,8 @@
 //! Whether what the target's run let a caller see is something that the source's allows.
 
-use misfold_ir::FloatKind;
+mod threads;
+
+use misfold_ir::{FloatKind, Name};
 use rustc_hash::FxHashSet;
 
 use crate::arithmetic::{Format, class};
@@ -15,6 +17,8 @@ pub enum Fit {
     Refines,
     /// Another of the source's runs might match.
     Unsure,
+    /// They differ in their calls to this function, or to others that LLVM may rewrite.
+    Rewritten(Name),
     Differs(Difference),
 }
 
@@ -23,14 +27,27 @@ pub enum Fit {
 #[derive(Clone, Debug)]
 pub enum Difference {
     Ending,
-    Result { lane: usize },
+    Result {
+        lane: usize,
+    },
     Memory([Location; 2]),
     Freed(ObjectId),
     Call(usize),
-    Argument { call: usize, lane: usize },
-    CallMemory { call: usize, window: usize, offset: usize },
+    Argument {
+        call: usize,
+        lane: usize,
+    },
+    CallMemory {
+        call: usize,
+        window: usize,
+        offset: usize,
+    },
     Output,
     Volatile,
+    NewStore(Location),
+    /// The source's fence or atomic access that the target has no match for.
+    Synchronization(usize),
+    FloatExceptions,
 }
 
 impl Difference {
@@ -80,6 +97,12 @@ pub fn refines<'a>(
     let (is_unsure, has_returned, blocks, paired) = Default::default();
     let mut comparison =
         Comparison { source, target, rules, is_unsure, has_returned, blocks, paired };
+    let events = [comparison.source.events, comparison.target.events];
+    if let Some(name) = events.iter().find_map(|events| events.library_call.as_ref())
+        && (comparison.calls().is_err() || events[0].output != events[1].output)
+    {
+        return Fit::Rewritten(name.clone());
+    }
     match comparison.runs(result) {
         Err(difference)
             if difference.call().is_some() && comparison.source.events.has_muted_call =>
@@ -104,6 +127,9 @@ impl Comparison<'_> {
         let has_failed = matches!(ends[1], Err(Stop::Undefined(..) | Stop::Crashed(_)));
         self.expect(!has_failed, Difference::Ending)?;
         self.calls()?;
+        if *ends[1] == Err(Stop::Lost) {
+            return self.expect(Match::Maybe, Difference::Ending);
+        }
         self.expect(ends[0] == ends[1], Difference::Ending)?;
 
         let (source, target) = (self.source.events, self.target.events);
@@ -112,15 +138,22 @@ impl Comparison<'_> {
             source.volatile == target.volatile || source.has_volatile_blocks || ends[0].is_err();
         self.expect(same_output, Difference::Output)?;
         self.expect(same_volatile, Difference::Volatile)?;
-        if ends[0].is_err() {
+        if !matches!(ends[0], Ok(()) | Err(Stop::Unwinding(_))) {
             return Ok(());
         }
         self.has_returned = true;
-        for (lane, &scalar) in result.iter().enumerate() {
+        for (lane, &scalar) in result.iter().enumerate().filter(|_| ends[0].is_ok()) {
             let found = self.lanes(self.source.result[lane], self.target.result[lane], scalar);
             self.expect(found, Difference::Result { lane })?;
         }
-        self.memory()
+        self.memory()?;
+        let [source, target] =
+            [&self.source, &self.target].map(|side| side.events.float_exceptions);
+        self.expect(
+            self.target.is_machine_code || source.allow(&target),
+            Difference::FloatExceptions,
+        )?;
+        self.threads()
     }
 
     fn calls(&mut self) -> Result<(), Difference> {
@@ -152,7 +185,8 @@ impl Comparison<'_> {
                 }
             }
         }
-        self.expect(replayed == source.len() && !has_strayed, Difference::Call(replayed))
+        let is_complete = replayed == source.len() || *self.target.end == Err(Stop::Lost);
+        self.expect(is_complete && !has_strayed, Difference::Call(replayed))
     }
 
     fn memory(&mut self) -> Result<(), Difference> {
@@ -252,6 +286,9 @@ impl Comparison<'_> {
     }
 
     fn lanes(&mut self, source: Lane, target: Lane, scalar: Scalar) -> Match {
+        if scalar == Scalar::Byte {
+            return self.bytes(source.into(), target.into());
+        }
         self.with_poison(source, target, |this| match scalar {
             Scalar::Ptr { .. } => this.pointers(source, target, true),
             Scalar::Float(kind)
