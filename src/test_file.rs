@@ -7,10 +7,16 @@ use misfold_driver::{Error, Flags, Optimizer, Run, RunLine, Spec};
 use misfold_ir::{Dialect, Module};
 use walkdir::WalkDir;
 
+const STDIN: &str = "-";
+
 /// The files that are named, and the `.ll` files below the folders that are named, in name order.
 pub fn ll_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
+        if path == STDIN {
+            files.push(path.clone());
+            continue;
+        }
         let metadata =
             path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         if !metadata.is_dir() {
@@ -35,7 +41,17 @@ pub struct TestFile {
 }
 
 impl TestFile {
+    pub fn new(label: String, text: String) -> TestFile {
+        TestFile { label, bytes: text.into() }
+    }
+
     pub fn read(path: &Path) -> anyhow::Result<TestFile> {
+        if path == STDIN {
+            return Ok(TestFile {
+                label: "<stdin>".into(),
+                bytes: misfold_ir::read_text(Path::new("/dev/stdin"))?,
+            });
+        }
         Ok(TestFile { label: path.display().to_string(), bytes: misfold_ir::read_text(path)? })
     }
 
@@ -45,6 +61,11 @@ impl TestFile {
         let dropped = module.weaken_to(dialect).join(", ");
         let note = format!("{}: dropped what LLVM {dialect} lacks: {dropped}", self.label);
         Ok((module, (!dropped.is_empty()).then_some(note)))
+    }
+
+    pub fn needs_plugin(&self) -> bool {
+        let lines = misfold_driver::run_lines(&String::from_utf8_lossy(&self.bytes));
+        lines.iter().any(|line| line.run.as_ref().is_ok_and(|run| run.needs_plugin))
     }
 
     pub fn recorded_inputs(&self) -> Vec<misfold_oracle::Input> {

@@ -8,7 +8,8 @@ use misfold_ir::{GlobalId, Module};
 use misfold_oracle::{Effort, Options, Witness};
 
 use crate::{
-    Error, Failure, Harness, Kind, Outcome, Symptom, Unjudged, confirmed_trial, unless_refused,
+    Baseline, Error, Failure, Harness, Kind, Outcome, Symptom, Unjudged, confirmed_trial,
+    unless_refused,
 };
 
 /// How many time limits a hang has to outlast, so that a slow optimizer is not taken for one. It
@@ -37,7 +38,7 @@ pub struct Reproducer {
     pub pipeline: String,
     /// A factor on the time limit, if the failure is a hang.
     pub time_scale: f64,
-
+    baseline: Option<Baseline>,
     wanted: Symptom,
     /// The miscompiled function.
     function: Option<GlobalId>,
@@ -52,7 +53,7 @@ impl Reproducer {
             optimizer: spec.start(),
             pipeline: failure.pipeline.clone(),
             time_scale: 1.0,
-
+            baseline: Baseline::of(spec),
             wanted: failure.symptom.clone(),
             function: failure.function_in(&failure.source),
             options: Options { first_inputs: failure.input().into_iter().collect(), ..options },
@@ -89,6 +90,9 @@ impl Reproducer {
             return Err(Error::INTERRUPTED);
         }
         let Some(failure) = self.find(module)? else { return Ok(None) };
+        if !self.counts(&failure)? {
+            return Ok(None);
+        }
         if module.triple.is_none() || !module.layout.text().is_empty() {
             return Ok(Some(failure));
         }
@@ -97,6 +101,12 @@ impl Reproducer {
         self.optimizer.retarget(&mut inferred)?;
         let is_alike = inferred.layout.text().is_empty() || self.find(&inferred)?.is_some();
         Ok(is_alike.then_some(failure))
+    }
+
+    /// Whether a failure is a regression, if there is a baseline to ask.
+    pub fn counts(&mut self, failure: &Failure) -> Result<bool, Error> {
+        let Some(baseline) = &mut self.baseline else { return Ok(true) };
+        baseline.passes(self.optimizer.spec(), failure, &self.options)
     }
 
     /// What the source does on the input that shows the miscompile.

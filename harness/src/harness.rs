@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use misfold_driver::{self as driver, Codegen, Optimizer};
 use misfold_ir::{GlobalId, Module};
-use misfold_oracle::{Divergence, Judge, Options, Reason, Scope, Verdict};
+use misfold_oracle::{Divergence, Judge, Options, Reason, Verdict};
 
 use crate::output::Optimized;
 use crate::{Error, Failure, Outcome, Output, Symptom, Unjudged};
@@ -48,7 +48,7 @@ impl Harness<'_> {
             }
             Output::Broken(..) | Output::Unreadable(..) => return Ok(None),
         };
-        let mut entries = self.entries(source);
+        let mut entries = crate::entries(source, self.pipeline);
         match function.filter(|function| entries.contains(function)) {
             Some(function) => entries = vec![function],
             None => entries.sort_by_cached_key(|&entry| reach(source, entry)),
@@ -101,12 +101,6 @@ impl Harness<'_> {
             deadline,
             ..self.options.clone()
         }
-    }
-
-    pub(crate) fn entries(&self, source: &Module) -> Vec<GlobalId> {
-        let is_function_level = driver::is_function_level(self.pipeline);
-        let scope = if is_function_level { Scope::EveryFunction } else { Scope::Visible };
-        misfold_oracle::entry_points(source, scope)
     }
 
     /// Makes a failure of a divergence, unless something that misfold does not model may excuse it.

@@ -7,6 +7,7 @@
 //! This crate is internal to misfold: its API may change in any release.
 
 pub mod assembly;
+mod baseline;
 mod codegen;
 mod confirm;
 mod failure;
@@ -18,6 +19,7 @@ mod symptom;
 pub mod text;
 mod trial;
 
+pub use baseline::{Baseline, Class, Comparison};
 pub use codegen::stop_runners;
 pub use confirm::{Reproducer, Rerun, confirm, rerun, transplant};
 pub use failure::Failure;
@@ -29,4 +31,7 @@ pub use misfold_runner::Architecture;
 pub use outcome::{Error, Outcome, Unjudged, unless_refused};
 pub use output::Output;
 pub use symptom::{Kind, Symptom};
-pub use trial::{Trial, confirmed_trial, first_failure, trial, visible_functions};
+pub use trial::{
+    Trial, confirm_failures, confirmed_trial, entries, first_failure, isolate, trial,
+    visible_functions,
+};

@@ -38,6 +38,8 @@ pub enum Unjudged {
     NoFunction,
     #[error("{0}")]
     Refused(String),
+    #[error("it fails, but the baseline cannot be judged: {0}")]
+    Baseline(Box<Unjudged>),
 }
 
 impl Unjudged {
@@ -93,6 +95,11 @@ impl Error {
             Error::Driver(error) => matches!(error, Rejected(_) | Pipeline { .. } | Flag(_)),
             Error::Dialect(_) | Error::Parse(_) => true,
         }
+    }
+
+    /// Whether it is a refusal that some other module would not meet with.
+    pub fn is_about_the_module(&self) -> bool {
+        matches!(self, Error::Driver(driver::Error::Rejected(_)) | Error::Dialect(_))
     }
 
     /// Whether a signal or a deadline cut the work short.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use misfold_driver::{self as driver, Codegen, Optimizer};
+use misfold_driver::{self as driver, Codegen, Optimizer, Spec};
 use misfold_ir::{GlobalId, Module, Name, ParseError};
 use misfold_oracle::{Divergence, Effort, Input, Judge, Options, Scope, entry_points};
 
@@ -39,7 +39,7 @@ pub fn trial(
     if let Some((passes, step)) = Codegen::split(pipeline)? {
         return harness.codegen_trial(source, &passes, &step);
     }
-    let entries = harness.entries(source);
+    let entries = entries(source, pipeline);
     let mut trial = Trial::default();
     trial.optimized = harness.run_batch(source, &entries, &mut trial)?;
     Ok(trial)
@@ -53,17 +53,27 @@ pub fn confirmed_trial(
     options: &Options,
 ) -> Result<Trial, Error> {
     let mut trial = trial(optimizer, source, pipeline, options)?;
+    confirm_failures(optimizer.spec(), &mut trial).map(|()| trial)
+}
+
+pub fn confirm_failures(spec: &Spec, trial: &mut Trial) -> Result<(), Error> {
     for (_, outcome) in &mut trial.functions {
         let Outcome::Fails(failure) = outcome else { continue };
         // A miscompile is there to see in the output, even if the optimizer does not repeat it.
         if failure.kind() != Kind::Miscompile {
-            match confirm(optimizer.spec(), failure)? {
+            match confirm(spec, failure)? {
                 Some(confirmed) => **failure = confirmed,
                 None => *outcome = Outcome::Inconclusive(Unjudged::NotRepeated),
             }
         }
     }
-    Ok(trial)
+    Ok(())
+}
+
+/// The functions that a trial judges.
+pub fn entries(source: &Module, pipeline: &str) -> Vec<GlobalId> {
+    let is_function_level = driver::is_function_level(pipeline);
+    entry_points(source, if is_function_level { Scope::EveryFunction } else { Scope::Visible })
 }
 
 /// A module of internal functions alone can only have been through a function pass.
@@ -167,7 +177,7 @@ impl Harness<'_> {
         entry: GlobalId,
         seen: &Divergence,
     ) -> Result<Module, Error> {
-        let alone = isolate(source, entry);
+        let alone = isolate(source, vec![entry]);
         let is_all = alone.definitions().count() == source.definitions().count();
         if is_all || seen.departure.is_some() || driver::is_function_level(self.pipeline) {
             return Ok(alone);
@@ -228,10 +238,9 @@ fn give_up(source: &Module, entries: &[GlobalId], why: Unjudged, trial: &mut Tri
     trial.functions.extend(entries.iter().map(outcome));
 }
 
-/// All that can bear on how `function` is optimized: what it reaches, and the other users of any
+/// All that can bear on how `roots` are optimized: what they reach, and the other users of any
 /// local global in that, since a module pass reasons from all of a local's uses.
-fn isolate(module: &Module, function: GlobalId) -> Module {
-    let mut roots = vec![function];
+pub fn isolate(module: &Module, mut roots: Vec<GlobalId>) -> Module {
     loop {
         let kept: BTreeSet<_> = module.reachable(roots.iter().copied()).into_iter().collect();
         let uses_kept_local = |id: &GlobalId| {

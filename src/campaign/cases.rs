@@ -38,6 +38,8 @@ pub struct Batch<'c> {
     pub number: u64,
     range: Range<u64>,
     feeds_back: bool,
+    /// Whether its pipeline is the schedule's, and not that of a RUN line.
+    pub is_scheduled: bool,
     /// The platform that was drawn with the turn's code generator.
     processor: Option<Platform>,
     pub source: Source<'c>,
@@ -87,7 +89,18 @@ impl Cases {
         let feeds_back = round % FEEDBACK_EVERY == FEEDBACK_EVERY - 1 && processor.is_none();
         let source = origin.map_or(Source::Generated, |entry| Source::Corpus(&entry.mutator));
         let flags = origin.map_or(&self.flags, |entry| &entry.flags).clone();
-        Batch { cases: self, number, range, feeds_back, processor, source, turn, flags }
+        let is_scheduled = origin.is_none_or(|entry| entry.pipeline.is_none());
+        Batch {
+            cases: self,
+            number,
+            range,
+            feeds_back,
+            is_scheduled,
+            processor,
+            source,
+            turn,
+            flags,
+        }
     }
 
     /// A turn for this pipeline, if some batch could have it and these flags.
@@ -103,6 +116,10 @@ impl Cases {
 }
 
 impl Batch<'_> {
+    pub fn has_processor(&self) -> bool {
+        self.processor.is_some()
+    }
+
     /// The cases of each module, in the order in which to run them.
     pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
         let Range { start, end } = self.range;

@@ -1,11 +1,13 @@
 //! The user's own tests, ready to be mutated.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use misfold_driver::{Flags, Run, Spec};
+use misfold_ir::Dialect;
 use misfold_seeds::Mutator;
 
+use crate::cli::optnone_hint;
 use crate::test_file::{Optimizers, TestFile};
 
 /// One file, with one way to run it.
@@ -20,7 +22,10 @@ pub struct Corpus<'a> {
     pub files: Vec<PathBuf>,
     /// The paths as the user gave them. A file that is among them has to be usable.
     pub named: &'a [PathBuf],
+    /// Tests that are in no file.
+    pub texts: Vec<TestFile>,
     pub obey_run_lines: bool,
+    pub dialect: Dialect,
 }
 
 impl Corpus<'_> {
@@ -29,13 +34,22 @@ impl Corpus<'_> {
         let mut optimizers = Optimizers::new(spec);
         let mut entries = Vec::new();
         for path in &self.files {
-            match self.load_file(path, spec, &mut optimizers, warn) {
+            match TestFile::read(path)
+                .and_then(|file| self.load_file(&file, spec, &mut optimizers, warn))
+            {
                 Ok(more) => entries.extend(more),
                 Err(error) if self.named.contains(path) => return Err(error),
                 Err(error) => warn(format!("skipped a file of the corpus: {error:#}")),
             }
         }
-        ensure!(!entries.is_empty(), "no file of the corpus can be used");
+        for file in &self.texts {
+            let more = self.load_file(file, spec, &mut optimizers, warn);
+            entries.extend(
+                more.map_err(|error| warn(format!("skipped a test: {error:#}")))
+                    .unwrap_or_default(),
+            );
+        }
+        ensure!(!entries.is_empty() || self.files.is_empty(), "no file of the corpus can be used");
         // Neighbours that share their flags can share a worker.
         entries.sort_by_cached_key(|entry| entry.flags.to_args());
         Ok(entries)
@@ -43,15 +57,15 @@ impl Corpus<'_> {
 
     fn load_file(
         &self,
-        path: &Path,
+        file: &TestFile,
         spec: &Spec,
         optimizers: &mut Optimizers,
         warn: &dyn Fn(String),
     ) -> anyhow::Result<Vec<CorpusEntry>> {
-        let file = TestFile::read(path)?;
-        let ((module, weakened), label) = (file.module(spec.dialect())?, &file.label);
+        let ((module, weakened), label) = (file.module(self.dialect)?, &file.label);
         weakened.into_iter().for_each(warn);
-        misfold_ir::print(&module, spec.dialect()).with_context(|| label.clone())?;
+        optnone_hint(&module).into_iter().for_each(|hint| warn(format!("{label}: {hint}")));
+        misfold_ir::print(&module, self.dialect).with_context(|| label.clone())?;
         let mut runs = Vec::new();
         for line in if self.obey_run_lines { file.run_lines(optimizers)? } else { Vec::new() } {
             match line.run {
@@ -60,11 +74,13 @@ impl Corpus<'_> {
             }
         }
         if runs.is_empty() {
+            let lacks_plugin = self.obey_run_lines && file.needs_plugin() && !spec.has_plugin();
+            ensure!(!lacks_plugin, "{label} is a test of a pass plugin; give --plugin");
             runs.push(Run { flags: spec.flags.clone(), ..Run::default() });
         }
         let entry = |run: Run| {
             let module = optimizers.prepare(module.clone(), &run).with_context(|| label.clone())?;
-            let mutator = Mutator::new(module, spec.dialect())
+            let mutator = Mutator::new(module, self.dialect)
                 .with_context(|| format!("{label} defines no function to mutate"))?;
             let pipeline = Some(run.pipeline).filter(|pipeline| !pipeline.is_empty());
             // The module has the triple now, so that it needs no worker of its own.

@@ -4,15 +4,17 @@
 //! and judged, hands the failures to triage, and reduces a pending one when triage says that it is
 //! due. The calling thread watches the clock and the signals, and saves the progress.
 
+mod aim;
 mod batches;
 mod cases;
 mod corpus;
 mod guide;
 mod job;
+mod ledger;
 mod processors;
 mod schedule;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -22,20 +24,22 @@ use misfold_driver::{Coverage, Spec};
 use misfold_triage::{Filed, Progress, Tally, Triage};
 use parking_lot::Mutex;
 
+pub use self::aim::Aim;
 pub use self::batches::Cursor;
 pub use self::cases::{Cases, pinned_platform};
 pub use self::corpus::Corpus;
 pub use self::guide::Guide;
+pub use self::ledger::Ledger;
 pub use self::processors::{Processors, with_back_end};
 pub use self::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(100);
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 
-/// After its time a campaign begins reductions for a tenth as long again, but at least this long.
+/// A campaign may outlast its time by a tenth, or by this long if that is more.
 const LEAST_GRACE: Duration = Duration::from_secs(5);
-/// A reduction that is still running this long after that is left pending.
-const LAST_REDUCTION: Duration = Duration::from_secs(30);
+/// However slow its start, it gets this long for a first batch, and for filing what it has.
+const LEAST_WORK: Duration = Duration::from_secs(3);
 
 /// The parser, the oracle and the reducer recurse as deeply as the IR is nested.
 const JOB_STACK_BYTES: usize = 64 << 20;
@@ -49,8 +53,11 @@ pub struct Campaign {
     /// What `spec`'s optimizers have reached, if that is measured.
     pub coverage: Option<Arc<Coverage>>,
     pub guide: Option<Guide>,
+    pub aim: Option<Aim>,
     pub jobs: usize,
     pub time: Option<Duration>,
+    /// When the user asked for it. Setting it up comes out of its grace.
+    pub requested: Instant,
     /// If nothing is reduced, this counts failing cases.
     pub max_findings: Option<usize>,
     pub reduces: bool,
@@ -64,11 +71,9 @@ pub trait Watcher: Sync {
 }
 
 pub struct Ending {
-    pub passes: BTreeMap<String, Tally>,
+    pub ledger: Ledger,
     pub elapsed: Duration,
     pub interrupted: bool,
-    /// How many pending cases, its own or earlier ones, it reduced.
-    pub reduced: u64,
 }
 
 /// What the jobs share.
@@ -76,6 +81,8 @@ struct Running<'c> {
     campaign: &'c Campaign,
     watcher: &'c dyn Watcher,
     started: Instant,
+    /// When the batches that are under way are given up, and when reductions are.
+    deadlines: Option<[Instant; 2]>,
     /// Once this is set nothing new is begun, and reductions are given up.
     halt: AtomicBool,
     state: Mutex<State>,
@@ -83,21 +90,19 @@ struct Running<'c> {
 
 struct State {
     cursor: Cursor,
-    passes: BTreeMap<String, Tally>,
-    /// Failing cases that are not accepted departures.
-    bugs: usize,
-    reduced: u64,
+    ledger: Ledger,
     warnings: BTreeSet<String>,
 }
 
 impl Campaign {
     /// Runs until the time or the cases are used up, or `interrupt` is set.
     pub fn run(&self, watcher: &dyn Watcher, interrupt: &AtomicBool) -> anyhow::Result<Ending> {
-        let (passes, warnings) = Default::default();
-        let state =
-            Mutex::new(State { cursor: self.cursor, passes, bugs: 0, reduced: 0, warnings });
+        let (ledger, warnings) = Default::default();
+        let state = Mutex::new(State { cursor: self.cursor, ledger, warnings });
         let (started, halt) = (Instant::now(), AtomicBool::new(false));
-        let running = Running { campaign: self, watcher, started, halt, state };
+        let deadlines = self.deadlines(started);
+        deadlines.inspect(|&[_, last]| self.triage.finish_by(last));
+        let running = Running { campaign: self, watcher, started, deadlines, halt, state };
         let result = thread::scope(|scope| {
             let (report, results) = mpsc::channel();
             let spawned = (0..self.jobs).try_for_each(|_| {
@@ -112,18 +117,24 @@ impl Campaign {
             result
         });
         result.and(running.save())?;
-        let State { passes, reduced, .. } = &mut *running.state.lock();
-        let (elapsed, interrupted) = (started.elapsed(), interrupt.load(Ordering::Relaxed));
-        Ok(Ending { passes: std::mem::take(passes), elapsed, interrupted, reduced: *reduced })
+        let ledger = std::mem::take(&mut running.state.lock().ledger);
+        Ok(Ending {
+            ledger,
+            elapsed: started.elapsed(),
+            interrupted: interrupt.load(Ordering::Relaxed),
+        })
     }
 
     pub fn blocks(&self) -> Option<u64> {
         self.coverage.as_ref().map(|coverage| coverage.reached() as u64)
     }
 
-    /// The time since the start after which no reduction is begun.
-    fn closing_time(&self) -> Option<Duration> {
-        self.time.map(|time| time.saturating_add(LEAST_GRACE.max(time / 10)))
+    /// A fifth of the grace is kept for saving and summing up.
+    fn deadlines(&self, started: Instant) -> Option<[Instant; 2]> {
+        let (time, end) = (self.time?, started.checked_add(self.time?)?);
+        let grace = LEAST_GRACE.max(time / 10).mul_f64(0.8);
+        let last = self.requested.checked_add(time.checked_add(grace)?)?.max(end + LEAST_WORK);
+        Some([(end + (last - end) / 3).max(started + LEAST_WORK), last])
     }
 }
 
@@ -134,8 +145,6 @@ impl Running<'_> {
         results: &mpsc::Receiver<anyhow::Result<()>>,
         interrupt: &AtomicBool,
     ) -> anyhow::Result<()> {
-        let last_moment =
-            self.campaign.closing_time().map(|time| time.saturating_add(LAST_REDUCTION));
         let mut saved = Instant::now();
         loop {
             match results.recv_timeout(TICK) {
@@ -143,10 +152,11 @@ impl Running<'_> {
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            if interrupt.load(Ordering::Relaxed) || self.is_past(last_moment) {
+            if interrupt.load(Ordering::Relaxed) {
                 self.halt();
+                misfold_oracle::interrupt();
             }
-            let total = self.state.lock().passes.values().sum();
+            let total = self.state.lock().ledger.total();
             self.watcher.progress(&total, self.started.elapsed());
             if saved.elapsed() >= SAVE_EVERY {
                 self.save()?;
@@ -158,7 +168,7 @@ impl Running<'_> {
     fn save(&self) -> anyhow::Result<()> {
         let (blocks, state) = (self.campaign.blocks(), self.state.lock());
         let progress =
-            Progress { next_case: state.cursor.next, passes: state.passes.clone(), blocks };
+            Progress { next_case: state.cursor.next, passes: state.ledger.passes.clone(), blocks };
         drop(state);
         Ok(self.campaign.triage.record(progress)?)
     }
@@ -177,17 +187,17 @@ impl Running<'_> {
 
     fn halt_if_enough_is_found(&self) {
         let Campaign { triage, max_findings, reduces, .. } = self.campaign;
-        let found = if *reduces { triage.new_findings() } else { self.state.lock().bugs };
+        let found = if *reduces { triage.new_findings() } else { self.state.lock().ledger.bugs };
         if max_findings.is_some_and(|most| found >= most) {
             self.halt();
         }
     }
 
-    /// Says each thing once, and only so much.
-    fn warn(&self, message: String) {
+    /// Says one thing on each topic, and only so much.
+    fn warn(&self, topic: String, message: &str) {
         let mut state = self.state.lock();
-        if state.warnings.len() < MOST_WARNINGS && state.warnings.insert(message.clone()) {
-            self.watcher.warn(&message);
+        if state.warnings.len() < MOST_WARNINGS && state.warnings.insert(topic) {
+            self.watcher.warn(message);
         }
     }
 }

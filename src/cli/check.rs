@@ -1,23 +1,31 @@
 //! `misfold check`: optimizes the user's files, and judges every function in them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use misfold_driver::{Run, RunLine, Spec, catch_panic};
-use misfold_harness::{Outcome, Symptom, Trial, confirmed_trial};
-use misfold_ir::Module;
+use misfold_harness::text::first_line;
+use misfold_harness::{
+    Baseline, Class, Comparison, Outcome, Symptom, confirm_failures, isolate, trial,
+};
+use misfold_ir::{Module, Name};
 use misfold_oracle::{Effort, Options};
 use misfold_triage::Tally;
 use serde::Serialize;
 
 use super::args::validated;
+use super::baseline::BaselineArgs;
 use super::output::{counted, describe_tally};
 use super::{Exit, OptimizerArgs, describe, ll_files, note, outln, print_json};
 use crate::test_file::{Optimizers, TestFile};
 
+/// More functions than this that are inconclusive for one reason share a line.
+const MOST_ALIKE: usize = 3;
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// .ll files, or folders of them
+    /// .ll files, folders of them, or - for stdin
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// The pipeline, as `opt -passes=` spells it [default: those of each file's RUN lines]
@@ -25,11 +33,19 @@ pub struct Args {
     passes: Vec<String>,
     #[command(flatten)]
     solver: super::solver::SolverArgs,
+    /// Judge only this function. It may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    functions: Vec<String>,
+    /// Try undef as an input too
+    #[arg(long)]
+    undef: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     optimizer: OptimizerArgs,
+    #[command(flatten)]
+    baseline: BaselineArgs,
 }
 
 /// What `--json` prints.
@@ -39,6 +55,7 @@ struct Report {
     functions: Vec<Function>,
     skipped: Vec<Skipped>,
     errors: Vec<String>,
+    notes: BTreeSet<String>,
     bugs: u64,
     departures: u64,
 }
@@ -50,15 +67,30 @@ struct Function {
     function: String,
     #[serde(flatten)]
     verdict: Verdict,
+    /// Absent without a baseline, and null if one side could not be judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Option<Class>>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
 pub(super) enum Verdict {
     Unchanged,
-    Agrees { inputs: u64, exhaustive: bool },
-    Inconclusive { reason: String },
-    Fails { known: bool, failure: Symptom },
+    /// Not judged, since the baseline gives the same output.
+    Same,
+    Agrees {
+        inputs: u64,
+        exhaustive: bool,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        caveats: String,
+    },
+    Inconclusive {
+        reason: String,
+    },
+    Fails {
+        known: bool,
+        failure: Symptom,
+    },
 }
 
 #[derive(Serialize)]
@@ -73,27 +105,38 @@ struct Checker {
     spec: Spec,
     solver: Option<misfold_oracle::Solver>,
     optimizers: Optimizers,
+    baseline: Option<Baseline>,
+    args: Args,
     /// The runs of `--passes`.
     runs: Vec<Run>,
-    is_quiet: bool,
+    /// Those of `--function` that no file has had so far.
+    missing: BTreeSet<String>,
     has_seen_a_run: bool,
     tally: Tally,
     report: Report,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let (files, spec) = (ll_files(&args.paths)?, args.optimizer.spec()?);
+    let (files, spec) = (ll_files(&args.paths)?, args.baseline.attach(args.optimizer.spec()?)?);
     let mut optimizers = Optimizers::new(&spec);
     let runs = validated(&args.passes, &mut optimizers)?;
     if runs.is_empty() {
         optimizers.require_working()?;
     }
-    let report = Report { optimizer: spec.name().into(), ..Report::default() };
-    let (is_quiet, has_seen_a_run, tally) = (args.json, !runs.is_empty(), Tally::default());
-    let solver = args.solver.solver();
-    let mut checker =
-        Checker { spec, solver, optimizers, runs, is_quiet, has_seen_a_run, tally, report };
-    checker.say(format!("Checking with {}", checker.spec.name()))?;
+    let against = spec.baseline.as_ref().map(|it| format!(" against {}", it.name()));
+    let mut checker = Checker {
+        report: Report { optimizer: spec.name().into(), ..Report::default() },
+        baseline: Baseline::of(&spec),
+        missing: args.functions.iter().map(|name| name.trim_start_matches('@').into()).collect(),
+        solver: args.solver.solver(),
+        has_seen_a_run: !runs.is_empty(),
+        tally: Tally::default(),
+        spec,
+        optimizers,
+        args,
+        runs,
+    };
+    checker.say(format!("Checking with {}{}", checker.spec.name(), against.unwrap_or_default()))?;
     for path in &files {
         // One bad file does not keep the others from being checked.
         if let Err(error) = checker.check_file(path) {
@@ -122,48 +165,142 @@ impl Checker {
             return Ok(());
         }
         let (module, weakened) = file.module(self.spec.dialect())?;
-        weakened.inspect(|what| note!("note: {what}"));
+        weakened.into_iter().for_each(|what| self.note(what));
         if runs.is_empty() {
             return self.skip(&file, None, "it has no RUN line".into());
         }
+        let Some(module) = self.selected(module) else { return Ok(()) };
+        optnone_hint(&module)
+            .into_iter()
+            .for_each(|hint| self.note(format!("{}: {hint}", file.label)));
         let mut options = Options::new(self.spec.dialect(), Effort::Thorough);
         (options.first_inputs, options.solver) = (file.recorded_inputs(), self.solver);
+        options.undef = self.args.undef;
         for run in &runs {
-            let trial = self.try_run(module.clone(), run, &options).context(file.label.clone())?;
-            self.record(&file, run, trial)?;
+            let mut result =
+                self.try_run(module.clone(), run, &options).context(file.label.clone())?;
+            result.trial.functions.retain(|(name, _)| self.is_wanted(&module, name));
+            result.classes.retain(|name, _| self.is_wanted(&module, name));
+            self.record(&file, run, result)?;
         }
         Ok(())
     }
 
-    fn try_run(&mut self, module: Module, run: &Run, options: &Options) -> anyhow::Result<Trial> {
-        let source = self.optimizers.prepare(module, run)?;
-        let optimizer = self.optimizers.with_flags(&run.flags);
-        let trial = catch_panic(|| confirmed_trial(optimizer, &source, &run.pipeline, options));
-        Ok(trial.context("an internal error in misfold")??)
+    /// What bears on the functions of `--function`, unless the module defines none of them.
+    fn selected(&mut self, module: Module) -> Option<Module> {
+        if self.args.functions.is_empty() {
+            return Some(module);
+        }
+        let named: Vec<_> = module
+            .definitions()
+            .map(|(id, _)| id)
+            .filter(|&id| self.is_named(module[id].name()))
+            .collect();
+        named.iter().for_each(|&id| _ = self.missing.remove(module[id].name().as_str()));
+        (!named.is_empty()).then(|| isolate(&module, named))
     }
 
-    fn record(&mut self, file: &TestFile, run: &Run, trial: Trial) -> anyhow::Result<()> {
+    fn is_named(&self, function: &str) -> bool {
+        self.args.functions.iter().any(|name| name.trim_start_matches('@') == function)
+    }
+
+    /// A local function may only be judged through its callers.
+    fn is_wanted(&self, module: &Module, entry: &str) -> bool {
+        let reached = || module.reachable(module.find(entry)).into_iter();
+        self.args.functions.is_empty() || reached().any(|id| self.is_named(module[id].name()))
+    }
+
+    fn try_run(
+        &mut self,
+        module: Module,
+        run: &Run,
+        options: &Options,
+    ) -> anyhow::Result<Comparison> {
+        let source = self.optimizers.prepare(module, run)?;
+        let optimizer = self.optimizers.with_flags(&run.flags);
+        let result = catch_panic(|| {
+            let mut result = match &mut self.baseline {
+                Some(baseline) => baseline.compare(optimizer, &source, &run.pipeline, options)?,
+                None => trial(optimizer, &source, &run.pipeline, options)?.into(),
+            };
+            let mut alone = optimizer.spec().clone();
+            alone.baseline = None;
+            confirm_failures(&alone, &mut result.trial).map(|()| result)
+        });
+        let notices = self.baseline.as_mut().map(Baseline::take_notices);
+        notices.into_iter().flatten().for_each(|notice| self.note(notice));
+        Ok(result.context("an internal error in misfold")??)
+    }
+
+    fn record(&mut self, file: &TestFile, run: &Run, result: Comparison) -> anyhow::Result<()> {
+        let Comparison { trial, classes, .. } = result;
         self.tally.add(&trial);
         let flags = run.flags.to_args().iter().map(|flag| format!(" {flag}")).collect::<String>();
         self.say(format!("\n{}: {}{flags}", file.label, run.pipeline))?;
-        let mut unchanged = 0;
+        let entry = |name: &Name, verdict, baseline| {
+            let (file, pipeline) = (file.label.clone(), run.pipeline.clone());
+            Function { file, pipeline, function: name.to_string(), verdict, baseline }
+        };
+        let (mut unchanged, mut doubts) = (0, BTreeMap::<_, Vec<_>>::new());
         for (name, outcome) in trial.functions {
-            match explain(&outcome) {
-                Some(text) => self.say(format!("  @{name}: {text}"))?,
-                None => unchanged += 1,
+            // A failure that did not come again is in no class.
+            let is_open = matches!(outcome, Outcome::Inconclusive(_));
+            let class = classes.get(&name).map(|class| class.filter(|_| !is_open));
+            match (explain(&outcome), class.flatten()) {
+                (Some(text), _) if is_open => {
+                    doubts.entry(text).or_default().push(format!("@{name}"))
+                }
+                (text, Some(Class::Fixed)) => self.say(format!(
+                    "  @{name}: fixed: the baseline fails, and this {}",
+                    text.unwrap_or("is unchanged".into())
+                ))?,
+                (Some(text), Some(Class::BothFail)) => {
+                    self.say(format!("  @{name}: fails in both: {}", first_line(&text)))?
+                }
+                (Some(text), Some(Class::Regressed)) => {
+                    self.say(format!("  @{name}: regressed: {text}"))?
+                }
+                (Some(text), _) => self.say(format!("  @{name}: {text}"))?,
+                (None, _) => unchanged += 1,
             }
             let verdict = Verdict::from(outcome);
-            if let Verdict::Fails { known, .. } = verdict {
-                *if known { &mut self.report.departures } else { &mut self.report.bugs } += 1;
+            match verdict {
+                Verdict::Fails { known: true, .. } => self.report.departures += 1,
+                Verdict::Fails { .. } if class != Some(Some(Class::BothFail)) => {
+                    self.report.bugs += 1
+                }
+                _ => {}
             }
-            let (file, pipeline, function) =
-                (file.label.clone(), run.pipeline.clone(), name.into());
-            self.report.functions.push(Function { file, pipeline, function, verdict });
+            self.report.functions.push(entry(&name, verdict, class));
         }
-        if unchanged > 0 {
-            self.say(format!("  {} unchanged", counted(unchanged, "function")))?;
+        for (text, names) in doubts {
+            if names.len() > MOST_ALIKE {
+                let (first, rest) = (names[..MOST_ALIKE].join(", "), names.len() - MOST_ALIKE);
+                self.say(format!("  {first} and {rest} more: {text}"))?;
+            } else {
+                names.iter().try_for_each(|name| self.say(format!("  {name}: {text}")))?;
+            }
+        }
+        let same: Vec<_> =
+            classes.iter().filter(|(_, class)| **class == Some(Class::Same)).collect();
+        self.tally.generated += same.len() as u64;
+        self.report
+            .functions
+            .extend(same.iter().map(|&(name, &class)| entry(name, Verdict::Same, Some(class))));
+        for (count, what) in
+            [(unchanged, "unchanged"), (same.len() as u64, "as with the baseline, and not judged")]
+        {
+            if count > 0 {
+                self.say(format!("  {} {what}", counted(count, "function")))?;
+            }
         }
         Ok(())
+    }
+
+    fn note(&mut self, note: String) {
+        if self.report.notes.insert(note.clone()) {
+            note!("note: {note}");
+        }
     }
 
     fn skip(&mut self, file: &TestFile, line: Option<usize>, reason: String) -> anyhow::Result<()> {
@@ -175,7 +312,7 @@ impl Checker {
     }
 
     fn say(&self, text: String) -> anyhow::Result<()> {
-        if self.is_quiet { Ok(()) } else { outln!("{text}") }
+        if self.args.json { Ok(()) } else { outln!("{text}") }
     }
 
     fn finish(self) -> anyhow::Result<Exit> {
@@ -186,30 +323,60 @@ impl Checker {
             0 => Exit::Inconclusive,
             _ => Exit::Bug,
         };
-        if self.is_quiet {
+        if self.args.json {
             print_json(report)?;
         } else if tally.generated > 0 || report.errors.is_empty() && self.has_seen_a_run {
-            outln!("\n{}\n{}", describe_tally(tally, "checked"), conclusion(report, exit))?;
+            outln!("\n{}\n{}", describe_tally(tally, "checked"), self.conclusion(exit))?;
         }
         if let Some((last, others)) = report.errors.split_last() {
             others.iter().for_each(|error| note!("error: {error}"));
             anyhow::bail!("{last}");
         }
         ensure!(self.has_seen_a_run, "there is no RUN line to take a pipeline from; give --passes");
+        if let Some(name) = self.missing.first() {
+            anyhow::bail!("no file that was checked defines `@{name}`");
+        }
         Ok(exit)
+    }
+
+    /// The verdict, and all that it does not speak for.
+    fn conclusion(&self, exit: Exit) -> String {
+        let report = &self.report;
+        let noun = if self.baseline.is_some() { "regression" } else { "bug" };
+        let mut text = match exit {
+            Exit::Done => format!("No {noun} seen."),
+            Exit::Bug => format!("{} found.", counted(report.bugs, noun)),
+            Exit::Inconclusive => "Nothing could be judged.".into(),
+        };
+        if report.departures > 0 {
+            text += &format!(" {} from LangRef.", counted(report.departures, "accepted departure"));
+        }
+        let lines = report.skipped.iter().filter(|it| it.line.is_some()).count();
+        let has_caveats = |it: &&Function| matches!(&it.verdict, Verdict::Agrees { caveats, .. } if !caveats.is_empty());
+        let gaps = [
+            (report.functions.iter().filter(has_caveats).count() as u64, "partly judged function"),
+            (self.tally.inconclusive.values().sum(), "inconclusive function"),
+            (lines as u64, "skipped RUN line"),
+            ((report.skipped.len() - lines + report.errors.len()) as u64, "unchecked file"),
+        ];
+        let gaps: Vec<_> = gaps
+            .into_iter()
+            .filter(|gap| gap.0 > 0)
+            .map(|(count, what)| counted(count, what))
+            .collect();
+        if !gaps.is_empty() && exit != Exit::Inconclusive {
+            text += &format!(" Left out: {}.", gaps.join(", "));
+        }
+        text
     }
 }
 
-fn conclusion(report: &Report, exit: Exit) -> String {
-    let verdict = match exit {
-        Exit::Done => "No bug seen.".into(),
-        Exit::Bug => format!("{} found.", counted(report.bugs, "bug")),
-        Exit::Inconclusive => "Nothing could be judged.".into(),
-    };
-    match report.departures {
-        0 => verdict,
-        count => format!("{verdict} {} from LangRef.", counted(count, "accepted departure")),
-    }
+/// What to do about a module whose functions no pass is going to touch.
+pub(crate) fn optnone_hint(module: &Module) -> Option<String> {
+    let functions = module.definitions().filter_map(|(id, _)| module[id].function());
+    let count = functions.filter(|function| function.attrs.function.has("optnone")).count() as u64;
+    (count > 0).then(|| format!(
+"passes skip the {} marked `optnone`; clang leaves that out with `-Xclang -disable-O0-optnone`", counted(count, "function")))
 }
 
 /// What there is to say of a function, unless it is unchanged.
@@ -239,7 +406,9 @@ impl From<Outcome> for Verdict {
     fn from(outcome: Outcome) -> Verdict {
         match outcome {
             Outcome::Unchanged => Verdict::Unchanged,
-            Outcome::Agrees { inputs, exhaustive, .. } => Verdict::Agrees { inputs, exhaustive },
+            Outcome::Agrees { inputs, exhaustive, caveats } => {
+                Verdict::Agrees { inputs, exhaustive, caveats: caveats.to_string() }
+            }
             Outcome::Inconclusive(reason) => Verdict::Inconclusive { reason: reason.to_string() },
             Outcome::Fails(failure) => {
                 Verdict::Fails { known: failure.departure().is_some(), failure: failure.symptom }

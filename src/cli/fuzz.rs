@@ -1,22 +1,29 @@
 //! `misfold fuzz`: sets up a campaign, shows its progress, and sums it up.
 
+mod bar;
+mod diff;
+mod focus;
+mod summary;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use misfold_driver::{Coverage, Spec, host_triple, stop_on_signals};
-use misfold_triage::{Filed, Plan, Snapshot, Store, Tally, Triage};
-use serde_json::json;
+use misfold_triage::{Plan, Store, Triage};
 
+use self::bar::Bar;
+use self::focus::FocusArgs;
+use self::summary::{Summary, heading};
 use super::args::validated;
-use super::output::{aside, counted, describe_tally};
-use super::{Exit, OptimizerArgs, ll_files, note, outln, parse_duration, print_json};
+use super::baseline::BaselineArgs;
+use super::output::{aside, counted};
+use super::{Exit, OptimizerArgs, ll_files, note, parse_duration, print_json};
 use crate::campaign::{
-    Campaign, Cases, Corpus, Cursor, Ending, Guide, Processors, Schedule, Watcher, pinned_platform,
+    Aim, Campaign, Cases, Corpus, Cursor, Guide, Processors, Schedule, pinned_platform,
 };
 use crate::test_file::Optimizers;
 
@@ -60,7 +67,7 @@ pub struct Args {
     /// Leave failing cases pending, for a later campaign to reduce
     #[arg(long)]
     no_reduce: bool,
-    /// Exit with 1 if a new finding was stored
+    /// Exit with 1 if a failure is unlike any stored finding, whether or not it was reduced in time
     #[arg(long, conflicts_with = "no_reduce")]
     fail_on_new: bool,
     /// Print the summary as one JSON object
@@ -68,6 +75,10 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     optimizer: OptimizerArgs,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+    #[command(flatten)]
+    focus: FocusArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -89,43 +100,40 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let watcher = Bar::new(&campaign);
     let ending = campaign.run(&watcher, interrupt);
-    watcher.bar.finish_and_clear();
-    let (ending, snapshot) = (ending?, campaign.triage.snapshot()?);
-    let total: Tally = ending.passes.values().sum();
-    snapshot.damage.iter().for_each(|damage| note!("warning: {damage}"));
+    watcher.finish();
+    let summary = Summary::new(&campaign, ending?, &args.out)?;
+    summary.snapshot.damage.iter().for_each(|damage| note!("warning: {damage}"));
+    summary.snapshot.notes.iter().for_each(|note| note!("warning: {note}"));
     if args.json {
-        print_json(&as_json(&campaign, &ending, &total, &snapshot)?)?;
+        summary.warning().inspect(|warning| note!("warning: {warning}"));
+        print_json(&summary.as_json()?)?;
     } else {
-        summarize(&campaign, &ending, &total, &snapshot)?;
+        summary.print()?;
     }
-    Ok(if args.fail_on_new && campaign.triage.new_findings() > 0 {
-        Exit::Bug
-    } else if total.judged + total.failed + ending.reduced == 0 {
-        Exit::Inconclusive
-    } else {
-        Exit::Done
-    })
+    Ok(if args.fail_on_new && campaign.triage.has_news() { Exit::Bug } else { summary.exit() })
 }
 
 impl Args {
     /// The campaign, and a phrase for its passes. All usage is checked before the folder is made.
     fn campaign(&self) -> anyhow::Result<(Campaign, String)> {
-        let spec = self.spec()?;
+        let (requested, spec) = (Instant::now(), self.spec()?);
+        // Both compilers have to be able to read each case.
+        let dialect = spec.baseline.iter().map(|it| it.dialect()).fold(spec.dialect(), Ord::min);
         let seed = self.seed.unwrap_or_else(|| u64::from(random_seed()));
         let (schedule, mut passes) = self.schedule(&spec, seed)?;
         let (files, obey_run_lines) = (ll_files(&self.corpus)?, self.passes.is_empty());
+        let (focused, texts) = self.focus.aim(&spec)?;
         let mut corpus = Vec::new();
-        if !files.is_empty() {
-            let count = counted(files.len() as u64, "file");
-            let source = Corpus { files, named: &self.corpus, obey_run_lines };
+        if !files.is_empty() || !texts.is_empty() {
+            let count = counted((files.len() + texts.len()) as u64, "file");
+            let source = Corpus { files, named: &self.corpus, texts, obey_run_lines, dialect };
             corpus = source.load(&spec, &|message| note!("warning: {message}"))?;
             if corpus.iter().any(|entry| entry.pipeline.is_some()) {
                 passes = "those of the RUN lines".into();
             }
             passes += &format!(", on mutants of {count}");
         }
-        let (dialect, flags, platform) =
-            (spec.dialect(), spec.flags.clone(), pinned_platform(&spec)?);
+        let (flags, platform) = (spec.flags.clone(), pinned_platform(&spec)?);
         let processors = Processors::for_schedule(&spec, &schedule)?;
         let cases =
             Cases { seed, dialect, flags, schedule, corpus, platform, processors, focus: None };
@@ -135,7 +143,19 @@ impl Args {
             [self.passes.clone(), spec.flags.to_args(), corpus.collect()].concat().join(" ");
         let plan = Plan { seed, shard: self.shard, recipe };
         let triage = Triage::new(Store::create(&self.out)?, spec.clone(), plan, !self.no_reduce)?;
-        let (spec, coverage) = self.measured(spec);
+        // A run of so many cases has to be repeatable, unless it is asked to aim.
+        let follows_differences =
+            spec.baseline.is_some() && self.cases.is_none() && self.feedback != Some(Switch::Off);
+        let (spec, coverage, aim) = match focused {
+            Some((spec, focus)) => (spec, None, Some(Aim::new(Some(focus), seed))),
+            None if spec.baseline.is_some() => {
+                (spec, None, follows_differences.then(|| Aim::new(None, seed)))
+            }
+            None => {
+                let (spec, coverage) = self.measured(spec);
+                (spec, coverage, None)
+            }
+        };
         let is_guided =
             coverage.is_some() && self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On;
         let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?, seed)).transpose()?;
@@ -149,8 +169,10 @@ impl Args {
             triage,
             coverage,
             guide,
+            aim,
             jobs: self.jobs.map_or_else(cores, usize::from),
             time: self.time.or(self.cases.is_none().then_some(DEFAULT_TIME)),
+            requested,
             max_findings: self.max_findings.map(NonZero::get),
             reduces: !self.no_reduce,
         };
@@ -158,7 +180,7 @@ impl Args {
     }
 
     fn spec(&self) -> anyhow::Result<Spec> {
-        let mut spec = self.optimizer.spec()?;
+        let mut spec = self.baseline.attach(self.optimizer.spec()?)?;
         // A CPU belongs to one architecture, so batches cannot draw their own.
         if spec.flags.cpu.is_some() && self.corpus.is_empty() {
             spec.flags.triple.get_or_insert_with(host_triple);
@@ -169,12 +191,14 @@ impl Args {
     /// The spec with coverage, where that can be had. A run of so many cases stays without, since
     /// it has to be repeatable.
     fn measured(&self, spec: Spec) -> (Spec, Option<Arc<Coverage>>) {
+        let is_asked = self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On;
+
         let why = match self.cases.is_none().then(|| spec.with_coverage()) {
             Some(Ok((spec, coverage))) => return (spec, Some(coverage)),
             Some(Err(error)) => error.to_string(),
             None => "--cases is given".into(),
         };
-        if self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On {
+        if is_asked {
             note!("note: the campaign runs unguided, since {why}");
         }
         (spec, None)
@@ -199,104 +223,4 @@ impl Args {
 fn random_seed() -> u32 {
     use rand::{Rng, SeedableRng};
     rand_pcg::Pcg32::from_os_rng().random()
-}
-
-fn heading(campaign: &Campaign, passes: &str) -> String {
-    let Cursor { next, shard: (index, count), .. } = campaign.cursor;
-    let jobs = counted(campaign.jobs as u64, "job");
-    let mut facts = vec![format!("seed {}", campaign.cases.seed), jobs];
-    if count > 1 {
-        facts.push(format!("shard {index}/{count}"));
-    }
-    facts.extend(campaign.time.map(|time| humantime::format_duration(time).to_string()));
-    if campaign.guide.is_some() {
-        facts.push("with coverage feedback".into());
-    }
-    if next > 0 {
-        facts.push(format!("going on from case {next}"));
-    }
-    format!("Fuzzing {} ({})\nPasses: {passes}", campaign.spec.name(), facts.join(", "))
-}
-
-fn summarize(
-    campaign: &Campaign,
-    ending: &Ending,
-    total: &Tally,
-    snapshot: &Snapshot,
-) -> anyhow::Result<()> {
-    let verb = if ending.interrupted { "Interrupted after" } else { "Finished in" };
-    let reached = campaign
-        .blocks()
-        .map(|blocks| format!(", having reached {} of LLVM", counted(blocks, "block")));
-    outln!("\n{verb} {:.1} s{}.", ending.elapsed.as_secs_f64(), reached.unwrap_or_default())?;
-    outln!("{}", describe_tally(total, "generated"))?;
-    if total.judged + total.failed == 0 && total.generated > 0 {
-        outln!("Nothing was judged, so this campaign says nothing about the optimizer.\n")?;
-    }
-    outln!("{}", snapshot.to_string().trim_end())?;
-    if !snapshot.findings.is_empty() {
-        outln!("\n`misfold triage show ID` explains a finding.")?;
-    }
-    Ok(())
-}
-
-fn as_json(
-    campaign: &Campaign,
-    ending: &Ending,
-    total: &Tally,
-    snapshot: &Snapshot,
-) -> serde_json::Result<serde_json::Value> {
-    let mut summary = serde_json::to_value(total)?;
-    summary["optimizer"] = json!(campaign.spec.name());
-    summary["seed"] = json!(campaign.cases.seed);
-    summary["seconds"] = json!(ending.elapsed.as_secs_f64());
-    summary["interrupted"] = json!(ending.interrupted);
-    summary["passes"] = serde_json::to_value(&ending.passes)?;
-    if let Some(blocks) = campaign.blocks() {
-        summary["blocks"] = json!(blocks);
-    }
-    summary["pending"] = json!(snapshot.pending);
-    summary["findings"] = serde_json::to_value(&snapshot.findings)?;
-    Ok(summary)
-}
-
-/// The progress bar, on stderr if that is a terminal, and the time or the cases that fill it.
-struct Bar {
-    bar: ProgressBar,
-    time: Option<Duration>,
-    cases: u64,
-}
-
-impl Bar {
-    const STEPS: u64 = 1000;
-
-    fn new(campaign: &Campaign) -> Bar {
-        let style = ProgressStyle::with_template("{elapsed_precise} {bar:24} {wide_msg}");
-        let bar = ProgressBar::new(Bar::STEPS).with_style(style.expect("the template is valid"));
-        let Cursor { next, end, shard: (_, shards) } = campaign.cursor;
-        Bar { bar, time: campaign.time, cases: (end - next) / shards }
-    }
-}
-
-impl Watcher for Bar {
-    fn progress(&self, total: &Tally, elapsed: Duration) {
-        let Bar { bar, time, cases } = self;
-        let of_time = time.map_or(0.0, |time| elapsed.div_duration_f64(time));
-        let done = of_time.max(total.generated as f64 / *cases as f64);
-        bar.set_position((done.min(1.0) * Bar::STEPS as f64) as u64);
-        let [generated, judged, failed] =
-            [total.generated, total.judged, total.failed].map(HumanCount);
-        let closing = if done >= 1.0 { "; reducing" } else { "" };
-        bar.set_message(format!(
-            "{generated} generated, {judged} judged, {failed} failed{closing}"
-        ));
-    }
-
-    fn filed(&self, filed: &Filed) {
-        self.bar.suspend(|| super::import::announce(filed));
-    }
-
-    fn warn(&self, message: &str) {
-        self.bar.suspend(|| note!("warning: {message}"));
-    }
 }

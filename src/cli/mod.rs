@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod args;
+mod baseline;
 mod check;
 mod compare;
 mod coverage;
@@ -22,6 +23,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub(crate) use self::args::{OptimizerArgs, parse_dialect, parse_duration};
+pub(crate) use self::check::optnone_hint;
 pub(crate) use self::output::{note, out, outln, print_json};
 pub(crate) use crate::test_file::ll_files;
 

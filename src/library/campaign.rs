@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use misfold_driver::{CUSTOM_PASS, Spec};
 use misfold_triage::{Filed, Plan, Store, Tally, Triage};
@@ -113,7 +113,7 @@ impl Campaign {
 
     fn run_in(&self, spec: Spec, folder: &Path) -> anyhow::Result<Report> {
         let (campaign, notes) = (self.prepare(spec, folder)?, Notes::default());
-        let total: Tally = campaign.run(&notes, &AtomicBool::new(false))?.passes.values().sum();
+        let total = campaign.run(&notes, &AtomicBool::new(false))?.ledger.total();
         let snapshot = campaign.triage.snapshot()?;
         let [met, mut warnings] = [notes.met, notes.warnings].map(Mutex::into_inner);
         warnings.extend(snapshot.damage.iter().map(ToString::to_string));
@@ -151,8 +151,10 @@ impl Campaign {
             triage,
             coverage: None,
             guide: None,
+            aim: None,
             jobs: self.jobs,
             time: self.time,
+            requested: Instant::now(),
             max_findings: self.max_findings,
             reduces: true,
         })

@@ -123,3 +123,36 @@ fn a_file_for_a_newer_release_loses_only_its_promises() {
     let line = "check --opt 'sh -c cat' --dialect 16 --passes gvn a.ll";
     scratch.run(line).exits(0).says("dropped what LLVM 16 lacks").says("disjoint");
 }
+
+#[test]
+fn stdin_is_read_and_one_function_can_be_chosen() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", FOLDS);
+    let line = "check --llvm rustc --passes instcombine --json";
+    let mut piped = scratch.command(&format!("{line} - --function @folds"));
+    let stdin = std::fs::File::open(scratch.path("a.ll")).unwrap();
+    let report = crate::support::Ran::from(piped.stdin(stdin).output().unwrap()).exits(0).json();
+    assert_eq!(report["functions"].as_array().unwrap().len(), 1);
+    assert_eq!(report["functions"][0]["function"], "folds");
+    scratch.run(&format!("{line} a.ll --function fold")).exits(2).says("defines `@fold`");
+}
+
+#[test]
+fn optnone_gets_a_hint() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", FOLDS.replace("%x) {", "%x) noinline optnone {"));
+    let ran = scratch.run("check --llvm rustc --passes instcombine a.ll").exits(0);
+    ran.says("2 functions marked `optnone`").says("-disable-O0-optnone");
+}
+
+#[test]
+fn what_was_left_out_is_said_briefly_beside_the_verdict() {
+    let scratch = Scratch::new();
+    let unused =
+        (0..160).map(|it| format!("define linkonce_odr void @f{it}() {{\n  ret void\n}}\n"));
+    let runs = "; RUN: opt -passes=globaldce -S %s\n; RUN: opt -passes=novel -S %s\n";
+    scratch.write("a.ll", format!("{runs}{FOLDS}{}", unused.collect::<String>()));
+    let ran = scratch.run("check --llvm rustc a.ll").exits(0).says("@f2 and 157 more");
+    assert!(ran.stdout.lines().count() < 20, "{ran:?}");
+    ran.says("No bug seen. Left out: 160 inconclusive functions, 1 skipped RUN line.");
+}

@@ -1,5 +1,7 @@
 //! The `misfold` binary, as its users run it.
 
+mod aim;
+mod baseline;
 mod builtin;
 mod campaign;
 mod check;
@@ -8,9 +10,11 @@ mod engine;
 mod folding;
 mod library;
 mod machine;
+mod next_release;
 mod oracle;
 mod reduce;
 mod seeds;
+mod stopping;
 mod support;
 mod triage;
 mod usage;

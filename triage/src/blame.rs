@@ -16,8 +16,8 @@ pub(crate) fn shorten(reproducer: &mut Reproducer, failure: Failure) -> Result<F
     let shorter = match passes.len() {
         0 | 1 => failure,
         _ => match step_through(reproducer, &failure, &passes)? {
-            Some(blamed) => blamed,
-            None => drop_passes(reproducer, failure, passes)?,
+            Some(blamed) if reproducer.counts(&blamed)? => blamed,
+            _ => drop_passes(reproducer, failure, passes)?,
         },
     };
     drop_parameters(reproducer, shorter)

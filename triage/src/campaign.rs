@@ -54,7 +54,8 @@ struct State {
 impl Triage {
     /// Takes over the cases that earlier campaigns on this optimizer left pending.
     pub fn new(store: Store, spec: Spec, plan: Plan, reduce: bool) -> Result<Triage, Error> {
-        let selector = spec.selector().join(" ");
+        let baseline = spec.baseline.iter().flat_map(|baseline| baseline.selector());
+        let selector = Vec::from_iter(spec.selector().into_iter().chain(baseline)).join(" ");
         let queue_name = format!("{}-{}", slug(&selector), digest(&selector));
         let mut queue = Queue::default();
         for ticket in store.pending(&queue_name)? {

@@ -8,10 +8,11 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
 #[ignore = "needs actionlint"]
-fn the_workflow_passes_actionlint() {
-    let mut actionlint = Command::new("actionlint");
-    Ran::from(actionlint.arg(format!("{ROOT}/deploy/github/nightly.yml")).output().unwrap())
-        .exits(0);
+fn the_workflows_pass_actionlint() {
+    for workflow in ["nightly", "pull-request"] {
+        let path = format!("{ROOT}/deploy/github/{workflow}.yml");
+        Ran::from(Command::new("actionlint").arg(path).output().unwrap()).exits(0);
+    }
 }
 
 #[test]

@@ -1,0 +1,235 @@
+//! What an aimed campaign knows: the *leads* that are worth following, and the pipelines that run
+//! the focused code.
+//!
+//! A fold is a chain of tests, so a case that reaches a new block has passed one more, and becomes
+//! a lead. So does a case on which the optimizer and its baseline differ. A lead is first shrunk to
+//! what its block needs, and then swept around. Rare, deep and little-tried leads come most often.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use misfold_driver::{Flags, Focus, Reach};
+use misfold_ir::{InstId, Module, Name};
+use parking_lot::Mutex;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::cases::{Batch, Source};
+use super::schedule::Turn;
+
+/// The share of batches that follow leads. The others look for new ones.
+const FOLLOWED: f64 = 0.6;
+/// The share of a corpus's batches that are generated, as its tests may miss the focused code.
+const GENERATED: f64 = 0.25;
+/// How often a pipeline that has been tried keeps its turn, whatever it has reached.
+const UNSTEERED: f64 = 0.05;
+/// After this many leads, a pipeline takes on fewer and fewer of the cases that differ.
+const USUAL_DIFFERENCES: u32 = 16;
+
+pub struct Aim {
+    pub focus: Option<Arc<Focus>>,
+    state: Mutex<State>,
+}
+
+struct State {
+    leads: Vec<Lead>,
+    /// The blocks that some lead reaches.
+    held: HashSet<u32>,
+    /// The operations of each difference that has been shrunk.
+    differences: HashSet<Vec<Name>>,
+    pipelines: BTreeMap<String, Yield>,
+    random: Pcg64,
+}
+
+#[derive(Clone)]
+pub struct Lead {
+    pub case: Arc<Module>,
+    pub turn: Turn,
+    pub flags: Flags,
+    pub goal: Goal,
+    /// The other blocks that it was the first to reach.
+    blocks: Vec<Goal>,
+    /// How often it has been followed. The first time, it is shrunk.
+    pub visits: u64,
+    is_duplicate: bool,
+}
+
+/// What makes a case a lead.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Differs,
+    Reaches(u32),
+    /// It reaches a block that changes the IR.
+    Fires(u32),
+}
+
+struct Yield {
+    turn: Turn,
+    /// The cases that ran the focused code, and the time that all took.
+    reached: u64,
+    spent: Duration,
+    differences: u32,
+}
+
+impl Goal {
+    fn block(self) -> Option<u32> {
+        match self {
+            Goal::Differs => None,
+            Goal::Reaches(block) | Goal::Fires(block) => Some(block),
+        }
+    }
+
+    pub fn is_met(self, reach: &Reach, differs: bool) -> bool {
+        self.block().map_or(differs, |block| reach.blocks.contains(&block))
+    }
+}
+
+impl Aim {
+    pub fn new(focus: Option<Arc<Focus>>, seed: u64) -> Aim {
+        let (leads, held, differences, pipelines) = Default::default();
+        let random = Pcg64::seed_from_u64(seed);
+        Aim { focus, state: Mutex::new(State { leads, held, differences, pipelines, random }) }
+    }
+
+    /// Whether the batch should follow leads. If not, it may be given to a pipeline that runs the
+    /// focused code, drawn in proportion to the cases that do so each second.
+    pub fn steer(&self, batch: &mut Batch) -> bool {
+        let State { leads, pipelines, random, .. } = &mut *self.state.lock();
+        let is_tried = pipelines.contains_key(&batch.turn.label) || self.focus.is_none();
+        if is_tried && !leads.is_empty() && random.random_bool(FOLLOWED) {
+            return true;
+        }
+        if self.focus.is_none() || !is_tried || batch.has_processor() {
+            return false;
+        }
+        if matches!(batch.source, Source::Corpus(_)) && random.random_bool(GENERATED) {
+            batch.source = Source::Generated;
+        }
+        let yields: Vec<_> = pipelines.values().collect();
+        let rate = |it: &&Yield| it.reached as f64 / it.spent.as_secs_f64().max(0.001);
+        if batch.is_scheduled
+            && !random.random_bool(UNSTEERED)
+            && let Ok(chosen) = yields.choose_weighted(random, rate)
+        {
+            batch.turn = chosen.turn.clone();
+        }
+        false
+    }
+
+    /// Whether some case has run the focused code under this turn's pipeline.
+    pub fn is_on_target(&self, turn: &Turn) -> bool {
+        self.state.lock().pipelines.get(&turn.label).is_some_and(|it| it.reached > 0)
+    }
+
+    pub fn credit(&self, turn: &Turn, reach: &Reach, spent: Duration) {
+        let mut state = self.state.lock();
+        let (counts, is_reached) = (state.yield_of(turn), !reach.blocks.is_empty());
+        counts.spent += spent;
+        counts.reached += u64::from(is_reached);
+        if is_reached {
+            counts.turn.clone_from(turn);
+        }
+    }
+
+    /// Makes a lead of a case that has reached a block which no lead does.
+    pub fn note_reach(&self, case: &Module, turn: &Turn, flags: &Flags, reach: &Reach) {
+        let mut state = self.state.lock();
+        let new = reach.blocks.iter().filter(|&&block| state.held.insert(block));
+        let goal = |&block| {
+            if reach.changes.contains(&block) { Goal::Fires(block) } else { Goal::Reaches(block) }
+        };
+        let blocks: Vec<_> = new.map(goal).collect();
+        if !blocks.is_empty() {
+            state.leads.extend(self.lead_for(Arc::new(case.clone()), turn, flags, blocks));
+        }
+    }
+
+    pub fn note_difference(&self, case: impl FnOnce() -> Module, turn: &Turn, flags: &Flags) {
+        let mut state = self.state.lock();
+        let earlier = state.yield_of(turn).differences;
+        if state.random.random_ratio(USUAL_DIFFERENCES, earlier.max(USUAL_DIFFERENCES)) {
+            state.yield_of(turn).differences += 1;
+            state.leads.extend(self.lead_for(Arc::new(case()), turn, flags, vec![Goal::Differs]));
+        }
+    }
+
+    /// Draws a lead, and gives its number and what it was like before this visit.
+    pub fn visit(&self) -> Option<(usize, Lead)> {
+        let State { leads, random, .. } = &mut *self.state.lock();
+        let weights: Vec<_> = leads.iter().map(|lead| self.weight(lead)).enumerate().collect();
+        let &(index, _) = weights.choose_weighted(random, |it| it.1).ok()?;
+        let lead = leads[index].clone();
+        leads[index].visits += 1;
+        Some((index, lead))
+    }
+
+    /// Replaces a lead's case with a smaller one, which has reached `reach`. The old case stays a
+    /// lead to those blocks of the focused functions that the new one misses.
+    pub fn replace(&self, index: usize, case: Arc<Module>, reach: &Reach) {
+        let State { leads, differences, .. } = &mut *self.state.lock();
+        let lead = &mut leads[index];
+        lead.is_duplicate =
+            lead.goal == Goal::Differs && !differences.insert(operations(&case, &lead.turn));
+        let (old, mut missed) =
+            (std::mem::replace(&mut lead.case, case), std::mem::take(&mut lead.blocks));
+        missed.retain(|&goal| self.is_own(goal) && !goal.is_met(reach, true));
+        let rest = self.lead_for(old, &lead.turn, &lead.flags, missed);
+        leads.extend(rest);
+    }
+
+    fn lead_for(
+        &self,
+        case: Arc<Module>,
+        turn: &Turn,
+        flags: &Flags,
+        mut blocks: Vec<Goal>,
+    ) -> Option<Lead> {
+        blocks.sort_by_key(|&goal| {
+            (matches!(goal, Goal::Fires(_)), self.is_own(goal), self.depth(goal))
+        });
+        let (goal, turn, flags) = (blocks.pop()?, turn.clone(), flags.clone());
+        Some(Lead { case, turn, flags, goal, blocks, visits: 0, is_duplicate: false })
+    }
+
+    fn weight(&self, lead: &Lead) -> f64 {
+        let worth = match (lead.goal, &self.focus) {
+            _ if lead.is_duplicate => 0.0,
+            (Goal::Reaches(block), Some(focus)) => {
+                let nearness = if focus.is_own(block) { 1.0 } else { 0.2 };
+                nearness / f64::from(focus.cases_reaching(block)).sqrt()
+            }
+            _ => 2.0,
+        };
+        worth * f64::from(self.depth(lead.goal) + 1).sqrt() / (lead.visits + 1) as f64
+    }
+
+    fn is_own(&self, goal: Goal) -> bool {
+        self.focus.as_ref().zip(goal.block()).is_some_and(|(focus, block)| focus.is_own(block))
+    }
+
+    fn depth(&self, goal: Goal) -> u32 {
+        self.focus.as_ref().zip(goal.block()).map_or(0, |(focus, block)| focus.depth_of(block))
+    }
+}
+
+impl State {
+    fn yield_of(&mut self, turn: &Turn) -> &mut Yield {
+        let untried =
+            || Yield { turn: turn.clone(), reached: 0, spent: Duration::ZERO, differences: 0 };
+        self.pipelines.entry(turn.label.clone()).or_insert_with(untried)
+    }
+}
+
+/// What tells one small difference from another.
+fn operations(case: &Module, turn: &Turn) -> Vec<Name> {
+    let mut names = vec![turn.label.as_str().into()];
+    for (_, body) in case.definitions() {
+        let name = |id: InstId| {
+            case.intrinsic(body, &body[id]).map_or(body[id].op.mnemonic(), |it| it.base_name())
+        };
+        names.extend(body.insts().map(name).map(Name::from));
+    }
+    names
+}
