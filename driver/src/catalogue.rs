@@ -4,6 +4,7 @@
 //! asking that optimizer.
 
 use std::collections::HashMap;
+
 use std::sync::LazyLock;
 
 use misfold_ir::Dialect;
@@ -11,7 +12,7 @@ use misfold_ir::Dialect;
 use self::Level::{Cgscc, Function, Loop, Module};
 use self::Role::{Busy, Idle, Run, Unsound};
 use crate::spec::Kind;
-use crate::{Error, Optimizer, Pipeline, builtin};
+use crate::{Error, Optimizer, Pipeline, builtin, expand};
 
 /// What a pass runs on, outermost first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -338,4 +339,12 @@ pub(crate) fn parameter_in<'p>(dialect: Dialect, pass: &str, parameter: &'p str)
         Some((_, old, ..)) => old,
         None => parameter,
     }
+}
+
+/// Whether `default<O2>` runs the pass. One that LLVM does not have is the user's, and taken to run.
+pub fn is_in_default(name: &str) -> bool {
+    static PASSES: LazyLock<Vec<Pipeline>> = LazyLock::new(|| {
+        "default<O2>".parse().ok().and_then(|it| expand::stored(&it)).unwrap_or_default()
+    });
+    level(name).is_none() || PASSES.iter().any(|pass| pass.names().contains(&name))
 }

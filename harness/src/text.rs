@@ -74,8 +74,13 @@ pub fn excerpt(text: &str) -> String {
 
 /// The start of a line, printable.
 pub fn clipped(line: &str) -> String {
-    let kept = &line[..line.floor_char_boundary(SHOWN_BYTES_OF_LINE)];
-    printable(kept) + if kept.len() < line.len() { "…" } else { "" }
+    clipped_to(line, SHOWN_BYTES_OF_LINE)
+}
+
+pub fn clipped_to(text: &str, bytes: usize) -> String {
+    let line = text.split('\n').next().unwrap_or_default();
+    let kept = &line[..line.floor_char_boundary(bytes)];
+    printable(kept) + if kept.len() < text.len() { "…" } else { "" }
 }
 
 /// A message without the names of values, so that it can be counted.

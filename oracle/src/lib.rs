@@ -45,7 +45,7 @@ mod verdict;
 mod witness;
 mod words;
 
-pub use input::{Input, InputError};
+pub use input::{Extras, Input, InputError};
 pub use interrupt::interrupt;
 pub use judge::{Effort, Judge, Options, Scope, defined_input, entry_points, without_unmodelled};
 pub use rules::Departure;

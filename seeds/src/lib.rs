@@ -25,3 +25,6 @@ pub use back_end::BackEnd;
 pub use generator::Generator;
 pub use mutate::{Mutator, Sweep};
 pub use platform::Platform;
+
+/// The name and the text of each test in `regressions/`.
+pub static REGRESSIONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/regressions.rs"));

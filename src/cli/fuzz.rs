@@ -143,6 +143,7 @@ impl Args {
             [self.passes.clone(), spec.flags.to_args(), corpus.collect()].concat().join(" ");
         let plan = Plan { seed, shard: self.shard, recipe };
         let triage = Triage::new(Store::create(&self.out)?, spec.clone(), plan, !self.no_reduce)?;
+        let triage = triage.with_regressions(misfold_seeds::REGRESSIONS);
         // A run of so many cases has to be repeatable, unless it is asked to aim.
         let follows_differences =
             spec.baseline.is_some() && self.cases.is_none() && self.feedback != Some(Switch::Off);

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
+mod analyze;
 mod args;
 mod baseline;
 mod check;
@@ -56,7 +57,7 @@ enum Command {
     Passes(passes::Args),
     /// Count the blocks of LLVM that files reach, and list the largest gaps
     Coverage(coverage::Args),
-    /// List, replay, mute, export, report, merge and import the findings in a folder
+    /// List, analyse, replay, mute, export, report, merge and import the findings in a folder
     Triage(triage::Args),
     /// Run the built-in optimizer, with the flags of LLVM's opt
     Opt(opt::Args),

@@ -108,9 +108,10 @@ fn with_optimizer(args: &Args, best: &mut Best, stop: &AtomicBool) -> anyhow::Re
         let test = Example::new(failure, &spec).map(|example| example.test());
         test.map(|test| best.keep(test, &failure.source, &failure.pipeline))
     };
-    let failure = Minimizer { jobs: args.jobs.get(), stop: Some(stop), budget: args.time }
-        .minimize(&spec, &failure, |smaller| _ = keep(smaller))?
-        .context("the failure is flaky: a fresh run of the optimizer did not repeat it")?;
+    let failure =
+        Minimizer { jobs: args.jobs.get(), stop: Some(stop), budget: args.time, newest: None }
+            .minimize(&spec, &failure, |smaller| _ = keep(smaller))?
+            .context("the failure is flaky: a fresh run of the optimizer did not repeat it")?;
     keep(&failure)?;
     best.progress_bar().finish_and_clear();
     note!("{}: {}\n{failure}", failure.pipeline, failure.kind());

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use clap::builder::PossibleValuesParser;
 use misfold_driver::Spec;
-use misfold_triage::{Error, Finding, Snapshot, Store};
+use misfold_triage::{Error, Filer, Finding, Severity, Snapshot, Store};
 use serde_json::json;
+use strum::VariantNames;
 
 use super::output::{aside, counted};
-use super::{Exit, OptimizerArgs, import, note, out, outln, print_json};
+use super::{Exit, OptimizerArgs, analyze, import, note, out, outln, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,8 +23,17 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Action {
-    /// List the findings, the new ones first
+    /// List the causes of the findings, the most urgent first
     List {
+        /// List every cause and each of its findings, and not one screen
+        #[arg(long)]
+        all: bool,
+        /// Only findings of this severity: high, medium or low
+        #[arg(long, value_name = "S", value_parser = PossibleValuesParser::new(Severity::VARIANTS))]
+        severity: Vec<String>,
+        /// Only findings in this pass
+        #[arg(long, value_name = "P")]
+        pass: Vec<String>,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
@@ -46,13 +57,24 @@ enum Action {
         #[command(flatten)]
         optimizer: OptimizerArgs,
     },
-    /// Mark a finding as known, so that it is counted and listed apart
+    /// Find the suspects and the releases of findings that lack them, which groups them by cause
+    Analyze {
+        /// The findings to analyse, even if they have been [default: all that have not]
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+        #[command(flatten)]
+        optimizer: OptimizerArgs,
+    },
+    /// Mark a finding and all that have its cause as known, so that they are listed apart
     Mute {
         /// A finding's id, or the start of one
         id: String,
         /// The reason, such as a link to the bug report
         #[arg(long, value_name = "TEXT", default_value = "no reason given")]
         why: String,
+        /// Mark this finding alone, and not the others of its cause
+        #[arg(long)]
+        only: bool,
         /// Take the mark off again
         #[arg(long, conflicts_with = "why")]
         undo: bool,
@@ -68,6 +90,8 @@ enum Action {
         /// Where to write them [default: `export` in the findings folder]
         #[arg(long, short = 'o', value_name = "DIR")]
         to: Option<PathBuf>,
+        #[command(flatten)]
+        optimizer: OptimizerArgs,
     },
     /// Write an HTML report, and a Markdown summary for a CI job
     Report {
@@ -83,29 +107,36 @@ enum Action {
         #[arg(value_name = "DIR", required = true)]
         folders: Vec<PathBuf>,
     },
-    /// Turn the failing inputs of a cargo-fuzz or AFL++ target into findings
+    /// Make findings of failing .ll tests, or of what a cargo-fuzz or AFL++ target saved
     Import(import::Args),
 }
 
 pub fn run(Args { out, action }: Args) -> anyhow::Result<Exit> {
     match action {
-        Action::List { json } => {
-            let snapshot = read(&out)?;
-            show(
-                json,
-                json!({ "findings": snapshot.findings, "pending": snapshot.pending }),
-                snapshot.to_string(),
-            )
+        Action::List { all, severity, pass, json } => {
+            let mut snapshot = read(&out)?;
+            let allows = |chosen: &[String], value: &str| {
+                chosen.is_empty() || chosen.iter().any(|it| it == value)
+            };
+            snapshot.findings.retain(|it| {
+                allows(&severity, &it.severity().to_string()) && allows(&pass, it.pass())
+            });
+            let text = if all { snapshot.in_full().to_string() } else { snapshot.to_string() };
+            show(json, json!({ "findings": snapshot.findings, "pending": snapshot.pending }), text)
         }
         Action::Show { id, json } => {
-            let finding = read(&out)?.find(&id)?.clone();
-            show(json, &finding, finding.details())
+            let snapshot = read(&out)?;
+            let finding = snapshot.find(&id)?;
+            show(json, finding, snapshot.details(finding))
         }
         Action::Replay { ids, json, optimizer } => replay(&out, &ids, &optimizer.spec()?, json),
-        Action::Mute { id, why, undo } => mute(&out, &id, (!undo).then_some(why)),
-        Action::Export { ids, checks_from, to } => {
+        Action::Analyze { ids, optimizer } => {
+            analyze::run(&out, &select(&read(&out)?, &ids)?, ids.is_empty(), &optimizer)
+        }
+        Action::Mute { id, why, only, undo } => mute(&out, &id, (!undo).then_some(why), only),
+        Action::Export { ids, checks_from, to, optimizer } => {
             let to = to.unwrap_or_else(|| out.join("export"));
-            export(&read(&out)?, &ids, checks_from.as_deref(), &to)
+            export(&read(&out)?, &ids, checks_from.as_deref(), &to, &optimizer)
         }
         Action::Report { to, fail_on_new } => {
             report(&read(&out)?, to.as_ref().unwrap_or(&out), fail_on_new)
@@ -145,12 +176,16 @@ fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Res
     spec.start().validate("verify")?;
     let say = |line: String| aside(json, &line);
     say(format!("Replaying on {}", spec.name()))?;
+    let filer = Filer::new(store.clone())?.with_regressions(misfold_seeds::REGRESSIONS);
     let (mut exit, mut skipped) = (Exit::Inconclusive, serde_json::Map::new());
     for finding in &findings {
         let known = if finding.is_known() { " (known)" } else { "" };
         match store.replay(finding, spec)? {
             Ok(status) => {
                 say(format!("{status:<13}  {}{known}  {}", finding.id, finding.title()))?;
+                if status.is_failing() && finding.lacks_analysis() {
+                    filer.analyze(spec, finding)?;
+                }
                 let is_bug = status.is_failing() && !finding.is_known();
                 exit = if is_bug || exit == Exit::Bug { Exit::Bug } else { Exit::Done };
             }
@@ -171,11 +206,29 @@ fn replay(folder: &Path, ids: &[String], spec: &Spec, json: bool) -> anyhow::Res
     Ok(exit)
 }
 
-fn mute(folder: &Path, id: &str, why: Option<String>) -> anyhow::Result<Exit> {
-    let id = read(folder)?.find(id)?.id.clone();
-    let done = if why.is_some() { "Muted" } else { "Unmuted" };
-    Store::open(folder)?.mute(&id, why)?;
-    outln!("{done} {id}")?;
+fn mute(folder: &Path, id: &str, why: Option<String>, only: bool) -> anyhow::Result<Exit> {
+    let (store, snapshot) = (Store::open(folder)?, read(folder)?);
+    let finding = snapshot.find(id)?;
+    let has_cause = |other: &&Finding| other.cause == finding.cause && other.id != finding.id;
+    let others: Vec<_> = snapshot.findings.iter().filter(has_cause).collect();
+    let is_undo = why.is_none();
+    store.mute(&finding.id, why, !only)?;
+    if is_undo && !only {
+        others
+            .iter()
+            .filter(|it| it.mute.is_some())
+            .try_for_each(|it| store.mute(&it.id, None, false))?;
+    }
+    let done = if is_undo { "Unmuted" } else { "Muted" };
+    match others.len() {
+        count @ 1.. if !only => {
+            outln!("{done} {} and {} with its cause", finding.id, counted(count as u64, "finding"))?
+        }
+        _ => outln!("{done} {}", finding.id)?,
+    }
+    if is_undo && store.snapshot()?.find(id)?.muted_because().is_some() {
+        note!("note: its cause is still muted; leave out --only to undo that");
+    }
     Ok(Exit::Done)
 }
 
@@ -184,7 +237,9 @@ fn export(
     ids: &[String],
     checks_from: Option<&str>,
     folder: &Path,
+    optimizer: &OptimizerArgs,
 ) -> anyhow::Result<Exit> {
+    let mut origins = analyze::Origins::new(optimizer)?;
     let spec = |which| if which == "builtin" { Spec::builtin(&[]) } else { Spec::llvm(which) };
     let checks_from = checks_from.map(spec).transpose()?;
     let mut findings = select(snapshot, ids)?;
@@ -193,7 +248,12 @@ fn export(
         note!("There is nothing to export.");
     }
     for finding in findings {
-        let exported = misfold_triage::export(finding, folder, checks_from.as_ref())?;
+        let exported = misfold_triage::export(
+            finding,
+            folder,
+            checks_from.as_ref(),
+            origins.of(finding).as_ref(),
+        )?;
         if let Some(caveat) = exported.caveat {
             note!("warning: {}: {caveat}, so the test records the bug under a FIXME", finding.id);
         }

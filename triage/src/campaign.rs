@@ -1,6 +1,6 @@
 //! A campaign's side of triage: failures go in, and findings come out. All its jobs share one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +15,8 @@ use crate::fingerprint::{Operations, operations_of};
 use crate::key::{Key, group_of, last_pass, only_pass};
 use crate::log::Log;
 use crate::queue::{Queue, Waiting};
+use crate::regressions::Shipped;
+use crate::releases::newest_beyond;
 use crate::store::{Ticket, group_in};
 use crate::text::{digest, slug};
 use crate::{Error, Example, Filed, Minimizer, Plan, Progress, Snapshot, Store};
@@ -23,6 +25,10 @@ use crate::{Error, Example, Filed, Minimizer, Plan, Progress, Snapshot, Store};
 const GROUP_CAPACITY: usize = 4;
 /// The same when nothing is reduced, so that no room is ever made.
 const UNREDUCED_GROUP_CAPACITY: usize = 16;
+/// The share of the jobs' time for suspects and releases, which leaves room for the last to overrun.
+const ANALYSIS_SHARE: f64 = 0.18;
+/// Enough that the first findings of any campaign are analysed at once.
+const LEAST_ANALYSIS_TIME: Duration = Duration::from_secs(2);
 /// The campaign's own clock may call time this much before ours does.
 const DEADLINE_SLACK: Duration = Duration::from_millis(500);
 
@@ -47,6 +53,8 @@ struct State {
     new: BTreeSet<String>,
     /// The pending cases that are known to be real, by their tickets' names.
     unreduced: BTreeMap<String, Outline>,
+    /// The stored findings that it has tried to analyse.
+    analyzed: HashSet<String>,
     /// Whether each job is at work here.
     jobs: HashMap<ThreadId, bool>,
 }
@@ -71,10 +79,15 @@ impl Triage {
         let log_name = format!("{date}-{unique}.json");
         // An unwritable folder should be known now, and not when the first bug is found.
         store.save_log(&log_name, &log)?;
-        let (seen, new, unreduced, jobs, deadline) = Default::default();
-        let state = Mutex::new(State { log, queue, seen, new, unreduced, jobs });
+        let (seen, new, unreduced, analyzed, jobs, deadline) = Default::default();
+        let state = Mutex::new(State { log, queue, seen, new, unreduced, analyzed, jobs });
         let (filer, started) = (Filer::new(store.clone())?, Instant::now());
         Ok(Triage { store, spec, reduce, filer, started, deadline, log_name, resume_point, state })
+    }
+
+    /// Makes it say which findings have the cause of one of these tests.
+    pub fn with_regressions(self, shipped: Shipped) -> Triage {
+        Triage { filer: self.filer.with_regressions(shipped), ..self }
     }
 
     /// Where earlier campaigns of the same plan and optimizer stopped.
@@ -82,19 +95,19 @@ impl Triage {
         self.resume_point
     }
 
-    /// Counts a failure as a hit if its finding is plain at sight, and else stores it as pending.
-    /// `flags` are those that the optimizer had for it.
-    pub fn submit(&self, failure: Failure, flags: &Flags) -> Result<(), Error> {
+    /// Counts a failure as a hit if its finding is plain at sight, and then gives the id. Otherwise it
+    /// is stored as pending. `flags` are those that the optimizer had for it.
+    pub fn submit(&self, failure: Failure, flags: &Flags) -> Result<Option<String>, Error> {
         let mut state = self.state.lock();
         if let Some(id) = state.recognise(&failure) {
-            *state.log.hits.entry(id).or_default() += 1;
-            return Ok(());
+            *state.log.hits.entry(id.clone()).or_default() += 1;
+            return Ok(Some(id));
         }
         let group = group_of(&failure, &state.seen);
         let capacity = if self.reduce { GROUP_CAPACITY } else { UNREDUCED_GROUP_CAPACITY };
         if state.queue.waiting_in(&group) >= capacity {
             state.log.surplus += 1;
-            return Ok(());
+            return Ok(None);
         }
         let spec = self.spec.with_flags(flags.clone());
         let example = Example::new(&Failure { output: None, ..failure.clone() }, &spec)?;
@@ -105,7 +118,7 @@ impl Triage {
             state.note_unreduced(&ticket, &failure);
         }
         state.queue.push(Waiting { ticket, is_inherited: false });
-        Ok(())
+        Ok(None)
     }
 
     /// Whatever is still being done then is cut short, and what it has gained is kept.
@@ -125,7 +138,10 @@ impl Triage {
         state.jobs.insert(job, true);
         drop(state);
         let case = self.take(Some(self.started.elapsed() * jobs as u32), stop);
-        let filed = case.map_or(Ok(None), |case| self.finish(&case, stop));
+        let filed = match case {
+            Some(case) => self.finish(&case, stop),
+            None => self.analyze_one(stop).map(|_| None),
+        };
         self.state.lock().jobs.insert(job, false);
         filed
     }
@@ -142,6 +158,7 @@ impl Triage {
         while let Some(case) = self.take(budget(), stop) {
             self.finish(&case, stop)?.into_iter().for_each(&mut on_filed);
         }
+        while self.analyze_one(stop)? {}
         Ok(())
     }
 
@@ -176,8 +193,38 @@ impl Triage {
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
         let mut snapshot = self.store.snapshot()?;
         let state = self.state.lock();
-        snapshot.mark_new(|finding| state.new.contains(&finding.id));
+        snapshot.mark_new_and_rank(|finding| state.new.contains(&finding.id));
         Ok(snapshot)
+    }
+
+    /// A campaign that has a time gives a share of it to analysis, and any other all that it takes.
+    fn may_analyze(&self) -> bool {
+        let jobs = self.state.lock().jobs.len().max(1) as f64;
+        let share = self.started.elapsed().mul_f64(ANALYSIS_SHARE * jobs);
+        self.deadline.get().is_none() || self.filer.spent() < share.max(LEAST_ANALYSIS_TIME)
+    }
+
+    /// Analyses a finding that there was no time for before. Gives false if none is due.
+    fn analyze_one(&self, stop: &AtomicBool) -> Result<bool, Error> {
+        if !self.reduce || self.must_stop(stop) || !self.may_analyze() {
+            return Ok(false);
+        }
+        let mut state = self.state.lock();
+        let Some(finding) = self.filer.next_to_analyze(&self.spec, &state.analyzed) else {
+            return Ok(false);
+        };
+        state.analyzed.insert(finding.id.clone());
+        drop(state);
+        match self.filer.analyze(&self.spec_with(self.spec.flags.clone()), &finding) {
+            Err(Error::Trial(error)) if error.is_interruption() || error.is_refusal() => Ok(true),
+            other => other.map(|_| true),
+        }
+    }
+
+    fn spec_with(&self, flags: Flags) -> Spec {
+        let mut spec = self.spec.with_flags(flags);
+        spec.deadline = self.deadline.get().copied();
+        spec
     }
 
     fn must_stop(&self, stop: &AtomicBool) -> bool {
@@ -193,7 +240,7 @@ impl Triage {
         let began = Instant::now();
         let result = panic::catch_unwind(AssertUnwindSafe(|| self.reduce_and_file(case, stop)));
         // Even after a panic, the rest of the group must get its turn.
-        let was_new = matches!(result, Ok(Ok(Some(Filed { new: true, .. }))));
+        let was_new = matches!(result, Ok(Ok(Some(Filed { has_new_cause: true, .. }))));
         // One that was cut short says nothing of its group, and nothing more will be taken.
         if !self.must_stop(stop) || matches!(result, Ok(Ok(Some(_)))) {
             self.state.lock().queue.settle(&case.ticket, was_new, began.elapsed());
@@ -213,10 +260,10 @@ impl Triage {
         if let Some(id) = recognised {
             return self.close(case, Some(id)).map(|()| None);
         }
-        let mut spec = self.spec.with_flags(pending.flags.clone());
-        spec.deadline = self.deadline.get().copied();
+        let spec = self.spec_with(pending.flags.clone());
         let (mut confirmed, mut best) = (None, None);
-        let minimizer = Minimizer { stop: Some(stop), ..Minimizer::SERIAL };
+        let minimizer =
+            Minimizer { stop: Some(stop), newest: newest_beyond(&spec), ..Minimizer::SERIAL };
         let reduced = minimizer.minimize(&spec, &failure, |smaller| {
             confirmed.get_or_insert_with(|| smaller.clone());
             best = Some(smaller.clone());
@@ -257,7 +304,7 @@ impl Triage {
     }
 
     fn file(&self, failure: &Failure, spec: &Spec) -> Result<Filed, Error> {
-        let filed = self.filer.file(failure, spec)?;
+        let filed = self.filer.file(failure, spec, self.may_analyze())?;
         let mut state = self.state.lock();
         state.seen.insert(filed.id.clone(), operations_of(&failure.source));
         if filed.new && !filed.known {

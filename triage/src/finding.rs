@@ -1,16 +1,18 @@
-//! A finding is one bucket: one root cause, with its smallest example and what has become of it.
+//! A finding is one bucket of failing cases, with its smallest example and what has become of it.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use misfold_harness::{Departure, Kind};
+use misfold_harness::{Failure, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::Example;
+use crate::analysis::{Analysis, Match, Suspect};
+use crate::key::{KEY_VERSION, Key};
+use crate::profile::Profile;
 use crate::releases::{Release, Version};
-use crate::text::{counted, printable};
+use crate::text::{digest, printable};
 
 /// The part of a finding that campaigns write.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +42,9 @@ pub struct Note<T> {
 pub struct Mute {
     /// `None` undoes a mute.
     pub why: Option<String>,
+    /// Whether it holds for all findings with the same cause, now and later.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub covers_cause: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +91,14 @@ pub struct Finding {
     pub retest: Option<Note<Retest>>,
     /// Its status on each optimizer, by name.
     pub replays: BTreeMap<String, Note<Retest>>,
+    pub analysis: Option<Analysis>,
+    pub(crate) profile: Profile,
+    /// The id of the oldest finding with the same root cause.
+    pub cause: String,
+    pub(crate) cause_muted_because: Option<String>,
+    pub matches: Option<Match>,
+    /// 1 for the one to read first.
+    pub rank: usize,
     pub hits: u64,
     /// Whether it was found, or came back, in the campaign in question, and is not known.
     pub new: bool,
@@ -115,9 +128,36 @@ impl Section {
     }
 }
 
+impl Bucket {
+    pub(crate) fn new(failure: &Failure, example: Example) -> Bucket {
+        let (key, key_version) = (Key::new(failure, KEY_VERSION).to_string(), Some(KEY_VERSION));
+        Bucket { key, key_version, found: SystemTime::now(), example, releases: Vec::new() }
+    }
+}
+
 impl Finding {
     pub(crate) const TEST: &str = "test.ll";
     pub(crate) const OPTIMIZED: &str = "optimized.ll";
+
+    /// One that stands alone, and of which nothing has been said.
+    pub(crate) fn new(id: String, bucket: Bucket) -> Finding {
+        Finding {
+            cause: id.clone(),
+            id,
+            profile: Profile::of(&bucket.example),
+            bucket,
+            folder: PathBuf::new(),
+            mute: None,
+            retest: None,
+            replays: BTreeMap::new(),
+            analysis: None,
+            cause_muted_because: None,
+            matches: None,
+            rank: 0,
+            hits: 0,
+            new: false,
+        }
+    }
 
     pub fn example(&self) -> &Example {
         &self.bucket.example
@@ -142,7 +182,8 @@ impl Finding {
     }
 
     pub fn muted_because(&self) -> Option<&str> {
-        self.mute.as_ref()?.says.why.as_deref()
+        let own = self.mute.as_ref().and_then(|mute| mute.says.why.as_deref());
+        own.or(self.cause_muted_because.as_deref())
     }
 
     pub fn is_known(&self) -> bool {
@@ -173,31 +214,41 @@ impl Finding {
         }
     }
 
-    /// "miscompile in gvn: …"
+    /// "gvn removes store: wrong memory"
     pub fn title(&self) -> String {
-        let Example { symptom, pass, .. } = self.example();
-        let what = symptom.departure().map_or_else(|| symptom.headline(), |it| it.to_string());
-        printable(&format!("{} in {pass}: {what}", symptom.kind()))
+        printable(&format!("{} {}", self.pass(), self.profile.deed))
     }
 
-    /// What there is to say besides the example, as labelled lines.
-    pub(crate) fn history(&self) -> Vec<(&'static str, String)> {
-        let found = humantime::format_rfc3339_seconds(self.bucket.found);
-        let found = format!("{found} with {}", self.example().optimizer.name);
-        let mut history = vec![("Found", format!("{found}, {}", counted(self.hits, "hit")))];
-        history.extend(self.release_names(true).map(|names| ("Fails on", names)));
-        history.extend(self.release_names(false).map(|names| ("Passes on", names)));
-        let older = self.retest.iter().filter(|it| !self.replays.contains_key(&it.says.optimizer));
-        for Note { says, .. } in older.chain(self.replays.values()) {
-            history.push(("Status", format!("{} with {}", says.status, says.optimizer)));
-        }
-        history.extend(self.muted_because().map(|why| ("Muted", why.to_owned())));
-        history
+    pub fn pass(&self) -> &str {
+        self.analysis.as_ref().map_or(&self.example().pass, |analysis| &analysis.pass)
+    }
+
+    pub(crate) fn suspects(&self) -> &[Suspect] {
+        self.analysis.as_ref().map_or(&[], |analysis| &analysis.suspects)
+    }
+
+    pub fn lacks_analysis(&self) -> bool {
+        self.analysis.is_none()
+            && self.example().symptom.departure().is_none()
+            && self.status() != Status::Fixed
+    }
+
+    /// The id that it gets if another bug has its key.
+    pub(crate) fn variant_id(&self) -> String {
+        let stem = self.id.rsplit_once('-').map_or(&*self.id, |(stem, _)| stem);
+        let suspect = self.suspects().first().map(|suspect| &*suspect.function).unwrap_or_default();
+        let is_mended = self.span().first_good.is_some();
+        format!("{stem}-{}", digest(&format!("{} at {suspect}, {is_mended}", self.bucket.key)))
     }
 
     /// Where the example was tried, with what replays have shown since.
     pub(crate) fn releases(&self) -> Vec<Release> {
         let mut releases = self.bucket.releases.clone();
+        for later in self.analysis.iter().flat_map(|analysis| &analysis.releases) {
+            if releases.iter().all(|release| release.name != later.name) {
+                releases.push(later.clone());
+            }
+        }
         if self.example().optimizer.is_builtin() {
             return releases;
         }
@@ -209,6 +260,7 @@ impl Finding {
                 None => releases.push(Release { name: name.clone(), fails }),
             }
         }
+        releases.sort_by_key(|release| (release.version().major().is_none(), release.version()));
         releases
     }
 
@@ -217,58 +269,5 @@ impl Finding {
         let releases = self.releases().into_iter().filter(|release| release.fails == fails);
         let names: Vec<_> = releases.map(|release| release.name).collect();
         (!names.is_empty()).then(|| names.join(", "))
-    }
-
-    /// All that is known of it, for a terminal.
-    pub fn details(&self) -> String {
-        let mut lines = self.history();
-        lines.push(("Test", self.test().display().to_string()));
-        if self.is_edited() {
-            lines.push((
-                "Edited",
-                "test.ll is yours now; what follows is the example as found".into(),
-            ));
-        }
-        lines.push(("Replay", self.example().check_command(&self.test())));
-        let line = |(label, value)| format!("{:<10} {value}\n", format!("{label}:"));
-        let lines: String = lines.into_iter().map(line).collect();
-        printable(&format!("{}  {}\n\n{lines}\n{}", self.id, self.title(), self.example()))
-    }
-}
-
-/// Its entry in a list.
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut notes = vec![
-            counted(self.hits, "hit"),
-            counted(self.example().instructions as u64, "instruction"),
-        ];
-        if self.status() != Status::Failing {
-            notes.push(self.status().to_string());
-        }
-        notes.extend(self.release_names(true).map(|names| format!("fails on {names}")));
-        notes.extend(self.muted_because().map(|why| format!("muted: {}", printable(why))));
-        writeln!(f, "{}  {}", self.id, self.title())?;
-        write!(f, "    {}\n    {}", notes.join("; "), self.test().display())
-    }
-}
-
-/// The form that `--json` prints.
-impl Serialize for Finding {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Example { symptom, pass, pipeline, instructions, .. } = self.example();
-        let path = |path: PathBuf| path.display().to_string();
-        let statuses: BTreeMap<_, _> =
-            self.replays.iter().map(|(name, it)| (name, it.says.status)).collect();
-        let listed = serde_json::json!({
-            "id": self.id, "title": self.title(), "kind": self.kind().to_string(),
-            "pass": pass, "pipeline": pipeline, "instructions": instructions, "hits": self.hits,
-            "test": path(self.test()), "optimized": self.optimized().map(path),
-            "known": self.is_known(), "muted": self.muted_because(),
-            "departure": symptom.departure().map(Departure::name),
-            "new": self.new, "status": self.status(), "releases": self.releases(),
-            "statuses": statuses,
-        });
-        listed.serialize(serializer)
     }
 }

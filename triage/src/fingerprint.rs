@@ -17,7 +17,8 @@ use misfold_ir::{Attrs, BinaryOp, Body, Cfg, Inst, Intrinsic, Module, Name, Op, 
 
 use crate::text::generalized;
 
-const PLUMBING: &[&str] = &["add", "and", "or", "icmp", "select", "phi", "getelementptr", "alloca"];
+pub(crate) const PLUMBING: &[&str] =
+    &["add", "and", "or", "icmp", "select", "phi", "getelementptr", "alloca"];
 const MEMORY: &[&str] = &["load", "store"];
 /// Of several operations that were moved, the first of these is the likeliest to be at fault.
 const HAZARDS: &[&str] = &["division", "load", "call", "store"];
@@ -141,7 +142,7 @@ impl Rewrite {
 }
 
 /// The attributes on parameters and results, and the kinds of metadata on instructions.
-fn promises(module: &Module) -> Vec<String> {
+pub(crate) fn promises(module: &Module) -> Vec<String> {
     let insts = || module.definitions().flat_map(|(_, body)| body.insts().map(|inst| &body[inst]));
     let functions = module.globals().iter().filter_map(|&id| module[id].function());
     let lists =
@@ -178,7 +179,7 @@ fn premise(source: &Module, rewrite: &Rewrite) -> Option<&'static str> {
     candidates.into_iter().find_map(|(holds, premise)| holds.then_some(premise))
 }
 
-fn has(module: &Module, test: impl Fn(&Inst) -> bool) -> bool {
+pub(crate) fn has(module: &Module, test: impl Fn(&Inst) -> bool) -> bool {
     module.definitions().any(|(_, body)| body.insts().any(|inst| test(&body[inst])))
 }
 
@@ -192,7 +193,7 @@ fn shares_target(inst: &Inst, first: usize) -> bool {
     inst.op == Op::Switch && BTreeSet::from_iter(targets).len() < targets.len()
 }
 
-fn has_loop(body: &Body) -> bool {
+pub(crate) fn has_loop(body: &Body) -> bool {
     let cfg = Cfg::new(body);
     let order = cfg.reverse_postorder();
     let goes_back =
@@ -229,7 +230,7 @@ fn kind(module: &Module, body: &Body, inst: &Inst) -> String {
 }
 
 /// What occurs more often in `more` than in `fewer`.
-fn surplus<T: Ord>(more: Vec<T>, fewer: Vec<T>) -> BTreeSet<T> {
+pub(crate) fn surplus<T: Ord>(more: Vec<T>, fewer: Vec<T>) -> BTreeSet<T> {
     let mut counts = BTreeMap::<T, isize>::new();
     more.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
     fewer.into_iter().for_each(|item| *counts.entry(item).or_default() -= 1);

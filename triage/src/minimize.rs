@@ -16,6 +16,9 @@ pub struct Minimizer<'a> {
     pub stop: Option<&'a AtomicBool>,
     /// After this long, the best so far is the result.
     pub budget: Duration,
+    /// A newer LLVM. If it has the miscompile too, the result still fails there, and so has not
+    /// slid to a bug that is mended.
+    pub newest: Option<Spec>,
 }
 
 /// What makes a candidate interesting. Each kind of failure has a quick test, and some have a
@@ -33,7 +36,8 @@ enum Test {
 const IMPATIENT_TIME_SCALE: f64 = 0.15;
 
 impl Minimizer<'_> {
-    pub const SERIAL: Self = Minimizer { jobs: 1, stop: None, budget: Duration::from_secs(20) };
+    pub const SERIAL: Self =
+        Minimizer { jobs: 1, stop: None, budget: Duration::from_secs(20), newest: None };
 
     /// Shrinks the pipeline and the module. Gives `None` if the failure is not confirmed.
     /// `on_progress` hears of the confirmed failure, and then of each smaller one.
@@ -49,8 +53,11 @@ impl Minimizer<'_> {
         on_progress(&sure);
         let others = iter::repeat_with(|| Reproducer::new(spec, &sure));
         let jobs = iter::once(first).chain(others).take(self.jobs.max(1));
-        let mut jobs =
-            Vec::from_iter(jobs.map(|it| SameFailure { reproducer: it, test: Test::Plain }));
+        let mut jobs = Vec::from_iter(jobs.map(|it| SameFailure {
+            reproducer: it,
+            test: Test::Plain,
+            newest: None,
+        }));
         let deadline = Instant::now().checked_add(self.budget);
         let tests: &[Test] = match sure.kind() {
             Kind::Hang => &[Test::Impatient, Test::Plain],
@@ -87,6 +94,24 @@ impl Minimizer<'_> {
         Ok(Some(sure))
     }
 
+    /// A reproducer on the newest LLVM, if `failure` shows there.
+    fn also_failing(
+        &self,
+        started: Option<Reproducer>,
+        own: &Reproducer,
+        failure: &Failure,
+    ) -> Result<Option<Reproducer>, Error> {
+        let Some(newest) = self.newest.as_ref().filter(|_| failure.kind() == Kind::Miscompile)
+        else {
+            return Ok(None);
+        };
+        let start =
+            || Reproducer::new(&newest.with_flags(own.optimizer.spec().flags.clone()), failure);
+        let mut newest = started.unwrap_or_else(start);
+        newest.aim_at(failure);
+        Ok(newest.reproduce(&failure.source)?.map(|_| newest))
+    }
+
     fn reduce(
         &self,
         jobs: &mut [SameFailure],
@@ -97,7 +122,10 @@ impl Minimizer<'_> {
         *best = blame::shorten(&mut jobs[0].reproducer, best.clone())?;
         loop {
             on_progress(best);
-            jobs.iter_mut().for_each(|job| job.reproducer.aim_at(best));
+            for job in jobs.iter_mut() {
+                job.reproducer.aim_at(best);
+                job.newest = self.also_failing(job.newest.take(), &job.reproducer, best)?;
+            }
             reducer::reduce(best.source.clone(), jobs, &options, |_, smaller, _| {
                 on_progress(&smaller);
                 *best = smaller;
@@ -115,6 +143,7 @@ impl Minimizer<'_> {
 struct SameFailure {
     reproducer: Reproducer,
     test: Test,
+    newest: Option<Reproducer>,
 }
 
 impl SameFailure {
@@ -137,7 +166,13 @@ impl Predicate for SameFailure {
 
     fn test(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {
         if self.test != Test::Twice {
-            return self.reproducer.reproduce(candidate);
+            let failure = self.reproducer.reproduce(candidate)?;
+            if let (Some(_), Some(newest)) = (&failure, &mut self.newest)
+                && newest.reproduce(candidate)?.is_none()
+            {
+                return Ok(None);
+            }
+            return Ok(failure);
         }
         // Two of three, so that one unlucky run does not block a step.
         match (self.afresh(candidate)?, self.afresh(candidate)?) {
@@ -149,6 +184,7 @@ impl Predicate for SameFailure {
 
     fn accepted(&mut self, _: &Module, failure: &Failure) {
         self.reproducer.aim_at(failure);
+        self.newest.iter_mut().for_each(|newest| newest.aim_at(failure));
     }
 
     fn hints<'m>(&mut self, best: &'m Module) -> Option<Box<dyn Hints + 'm>> {

@@ -4,6 +4,7 @@
 //! good guess after the function has been edited.
 
 mod dictionary;
+mod program;
 mod search;
 mod systematic;
 mod text;
@@ -13,6 +14,7 @@ use rustc_apfloat::Round;
 use smallvec::SmallVec;
 
 pub use self::dictionary::{Dictionary, Role};
+pub use self::program::Extras;
 pub use self::search::{Search, simplifications};
 pub use self::systematic::{count_all, edge_pairs, long_trips, nth_of_all};
 pub use self::text::{InputError, ROUNDINGS, parse_atom};

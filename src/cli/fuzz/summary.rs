@@ -113,9 +113,6 @@ impl<'a> Summary<'a> {
             outln!("Nothing was judged, so this campaign says nothing about the optimizer.\n")?;
         }
         outln!("{}", snapshot.to_string().trim_end())?;
-        if !snapshot.findings.is_empty() {
-            outln!("\n`misfold triage show ID` explains a finding.")?;
-        }
         Ok(())
     }
 

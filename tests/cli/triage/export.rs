@@ -9,6 +9,7 @@ fn lit(scratch: &Scratch, folder: &str, opt: &str) -> Ran {
     let config = format!(
         "import lit.formats\n\
          config.name, config.suffixes = 'exported', ['.ll']\n\
+         config.available_features = ['x86-registered-target']\n\
          config.test_format = lit.formats.ShTest()\n\
          config.substitutions.append((r'\\bopt <', {opt:?} + ' <'))\n"
     );
@@ -93,8 +94,33 @@ define i8 @"odd [[name]]"(ptr %a.b, ptr %a_b, i8 %0, i1 %"c {{") {
 "#;
     lit(&export_with_source(awkward, "verify"), "tests", "opt-22").exits(0).says("Passed: 1");
     for (pipeline, seed) in [("default<O2>", 1), ("function-attrs", 2), ("loop-vectorize", 3)] {
-        let generate = format!("generate --count 40 --seed {seed} --passes {pipeline}");
+        let generate =
+            format!("generate --count 40 --seed {seed} --passes {pipeline} --dialect 22");
         let scratch = export_with_source(&Scratch::new().run(&generate).exits(0).stdout, pipeline);
         lit(&scratch, "tests", "opt-22").exits(0).says("Passed: 1");
     }
+}
+
+#[test]
+fn a_test_for_a_triple_requires_its_back_end() {
+    let [test, _] = exported(&with_sample(), "crash");
+    assert!(test.contains("\n; REQUIRES: x86-registered-target\n"), "{test}");
+}
+
+#[test]
+fn a_link_holds_its_case() {
+    let scratch = with_sample();
+    exported(&scratch, "instcombine --to out");
+    let state = |site| {
+        let decode = "sed 's|.*clientstate/||; s|)$||' | basenc --base64url -d";
+        shell(&scratch, &format!("grep -h {site} out/*.md | {decode}")).exits(0).json()["sessions"]
+            [0]
+        .take()
+    };
+    assert_eq!(
+        state("godbolt")["compilers"][0],
+        json!({"id": "opt1910", "options": "-passes='instcombine<no-verify-fixpoint>'"})
+    );
+    scratch.write("pair.ll", state("alive2")["source"].as_str().unwrap());
+    scratch.run("compare pair.ll --dialect 19").exits(1);
 }

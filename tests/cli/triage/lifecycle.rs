@@ -101,7 +101,7 @@ fn a_case_that_a_shard_finished_is_not_pending_after_the_merge() {
 #[test]
 fn format_1_is_still_read() {
     let scratch = with_sample();
-    let listed = scratch.run("triage list").exits(0);
+    let listed = scratch.run("triage list --all").exits(0);
     assert_eq!(
         (listed.stdout.as_str(), listed.stderr.as_str()),
         (include_str!("format-1.txt"), "")

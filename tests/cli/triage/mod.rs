@@ -1,9 +1,11 @@
 //! `misfold triage`, and what campaigns promise about the findings folder.
 
 mod buckets;
+mod causes;
 mod deploy;
 mod durability;
 mod export;
+mod import;
 mod lifecycle;
 mod report;
 mod trouble;
@@ -13,7 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Ran, Scratch};
 
@@ -74,4 +76,50 @@ fn edit_example(scratch: &Scratch, edit: impl FnOnce(&mut Value)) {
     let mut stored: Value = serde_json::from_str(&scratch.read(&path)).unwrap();
     edit(&mut stored["example"]);
     scratch.write(&path, stored.to_string());
+}
+
+/// Stores a miscompile of `pass` that rewrites one body of `@f` into another, as LLVM 19 found it.
+/// Each is a second younger than the one before.
+fn plant(
+    scratch: &Scratch,
+    id: &str,
+    pass: &str,
+    bodies: [&str; 2],
+    edit: impl FnOnce(&mut Value),
+) {
+    let sample = include_str!("format-1/findings/instcombine-44d1cde82f/finding.json");
+    let mut stored: Value = serde_json::from_str(sample).unwrap();
+    let [source, output] =
+        bodies.map(|body| format!("define i8 @f(i8 %x) {{\n  {body}\n  ret i8 %y\n}}\n"));
+    let age = fs::read_dir(scratch.path("misfold-out/findings")).map_or(0, Iterator::count);
+    stored["found"] = format!("2026-01-01T00:{:02}:{:02}Z", age / 60, age % 60).into();
+    stored["key"] = id.into();
+    stored["releases"] =
+        json!([{"name": "LLVM 19.1.7", "fails": true}, {"name": "LLVM 22.1.8", "fails": true}]);
+    let example = &mut stored["example"];
+    for (field, value) in
+        [("pass", pass), ("pipeline", pass), ("source", &source), ("output", &output)]
+    {
+        example[field] = value.into();
+    }
+    example["symptom"] = json!({
+        "kind": "miscompile", "function": "f", "input": "%x = i8 1", "mismatch": "wrong value",
+        "expected": "returns i8 1", "actual": "returns i8 2", "origin": null, "departure": null,
+    });
+    edit(&mut stored);
+    scratch.write(&format!("misfold-out/findings/{id}/finding.json"), stored.to_string());
+    if !scratch.path("misfold-out/format.json").exists() {
+        scratch.write("misfold-out/format.json", r#"{"version": 1}"#);
+    }
+}
+
+/// Gives a planted finding these suspects.
+fn suspect(scratch: &Scratch, id: &str, pass: &str, functions: &[&str]) {
+    let suspects = Vec::from_iter(functions.iter().map(|function| json!({ "function": function })));
+    let analysis = json!({ "build": "", "pass": pass, "suspects": suspects });
+    scratch.write(&format!("misfold-out/findings/{id}/analysis.json"), analysis.to_string());
+}
+
+fn finding(scratch: &Scratch, id: &str) -> Value {
+    scratch.run(&format!("triage show {id} --json")).exits(0).json()
 }

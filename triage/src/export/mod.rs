@@ -1,15 +1,33 @@
 //! A finding in the two forms that LLVM takes: a `lit` test, and a bug report.
 
 mod checks;
+mod links;
+mod report;
 
 use std::path::{Path, PathBuf};
 
 use misfold_harness::{Effort, Kind, Optimized, Reason, Rerun, Spec, Unjudged, transplant};
 
 use crate::example::{commented, run_line, with_directives};
-use crate::markdown::{block, code};
 use crate::store::files;
 use crate::{Error, Example, Finding};
+
+/// Each back end as `lit` names it, with how its architectures start.
+const BACK_ENDS: [(&str, &[&str]); 13] = [
+    ("x86", &["x86", "i386", "i486", "i586", "i686"]),
+    ("aarch64", &["aarch64", "arm64"]),
+    ("arm", &["arm", "thumb"]),
+    ("riscv", &["riscv"]),
+    ("powerpc", &["powerpc", "ppc"]),
+    ("systemz", &["s390x"]),
+    ("webassembly", &["wasm"]),
+    ("amdgpu", &["amdgcn", "r600"]),
+    ("nvptx", &["nvptx"]),
+    ("mips", &["mips"]),
+    ("loongarch", &["loongarch"]),
+    ("sparc", &["sparc"]),
+    ("hexagon", &["hexagon"]),
+];
 
 #[derive(Debug)]
 pub struct Exported {
@@ -20,11 +38,13 @@ pub struct Exported {
 }
 
 /// Writes `ID.ll` and `ID.md` into `folder`. The CHECK lines come from `checks_from` if the oracle
-/// accepts its output, and otherwise record the bug under a FIXME.
+/// accepts its output, and otherwise record the bug under a FIXME. Given the optimizer that it was
+/// found with, the report also shows the bug with LLVM's own tools.
 pub fn export(
     finding: &Finding,
     folder: &Path,
     checks_from: Option<&Spec>,
+    found_with: Option<&Spec>,
 ) -> Result<Exported, Error> {
     let example = finding.example();
     let (text, caveat) = match checks_from.map(|spec| passing_test(spec, example)).transpose()? {
@@ -34,7 +54,7 @@ pub fn export(
     };
     let [test, report] = ["ll", "md"].map(|suffix| folder.join(format!("{}.{suffix}", finding.id)));
     files::write(&test, &text)?;
-    files::write(&report, &bug_report(finding))?;
+    files::write(&report, &report::bug_report(finding, found_with)?)?;
     Ok(Exported { test, report, caveat })
 }
 
@@ -92,39 +112,17 @@ fn lit_test(
         Some(output) => checks::annotate(source, output, &prefix),
         None => checks::label_only(source, &prefix),
     };
-    let directives = format!("{run} | FileCheck %s{option}\n{directives}");
+    let requires = requirement(example).unwrap_or_default();
+    let directives = format!("{run} | FileCheck %s{option}\n{requires}{directives}");
     with_directives(&directives, &format!("{}\n{checked}", commented(note)))
 }
 
-/// What LLVM asks of a report that comes from a fuzzer.
-fn bug_report(finding: &Finding) -> String {
-    let example = finding.example();
-    let command = example.opt_command(Path::new("test.ll"));
-    let mut parts = vec![
-        format!("# {}", code(&finding.title())),
-        format!("With {}, this command:", code(&example.optimizer.name)),
-        block("sh", &command),
-        "on this `test.ll`:".to_owned(),
-        block("llvm", &example.source),
-    ];
-    parts.push(match (example.symptom.kind(), &example.output) {
-        (Kind::Crash, _) => "crashes.".to_owned(),
-        (Kind::Hang, _) => "does not finish.".to_owned(),
-        (_, Some(output)) => format!("gives:\n\n{}", block("llvm", output)),
-        (_, None) => "gives invalid IR.".to_owned(),
-    });
-    parts.extend(["## What is wrong".to_owned(), block("text", &example.symptom.to_string())]);
-    let releases = [(true, "Has the bug"), (false, "Does not have it")];
-    let releases = releases.map(|(fails, label)| {
-        finding.release_names(fails).map(|names| format!("- {label}: {}\n", code(&names)))
-    });
-    let releases: String = releases.into_iter().flatten().collect();
-    if !releases.is_empty() {
-        parts.extend(["## Releases".to_owned(), releases.trim_end().to_owned()]);
-    }
-    parts.push(
-        "## Origin\n\nA fuzzer, misfold, found and reduced this case. It was not met in real code.\n"
-            .to_owned(),
-    );
-    parts.join("\n\n")
+/// The `lit` feature without which a test for this triple means nothing.
+fn requirement(example: &Example) -> Option<String> {
+    let triple =
+        example.flags.triple.clone().or(example.failure().ok()?.source.triple.map(Into::into))?;
+    let architecture = triple.split('-').next()?;
+    let is_of = |prefixes: &[&str]| prefixes.iter().any(|prefix| architecture.starts_with(prefix));
+    let (back_end, _) = BACK_ENDS.iter().find(|(_, prefixes)| is_of(prefixes))?;
+    Some(format!("; REQUIRES: {back_end}-registered-target\n"))
 }

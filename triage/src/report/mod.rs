@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::store::files;
 use crate::text::{counted, grouped};
-use crate::{Error, Snapshot, Tally};
+use crate::{Error, Section, Snapshot, Tally};
 
 /// Writes `report.html` and `report.md` into `folder`, and gives their paths.
 pub fn report(snapshot: &Snapshot, folder: &Path) -> Result<[PathBuf; 2], Error> {
@@ -37,12 +37,12 @@ impl<'a> Overview<'a> {
         Overview { snapshot, passes, total }
     }
 
-    /// "2 new, 5 still failing, 1 fixed"
+    /// "2 new, 5 still failing, 1 fixed", in causes.
     fn headline(&self) -> String {
-        let count = |section: &[crate::Finding]| {
-            format!("{} {}", section.len(), section[0].section().label(section.len()))
+        let count = |(section, causes): (Section, Vec<_>)| {
+            format!("{} {}", causes.len(), section.label(causes.len()))
         };
-        let mut counts: Vec<_> = self.snapshot.sections().map(count).collect();
+        let mut counts: Vec<_> = self.snapshot.sections().into_iter().map(count).collect();
         if !self.snapshot.findings.iter().any(|finding| finding.new) {
             counts.insert(0, "Nothing new".to_owned());
         }

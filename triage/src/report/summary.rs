@@ -2,9 +2,12 @@
 
 use super::{Overview, grouped, reasons};
 use crate::markdown::{block, cell, code};
-use crate::{Finding, Tally};
+use crate::snapshot::Cause;
+use crate::{Finding, Section, Tally};
 
-/// How many new findings are shown in full, and how many lines of each.
+/// How many causes of a section are listed.
+const LISTED: usize = 50;
+/// How many new causes are shown in full, and how many lines of each.
 const DETAILED: usize = 10;
 const DETAIL_LINES: usize = 120;
 
@@ -17,9 +20,11 @@ pub(super) fn summary(overview: &Overview) -> String {
     parts.extend(overview.unfiled());
     let damage = snapshot.damage.iter();
     parts.extend(damage.map(|error| format!("**Warning:** {}", code(&error.to_string()))));
-    for section in snapshot.sections() {
-        parts.extend([format!("## {}", section[0].section()), table(section)]);
-        parts.extend(section.iter().filter(|finding| finding.new).take(DETAILED).map(details));
+    for (section, causes) in snapshot.sections() {
+        parts.extend([format!("## {section}"), table(&causes)]);
+        if section == Section::New {
+            parts.extend(causes.iter().take(DETAILED).map(|cause| details(cause.lead())));
+        }
     }
     parts.push("## Passes".to_owned());
     let idle: Vec<_> = overview.idle_passes().into_iter().map(code).collect();
@@ -35,14 +40,24 @@ pub(super) fn summary(overview: &Overview) -> String {
     parts.join("\n\n")
 }
 
-fn table(findings: &[Finding]) -> String {
-    let row = |finding: &Finding| {
-        let releases = finding.release_names(true).as_deref().map(cell).unwrap_or_default();
-        let (id, title) = (cell(&finding.id), cell(&finding.title()));
-        format!("\n| {id} | {title} | {} | {releases} |", grouped(finding.hits))
+fn table(causes: &[Cause]) -> String {
+    let row = |cause: &Cause| {
+        let lead = cause.lead();
+        let [suspect, releases] =
+            [lead.suspects().first().map(|it| it.function.clone()), lead.release_names(true)]
+                .map(|text| text.as_deref().map(cell).unwrap_or_default());
+        let (severity, id, title) = (lead.severity(), cell(&lead.id), cell(&lead.title()));
+        let (findings, hits) = (cause.findings.len(), grouped(cause.hits()));
+        format!("\n| {severity} | {id} | {title} | {suspect} | {findings} | {hits} | {releases} |")
     };
-    let rows: String = findings.iter().map(row).collect();
-    format!("| Id | Finding | Hits | Fails on |\n|---|---|--:|---|{rows}")
+    let rows: String = causes.iter().take(LISTED).map(row).collect();
+    let more = match causes.len().saturating_sub(LISTED) {
+        0 => String::new(),
+        more => format!("\n\n{} more are in `report.html`.", grouped(more as u64)),
+    };
+    format!(
+        "| Severity | Id | Cause | Suspect | Findings | Hits | Fails on |\n|---|---|---|---|--:|--:|---|{rows}{more}"
+    )
 }
 
 fn details(finding: &Finding) -> String {

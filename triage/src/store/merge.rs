@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{MUTE, REPLAYS, STATUS, Store, Ticket, files};
+use crate::cause::is_other_bug;
 use crate::finding::{Bucket, Note};
 use crate::{Error, Finding};
 
@@ -22,8 +23,13 @@ impl Store {
         Ok(damage)
     }
 
-    fn merge_finding(&self, theirs: Finding) -> Result<(), Error> {
-        let (id, ours) = (&theirs.id, self.finding(&theirs.id, &mut Vec::new()));
+    fn merge_finding(&self, mut theirs: Finding) -> Result<(), Error> {
+        let mut ours = self.finding(&theirs.id, &mut Vec::new());
+        if ours.as_ref().is_some_and(|ours| is_other_bug(ours, &theirs)) {
+            theirs.id = theirs.variant_id();
+            ours = self.finding(&theirs.id, &mut Vec::new());
+        }
+        let id = &theirs.id;
         let both = || ours.iter().chain([&theirs]);
         if let Some(mute) = latest(both().flat_map(|finding| &finding.mute)) {
             self.note(id, MUTE, mute)?;
@@ -36,6 +42,12 @@ impl Store {
             both().flat_map(|it| it.replays.keys()).filter_map(on).collect();
         if !replays.is_empty() {
             files::write_json(&self.folder(id).join(REPLAYS), &replays)?;
+        }
+        let analysed = both().filter(|finding| finding.analysis.is_some());
+        if let Some(analysis) =
+            analysed.min_by_key(|it| it.example().rank()).and_then(|it| it.analysis.as_ref())
+        {
+            self.save_analysis(id, analysis)?;
         }
         match &ours {
             Some(ours) if ours.is_edited() => Ok(()),

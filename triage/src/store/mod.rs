@@ -5,6 +5,7 @@
 //! findings/ID/finding.json         the bucket and its example; a finding exists once this does
 //! findings/ID/{test,optimized}.ll  copies of the example, for people and for `misfold check`
 //! findings/ID/{mute,status}.json   notes
+//! findings/ID/analysis.json        the suspects, and what else the optimizer was asked
 //! findings/ID/replays.json         its status on each optimizer
 //! pending/QUEUE/CASE.json          failing cases that wait to be reduced
 //! unconfirmed/GROUP.ll             cases that did not fail a second time
@@ -19,18 +20,19 @@ pub mod files;
 mod merge;
 mod pending;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use pending::{Ticket, group_in};
 
+use crate::analysis::Analysis;
 use crate::finding::{Bucket, Mute, Note, Retest};
 use crate::log::{Log, start_of_latest};
-use crate::text::{counted, digest};
-use crate::{Error, Finding};
+use crate::text::digest;
+use crate::{Error, Finding, Snapshot, cause};
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
 
@@ -40,6 +42,7 @@ const RUNS: &str = "runs";
 const BUCKET: &str = "finding.json";
 const MUTE: &str = "mute.json";
 const STATUS: &str = "status.json";
+const ANALYSIS: &str = "analysis.json";
 const REPLAYS: &str = "replays.json";
 
 /// An unfinished file of this age has no writer any more.
@@ -55,21 +58,6 @@ pub struct Store {
     root: PathBuf,
     /// What opening it changed.
     notes: Vec<String>,
-}
-
-/// All that a folder held at one moment.
-#[derive(Debug, Default)]
-pub struct Snapshot {
-    /// By section, then the most often hit first.
-    pub findings: Vec<Finding>,
-    pub pending: usize,
-    /// What could not be read. It hides nothing else.
-    pub damage: Vec<Error>,
-    /// What the user should know besides.
-    pub notes: Vec<String>,
-    /// The pending cases that the latest campaign confirmed, and that are unlike any finding.
-    pub unreduced_news: usize,
-    pub(crate) logs: Vec<Log>,
 }
 
 impl Store {
@@ -122,20 +110,33 @@ impl Store {
             let hits = logs.iter().filter_map(|log| log.hits.get(&finding.id));
             finding.hits = hits.sum::<u64>().max(1);
         }
+        cause::assign(&mut findings);
         let (pending, since) = (self.all_pending()?, start_of_latest(&logs));
         let is_news = |ticket: &&Ticket| {
             logs.iter().any(|log| log.started >= since && log.unreduced_news.contains(&ticket.name))
         };
         let (unreduced_news, notes) = (pending.iter().filter(is_news).count(), self.notes.clone());
-        let mut snapshot =
-            Snapshot { findings, pending: pending.len(), damage, notes, unreduced_news, logs };
-        snapshot.mark_new(|finding| finding.is_new_since(since));
+        let mut snapshot = Snapshot {
+            findings,
+            pending: pending.len(),
+            damage,
+            notes,
+            unreduced_news,
+            root: self.root.clone(),
+            logs,
+        };
+        snapshot.mark_new_and_rank(|finding| finding.is_new_since(since));
         Ok(snapshot)
     }
 
-    /// Mutes a finding, or with no reason undoes that.
-    pub fn mute(&self, id: &str, why: Option<String>) -> Result<(), Error> {
-        self.note(id, MUTE, Note { at: SystemTime::now(), says: Mute { why } })
+    /// Mutes a finding, with its whole cause if asked. With no reason, it undoes that.
+    pub fn mute(&self, id: &str, why: Option<String>, covers_cause: bool) -> Result<(), Error> {
+        let says = Mute { covers_cause: covers_cause && why.is_some(), why };
+        self.note(id, MUTE, Note { at: SystemTime::now(), says })
+    }
+
+    pub(crate) fn save_analysis(&self, id: &str, analysis: &Analysis) -> Result<(), Error> {
+        files::write_json(&self.folder(id).join(ANALYSIS), analysis)
     }
 
     pub(crate) fn set_status(&self, id: &str, retest: Retest) -> Result<(), Error> {
@@ -165,15 +166,14 @@ impl Store {
     /// One finding, without its hits.
     pub(crate) fn finding(&self, id: &str, damage: &mut Vec<Error>) -> Option<Finding> {
         let folder = self.folder(id);
+        let bare = Finding::new(id.to_owned(), salvage(&folder.join(BUCKET), damage)?);
         Some(Finding {
-            id: id.to_owned(),
-            bucket: salvage(&folder.join(BUCKET), damage)?,
             mute: salvage(&folder.join(MUTE), damage),
             retest: salvage(&folder.join(STATUS), damage),
             replays: salvage(&folder.join(REPLAYS), damage).unwrap_or_default(),
+            analysis: salvage(&folder.join(ANALYSIS), damage),
             folder,
-            hits: 0,
-            new: false,
+            ..bare
         })
     }
 
@@ -214,54 +214,6 @@ impl Store {
             files::update(&folder.join(Finding::OPTIMIZED), output)?;
         }
         files::update(&folder.join(Finding::TEST), &example.test())
-    }
-}
-
-impl Snapshot {
-    /// The finding with this id, or the only one whose id starts so.
-    pub fn find(&self, id: &str) -> Result<&Finding, Error> {
-        if let Some(finding) = self.findings.iter().find(|finding| finding.id == id) {
-            return Ok(finding);
-        }
-        let starts_so = |finding: &&Finding| !id.is_empty() && finding.id.starts_with(id);
-        match self.findings.iter().filter(starts_so).collect::<Vec<_>>()[..] {
-            [] => Err(Error::UnknownId(id.to_owned())),
-            [finding] => Ok(finding),
-            ref several => Err(Error::AmbiguousId { start: id.to_owned(), count: several.len() }),
-        }
-    }
-
-    /// The findings, one slice for each section that has any.
-    pub fn sections(&self) -> impl Iterator<Item = &[Finding]> {
-        self.findings.chunk_by(|one, next| one.section() == next.section())
-    }
-
-    pub(crate) fn mark_new(&mut self, is_new: impl Fn(&Finding) -> bool) {
-        self.findings.iter_mut().for_each(|finding| finding.new = is_new(finding));
-        let place = |f: &Finding| (f.section(), std::cmp::Reverse(f.hits), f.id.clone());
-        self.findings.sort_by_cached_key(place);
-    }
-}
-
-/// The findings under a heading for each section, for a terminal.
-impl fmt::Display for Snapshot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.findings.is_empty() {
-            writeln!(f, "No findings.")?;
-        }
-        for (index, section) in self.sections().enumerate() {
-            let gap = if index == 0 { "" } else { "\n" };
-            writeln!(f, "{gap}{} ({}):", section[0].section(), section.len())?;
-            section.iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
-        }
-        if self.pending > 0 {
-            let cases = counted(self.pending as u64, "failing case");
-            writeln!(f, "\nPending: {cases}, which the same optimizer's next campaign reduces.")?;
-        }
-        if self.unreduced_news > 0 {
-            writeln!(f, "Confirmed among them, and unlike any finding: {}.", self.unreduced_news)?;
-        }
-        Ok(())
     }
 }
 
