@@ -1,5 +1,7 @@
 //! Has one module compiled, reads what comes back, and looks for a failure in it.
 
+use std::time::Duration;
+
 use std::sync::Arc;
 
 use misfold_driver::{self as driver, Codegen, Optimizer};
@@ -74,7 +76,7 @@ impl Harness<'_> {
         let text = misfold_ir::print(source, self.options.dialect)?;
         let limit = self.optimizer.time_limit(&text).mul_f64(self.time_scale);
         Ok(match self.optimizer.optimize_within(&text, self.pipeline, limit)? {
-            driver::Outcome::Optimized(output) => Output::read(self.optimizer.spec(), output),
+            driver::Outcome::Optimized(output) => self.read(output, limit)?,
             driver::Outcome::Crash { message, frames } => {
                 Output::Broken(Symptom::Crash { message, frames }, None)
             }
@@ -84,6 +86,21 @@ impl Harness<'_> {
             }
             driver::Outcome::Invalid { message, output } => Output::invalid(message, output),
         })
+    }
+
+    /// Text that misfold cannot read is its own gap, unless the library that printed it cannot either.
+    fn read(&mut self, text: String, limit: Duration) -> Result<Output, Error> {
+        let output = Output::read(self.optimizer.spec(), text);
+        let Some((_, text)) = output.unread().filter(|_| self.optimizer.spec().is_library()) else {
+            return Ok(output);
+        };
+        match self.optimizer.optimize_within(&text, "verify", limit) {
+            Err(driver::Error::Rejected(_)) => Ok(Output::invalid(
+                "LLVM cannot parse its own output".into(),
+                Some(text.to_string()),
+            )),
+            result => Ok(result.map(|_| output)?),
+        }
     }
 
     /// The options, with the optimizer's deadline and what it has been told about other threads.
