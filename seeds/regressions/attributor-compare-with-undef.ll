@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=attributor -S
-; Fails on: 19 22
+; Fails on: 18 19 20 21 22 23
 
 ; Found by misfold: miscompile in attributor, with LLVM 19.1.7.
 ; Function:  @f

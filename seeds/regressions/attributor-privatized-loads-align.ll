@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=attributor-cgscc -S
-; Fails on: 15 16
+; Fails on: 15 16 17
 
 ; Found by misfold: miscompile in attributor-cgscc, with LLVM 16.0.6.
 ; Function:  @f

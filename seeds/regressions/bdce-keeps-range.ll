@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=bdce -S
-; Fails on: 19 22
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in bdce, with LLVM 22.1.8.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=constraint-elimination -S
-; Fails on: 19
+; Fails on: 18 19 20
 
 ; Found by misfold: miscompile in constraint-elimination, with LLVM 19.1.7.
 ; Function:  @f

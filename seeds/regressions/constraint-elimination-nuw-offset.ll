@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=constraint-elimination -S
-; Fails on: 22
+; Fails on: 20 21 22
 
 ; Found by misfold: miscompile in constraint-elimination, with LLVM 22.1.8.
 ; Function:  @f

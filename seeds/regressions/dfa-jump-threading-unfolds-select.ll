@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=dfa-jump-threading -S
-; Fails on: 15 16
+; Fails on: 15 16 17 18
 
 ; Found by misfold: miscompile in dfa-jump-threading, with LLVM 16.0.6.
 ; Function:  @f

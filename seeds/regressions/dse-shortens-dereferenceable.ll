@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=dse -S
-; Fails on: 15 16 19
+; Fails on: 15 16 17 18 19 20
 
 ; Found by misfold: miscompile in dse, with LLVM 16.0.6.
 ; Function:  @f

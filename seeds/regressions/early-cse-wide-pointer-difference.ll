@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=early-cse -S
-; Fails on: 22
+; Fails on: 22 23
 
 ; Found by misfold: miscompile in early-cse, with LLVM 22.1.8.
 ; Function:  @f

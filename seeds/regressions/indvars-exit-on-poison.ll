@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=indvars -S
-; Fails on: 15 16 19 22
+; Fails on: 15 16 17 18 19 20 21 22 23
 
 ; Found by misfold: miscompile in indvars, with LLVM 19.1.7.
 ; Function:  @f

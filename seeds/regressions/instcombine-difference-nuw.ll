@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='instcombine<no-verify-fixpoint>' -S
-; Fails on: 15 16 19
+; Fails on: 15 16 17 18 19 20
 
 ; Found by misfold: miscompile in instcombine, with LLVM 19.1.7.
 ; Function:  @f

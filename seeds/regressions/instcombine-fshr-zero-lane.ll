@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=instcombine -S
-; Fails on: 15 16
+; Fails on: 15 16 17 18
 
 ; Found by misfold: miscompile in instcombine, with LLVM 16.0.6.
 ; Function:  @f

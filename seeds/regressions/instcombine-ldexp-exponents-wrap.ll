@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='instcombine<no-verify-fixpoint>' -S
-; Fails on: 19 22
+; Fails on: 19 20 21 22
 
 ; Found by misfold: miscompile in instcombine, with LLVM 22.1.8.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=instsimplify -S
-; Fails on: 19
+; Fails on: 17 18 19 20
 
 ; Found by misfold: miscompile in instsimplify, with LLVM 19.1.7.
 ; Function:  @f

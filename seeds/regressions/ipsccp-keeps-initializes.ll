@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=ipsccp -S
-; Fails on: 19 22
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in ipsccp, with LLVM 22.1.8.
 ; Function:  @f

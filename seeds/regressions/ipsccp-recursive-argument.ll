@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=ipsccp -S
-; Fails on: 22
+; Fails on: 21 22
 
 ; Found by misfold: miscompile in ipsccp, with LLVM 22.1.8.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-bound-split -S
-; Fails on: 16 19 22
+; Fails on: 16 17 18 19 20 21 22 23
 
 ; Found by misfold: crash in loop-bound-split, with LLVM 19.1.7.
 ; Expected:  the optimizer finishes

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-distribute -S
-; Fails on: 22
+; Fails on: 20 21 22 23
 
 ; Found by misfold: miscompile in loop-distribute, with LLVM 22.1.8.
 ; Function:  @f

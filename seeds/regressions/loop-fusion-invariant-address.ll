@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-fusion -S
-; Fails on: 16 19 22
+; Fails on: 16 17 18 19 20 21 22
 
 ; Found by misfold: miscompile in loop-fusion, with LLVM 22.1.8.
 ; Function:  @f

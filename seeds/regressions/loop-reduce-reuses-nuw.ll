@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-reduce -S
-; Fails on: 19 22
+; Fails on: 17 18 19 20 21 22
 
 ; Found by misfold: miscompile in loop-reduce, with LLVM 22.1.8.
 ; Function:  @f

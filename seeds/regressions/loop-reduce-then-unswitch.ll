@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='loop-reduce,simple-loop-unswitch<nontrivial>' -S
-; Fails on: 15 16 19 22
+; Fails on: 15 16 17 18 19 20 21 22
 
 ; Found by misfold: invalid-ir in simple-loop-unswitch, with LLVM 22.1.8.
 ; Expected:  valid IR

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-vectorize -S
-; Fails on: 15 16 19 22
+; Fails on: 15 16 17 18 19 20 21 22 23
 
 ; Found by misfold: miscompile in loop-vectorize, with LLVM 22.1.8.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-vectorize -S
-; Fails on: 22
+; Fails on: 21 22 23
 
 ; Found by misfold: miscompile in loop-vectorize, with LLVM 22.1.8.
 ; Function:  @f

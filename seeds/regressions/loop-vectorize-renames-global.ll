@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=loop-vectorize -S
-; Fails on: 19
+; Fails on: 18 19 20 21
 
 ; Found by misfold: miscompile in loop-vectorize, with LLVM 19.1.7.
 ; Function:  @f

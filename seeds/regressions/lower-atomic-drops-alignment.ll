@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=lower-atomic -S
-; Fails on: 15 16 19
+; Fails on: 15 16 17 18 19
 
 ; Found by misfold: miscompile in lower-atomic, with LLVM 19.1.7.
 ; Function:  @f

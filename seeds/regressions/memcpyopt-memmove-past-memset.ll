@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=memcpyopt -S
-; Fails on: 22
+; Fails on: 20 21 22
 
 ; Found by misfold: miscompile in memcpyopt, with LLVM 22.1.8.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=mergefunc -S
-; Fails on: 19 22
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in mergefunc, with LLVM 19.1.7.
 ; Function:  @f1

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=newgvn -S
-; Fails on: 22
+; Fails on: 21 22 23
 
 ; Found by misfold: invalid-ir in newgvn, with LLVM 22.1.8.
 ; Expected:  valid IR

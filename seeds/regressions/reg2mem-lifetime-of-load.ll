@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=reg2mem -S
-; Fails on: 22
+; Fails on: 22 23
 
 ; Found by misfold: invalid-ir in reg2mem, with LLVM 22.1.8.
 ; Expected:  valid IR

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='scalarizer<load-store>' -S
-; Fails on: 22
+; Fails on: 20 21 22 23
 
 ; Found by misfold: miscompile in scalarizer, with LLVM 22.1.8.
 ; Function:  @f

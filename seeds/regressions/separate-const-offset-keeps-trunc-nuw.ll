@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=separate-const-offset-from-gep -S
-; Fails on: 19
+; Fails on: 19 20 21
 
 ; Found by misfold: miscompile in separate-const-offset-from-gep, with LLVM 19.1.7.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='loop(simple-loop-unswitch<nontrivial>)' -S
-; Fails on: 19 22
+; Fails on: 17 18 19 20 21 22 23
 
 ; Found by misfold: miscompile in simple-loop-unswitch, with LLVM 19.1.7.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='simplifycfg<bonus-inst-threshold=1;forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;hoist-common-insts;no-hoist-loads-stores-with-cond-faulting;sink-common-insts;speculate-blocks;simplify-cond-branch;no-speculate-unpredictables>' -S
-; Fails on: 22
+; Fails on: 22 23
 
 ; Found by misfold: miscompile in simplifycfg, with LLVM 22.1.8.
 ; Function:  @f

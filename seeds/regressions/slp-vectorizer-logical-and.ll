@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=slp-vectorizer -S
-; Fails on: 19
+; Fails on: 17 19
 
 ; Found by misfold: crash in slp-vectorizer, with LLVM 19.1.7.
 ; Expected:  the optimizer finishes

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=slp-vectorizer -S
-; Fails on: 22
+; Fails on: 22 23
 
 ; Found by misfold: miscompile in slp-vectorizer, with LLVM 22.1.8.
 ; Function:  @f

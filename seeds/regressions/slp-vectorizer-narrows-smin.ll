@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=slp-vectorizer -S
-; Fails on: 19
+; Fails on: 19 20
 
 ; Found by misfold: miscompile in slp-vectorizer, with LLVM 19.1.7.
 ; Function:  @f

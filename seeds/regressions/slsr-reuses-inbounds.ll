@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=slsr -S
-; Fails on: 15 16 19
+; Fails on: 15 16 17 18 19 20 21
 
 ; Found by misfold: miscompile in slsr, with LLVM 19.1.7.
 ; Function:  @f

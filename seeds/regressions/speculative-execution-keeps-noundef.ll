@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=speculative-execution -S
-; Fails on: 19 22
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in speculative-execution, with LLVM 19.1.7.
 ; Function:  @f

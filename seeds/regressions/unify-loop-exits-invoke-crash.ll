@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=unify-loop-exits -S
-; Fails on: 22
+; Fails on: 20 21 22
 
 ; Found by misfold: crash in unify-loop-exits, with LLVM 22.1.8.
 ; Expected:  the optimizer finishes

@@ -31,8 +31,11 @@ fn is_recorded(failure: &Value, release: &str, text: &str) -> bool {
     let field = |name: &str| failure[name].as_str().unwrap_or_default();
     let [found, actual] = ["Found by misfold", "Actual"].map(|it| recorded(text, it).unwrap());
     match recorded(text, "Input") {
-        // An input with a seed stands for a free choice, which the search may make in another way.
-        Some(input) if field("input") != input && !field("input").contains("seed") => false,
+        // An input with a seed stands for a free choice, which the search may make in another
+        // way, or do without.
+        Some(input) if !input.starts_with(field("input")) && !field("input").contains("seed") => {
+            false
+        }
         Some(_) => {
             let has_origin = recorded(text, "At fault").is_some();
             recorded(text, "Function") == Some(&format!("@{}", field("function")))
@@ -48,19 +51,21 @@ fn is_recorded(failure: &Value, release: &str, text: &str) -> bool {
 }
 
 #[test]
-#[ignore = "needs llvm-15, llvm-16, llvm-19 and llvm-22"]
+#[ignore = "needs LLVM 15 to 23"]
 fn each_kept_bug_shows_on_the_releases_that_it_names() {
     let scratch = Scratch::new();
     for (name, text) in regressions() {
         scratch.write(&name, &text);
         for release in releases(&text) {
             // A crash that comes of a wild read need not happen each time.
-            let tries = if text.contains("Found by misfold: crash") { 30 } else { 1 };
+            let tries = if text.contains("Found by misfold: miscompile") { 1 } else { 30 };
             let is_bug = |function: &Value| {
                 function["known"] == false && is_recorded(&function["failure"], release, &text)
             };
             let shows = |_| {
-                let report = scratch.run(&format!("check --llvm {release} {name} --json")).json();
+                let report = scratch
+                    .run(&format!("check --llvm {release} {name} --solver-time 0s --json"))
+                    .json();
                 report["functions"].as_array().unwrap().iter().any(is_bug)
             };
             assert!((0..tries).any(shows), "{name} on {release}");
@@ -98,4 +103,12 @@ fn generate_refuses_bad_flags() {
     scratch.run("generate --triple nonsense").exits(2).says("nonsense");
     scratch.run("generate --passes 'gvn,('").exits(2).says("gvn,(");
     scratch.run("generate --count 99999999").exits(2).says("1000000");
+}
+
+#[test]
+#[ignore = "needs LLVM 23"]
+fn output_that_llvm_cannot_parse_itself_is_invalid() {
+    let scratch = Scratch::new();
+    let test = format!("{ROOT}/seeds/regressions/scalarizer-narrow-index.ll");
+    scratch.run(&format!("check --llvm 23 '{test}'")).exits(1).says("cannot parse its own output");
 }
