@@ -48,7 +48,7 @@ features! {
     RiscVNativeI32 since(16), "RV64's layout lists `i32` as native.";
     PoisonShuffleHoles since(17), "A hole in a shuffle's mask gives poison, and not undef.";
     ZeroOffsetIsInBounds since(17), "`inbounds` with zero indices holds on any base.";
-    SelectKeepsNanBits since(17), "No pass turns a selected NaN into a computed one.";
+    SelectKeepsNanBits since(19), "No pass turns a selected NaN into a computed one.";
     PowerPcFunctionAlignment since(17), "PowerPC's layout has `Fi64`.";
     RiscVHalfCalls since(17), "RISC-V passes a `half` to its runtime as a float, and not as an `i16`.";
     DisjointOr since(18), "`or disjoint`.";
@@ -78,7 +78,7 @@ features! {
     MaskedAlignAttribute since(22), "`llvm.masked.*` has `align` in place of an operand.";
     BundlesAssumeTrue since(22), "An assumption with bundles has no condition.";
     ComparesAddressBits since(22), "`icmp` looks only at as many bits of a pointer as an index has.";
-    PhiKeepsUndef since(22), "`phi(undef, x)` no longer becomes an `x` that may be poison.";
+    PhiKeepsUndef since(20), "`phi(undef, x)` no longer becomes an `x` that may be poison.";
     FloatLiterals since(23), "`+inf`, `f0x…` and decimals that are rounded stand for `0x…`.";
     HexFloats until(23), "Floating-point literals of the form `0x…` are read.";
     ByteType since(23), "The type `bN`.";

@@ -72,6 +72,8 @@ pub struct Interface {
     /// These two hold a stand-in back. The code of a call or of a definition has its own `nounwind`.
     pub nounwind: bool,
     pub nocallback: bool,
+    /// Whether the callee may change the rounding mode.
+    pub is_strictfp: bool,
     /// Whether there is nothing to enforce.
     pub is_plain: bool,
 }
@@ -268,6 +270,7 @@ impl Interface {
             .with_attachments(attachments);
         let promises =
             lists.iter().fold(Promises::NONE, |promises, list| promises.with(&list.function));
+        let has = |keyword| lists.iter().any(|list| list.function.has(keyword));
         Ok(Interface {
             is_plain: promises == Promises::NONE
                 && result_contract.is_empty()
@@ -275,8 +278,9 @@ impl Interface {
             params,
             result: layouts.of(result)?,
             result_contract,
-            nounwind: lists.iter().any(|list| list.function.has("nounwind")),
-            nocallback: lists.iter().any(|list| list.function.has("nocallback")),
+            nounwind: has("nounwind"),
+            nocallback: has("nocallback"),
+            is_strictfp: has("strictfp"),
             result_is_fresh: lists.iter().any(|list| list.result.has("noalias")),
             promises,
         })

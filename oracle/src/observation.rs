@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use misfold_ir::{ModRef, Name};
+use rustc_apfloat::Round;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -36,6 +37,7 @@ pub struct Events {
     pub streams: Vec<(usize, Option<u128>)>,
     pub volatile: Vec<(ModRef, Location, u64)>,
     pub has_volatile_blocks: bool,
+    /// Those since the last call.
     pub float_exceptions: Exceptions,
     /// Whether an attribute kept a call from the effects that its callee may have. The target may
     /// lack the attribute, so its calls cannot be matched with the source's for certain.
@@ -75,6 +77,9 @@ pub struct CallRecord {
     pub windows: Vec<Window>,
     /// How much had been printed before it.
     pub output_len: usize,
+    /// What had been raised since the call before, and the mode that it leaves.
+    pub float_exceptions: Exceptions,
+    pub rounding: Round,
     pub result_layout: Rc<Layout>,
     /// The arguments that it keeps.
     pub captured: Vec<usize>,

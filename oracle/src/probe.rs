@@ -21,6 +21,8 @@ pub struct Comparison {
 #[derive(Default)]
 pub struct Probe {
     pub is_on: bool,
+    /// Whether it watches comparisons between different objects too. Those only lead to a departure.
+    pub watches_strangers: bool,
     /// Whether this run saw a comparison come out in a new way.
     pub saw_news: bool,
     /// This run's comparisons that have yet to come out in every way.

@@ -57,6 +57,29 @@ fn compare_takes_two_files_or_one() {
     scratch.run("compare one.ll").exits(3).says("undefined on every input");
 }
 
+#[test]
+fn compare_picks_functions_and_sums_up_removed_ones() {
+    let scratch = Scratch::new();
+    let others: String =
+        (0..5).map(|index| format!("define void @g{index}() {{\nret void\n}}\n")).collect();
+    scratch.write("a.ll", format!("{DIVIDE}\n{others}"));
+    scratch.write("b.ll", DIVIDE);
+    scratch.run("compare a.ll b.ll").exits(0).says("5 functions, from @g0 on");
+    let json = scratch.run("compare a.ll b.ll --function @g1 --function f --json").exits(0).json();
+    assert_eq!(json["functions"].as_array().unwrap().len(), 2);
+    scratch.run("compare a.ll b.ll --function h").exits(2).says("no function @h");
+}
+
+#[test]
+fn compare_gives_a_source_without_a_layout_that_of_the_target() {
+    let scratch = Scratch::new();
+    let size =
+        |value| format!("target triple = \"i686-linux\"\ndefine i64 @f() {{\nret i64 {value}\n}}");
+    scratch.write("a.ll", size("ptrtoint (ptr getelementptr (ptr, ptr null, i32 1) to i64)"));
+    scratch.write("b.ll", format!("target datalayout = \"e-p:32:32\"\n{}", size("4")));
+    scratch.run("compare a.ll b.ll").exits(0).says("agrees");
+}
+
 /// The two sides read doubtful points differently and make their own choices, which must not show.
 #[test]
 fn a_function_refines_itself() {

@@ -68,7 +68,7 @@ impl fmt::Display for Exceptions {
 
 #[derive(Clone, Copy, Debug)]
 pub struct FloatEnvironment {
-    mode: Round,
+    pub mode: Round,
     is_constrained: bool,
     /// What the operation in progress has raised, if that is modelled.
     status: Option<Status>,

@@ -201,7 +201,12 @@ impl Alu {
             // Carries only move up.
             Operation::Int(IntOp::Binary(op @ (Add | Sub | Mul))) => {
                 let covers_all = op != Mul && operands.iter().any(|lane| lane.unknown == all);
-                Some((all & (any_unknown | any_unknown.wrapping_neg()), inexact_if(!covers_all)))
+                let [a, b] = [&operands[0], &operands[1]];
+                let scaled = |a: &Lane, b: &Lane| {
+                    a.unknown.unbounded_shl((b.bits | b.unknown).trailing_zeros())
+                };
+                let moved = if op == Mul { scaled(a, b) | scaled(b, a) } else { any_unknown };
+                Some((all & (moved | moved.wrapping_neg()), inexact_if(!covers_all)))
             }
             Operation::Int(IntOp::Compare(IntPredicate::Eq | IntPredicate::Ne)) => Some((
                 ((operands[0].bits ^ operands[1].bits) & !any_unknown == 0).into(),

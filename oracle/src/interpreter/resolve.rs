@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use misfold_ir::intrinsic::base_name;
 use misfold_ir::{
-    AttrList, Call, Function, Global, GlobalId, InstId, Intrinsic, Name, TailKind, Type,
+    AttrList, Call, Function, Global, GlobalId, InstId, Intrinsic, Linkage, Name, TailKind, Type,
 };
 use smol_str::format_smolstr;
 
@@ -118,7 +118,12 @@ fn identify<'m>(
 
     let is_library = is_library_call(global, &call.attrs.function, &caller.attrs.function);
     match (program.addresses.global_of(owner, object), &function.body) {
-        (Some(id), Some(_)) if owner == program.side && (!is_library || run.is_alone) => {
+        (Some(id), Some(_))
+            if owner == program.side
+                && (!is_library
+                    || run.is_alone
+                    || global.linkage == Linkage::AvailableExternally) =>
+        {
             Ok((Some(Callee::Defined(id)), Some(&function.attrs)))
         }
         (_, Some(_)) => {

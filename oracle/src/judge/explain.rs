@@ -56,7 +56,7 @@ pub fn explain(pair: &mut Pair, entry: &Entry, difference: &Difference) -> Diver
         Difference::Output | Difference::Volatile => Mismatch::Calls,
         Difference::NewStore(_) => Mismatch::NewStore,
         Difference::Synchronization(_) => Mismatch::Synchronization,
-        Difference::FloatExceptions => Mismatch::FloatExceptions,
+        Difference::FloatExceptions(_) => Mismatch::FloatExceptions,
     };
     let cost = pair.source.observation().cost;
     let function = pair.source.program.module()[entry.function].name().clone();
@@ -145,6 +145,9 @@ fn account(
                 Via::Argument(index) => {
                     format!("offset {} of argument {}", window.offset + start as i64, index + 1)
                 }
+                Via::Stored { .. } if !memory.object(object).kind.is_shared() => {
+                    format!("offset {offset} of an object that it reaches through a stored pointer")
+                }
                 Via::Known(_) | Via::Stored { .. } => {
                     words.show_location(Location { object, offset })
                 }
@@ -162,14 +165,18 @@ fn account(
             let operations = &memory.threads.operations;
             if which == Side::Source {
                 let (wanted, note) = (&operations[index], ", which releases earlier stores");
-                let note = if wanted.published.is_empty() { "" } else { note };
+                let note =
+                    if wanted.published.is_empty() && wanted.block.is_none() { "" } else { note };
                 return format!("makes {}{note}", words.show_operation(wanted));
             }
             let shown: Vec<_> =
                 operations.iter().take(GROUP).map(|it| words.show_operation(it)).collect();
             format!("makes nothing as strong in its place: it has [{}]", shown.join(", "))
         }
-        Difference::FloatExceptions => format!("raises {}", events.float_exceptions),
+        Difference::FloatExceptions(None) => format!("raises {}", events.float_exceptions),
+        Difference::FloatExceptions(Some(call)) => {
+            format!("raises {} before call {}", events.calls[call].float_exceptions, call + 1)
+        }
         Difference::Output => {
             let rest = &events.output[shared_output.saturating_sub(OUTPUT_BYTES / 2)..];
             format!("prints \"{}\"", rest[..rest.len().min(OUTPUT_BYTES)].escape_ascii())

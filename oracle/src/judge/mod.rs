@@ -186,6 +186,8 @@ impl<'m> Judge<'m> {
                 !self.options.single_threaded && !is_wasm && self.code.is_none();
             (pair.environment.plain_callees, pair.environment.deadline) =
                 (self.code.is_some(), self.options.deadline);
+            pair.source.run.alu.probe.watches_strangers =
+                self.options.effort == Effort::Thorough && self.code.is_none();
             pair.code.clone_from(&self.code);
             self.pairs.push(pair);
         }

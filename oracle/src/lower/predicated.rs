@@ -56,6 +56,15 @@ impl Lowering<'_, '_> {
             (_, "store" | "scatter", &[value, pointers]) => {
                 return self.masked(false, false, &[value, pointers, active], to).map(Ok);
             }
+            (_, "strided.load", &[base, stride]) => {
+                let (pointers, poison) =
+                    (self.strided(base, stride, to).ok()?, self.poison_like(to).ok()?);
+                Ok(self.masked(true, false, &[pointers, active, poison], to)?)
+            }
+            (_, "strided.store", &[value, base, stride]) => {
+                let pointers = self.strided(base, stride, value).ok()?;
+                return self.masked(false, false, &[value, pointers, active], to).map(Ok);
+            }
             (_, "splat", &[value]) => self.gather((0..to.lanes).map(|_| value.first), to),
             (_, "reverse", &[vector]) => self.reverse_within(vector, length, to),
             (_, _, &[start, vector]) if name.starts_with("reduce.") => {
@@ -65,6 +74,15 @@ impl Lowering<'_, '_> {
             _ => self.pure_intrinsic(name.parse().ok()?, flags, operands, to)?,
         };
         Some(lowered.and_then(|()| self.keep_active(active, to)))
+    }
+
+    /// A pointer for each lane of `like`, each `stride` bytes past the one before.
+    fn strided(&mut self, base: Slot, stride: Slot, like: Slot) -> Result<Slot, Stop> {
+        let (stride, numbers) =
+            (self.resized(stride, 64, true)?, self.lane_numbers(Slot { ty: Type::I64, ..like })?);
+        let (offsets, pointers) =
+            (self.binary(BinaryOp::Mul, numbers, stride)?, self.like(like, base.ty)?);
+        self.gep(Type::I8, Flags::empty(), base, &[offsets], pointers).map(|()| pointers)
     }
 
     fn poison_like(&mut self, like: Slot) -> Result<Slot, Stop> {

@@ -222,7 +222,7 @@ impl Lowering<'_, '_> {
         let &[a, b, c] = args else { return None };
         let [pointers, mask, value] = if is_load { [a, b, c] } else { [b, c, a] };
         let scalar = self.scalar(value.ty).ok().filter(|scalar| scalar.bits().is_multiple_of(8))?;
-        let rows = [Some(mask), is_load.then_some(to), pointers.ty.is_vector().then_some(pointers)];
+        let rows = [Some(mask), is_load.then_some(to), (pointers.lanes != 1).then_some(pointers)];
         if rows.iter().flatten().any(|row| row.lanes != value.lanes) {
             return None;
         }

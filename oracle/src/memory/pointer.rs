@@ -202,6 +202,14 @@ impl Memory {
         };
         self.sightings.equal_strangers |= a.bits == b.bits && a.provenance != b.provenance;
 
+        let is_input = |lane: &Lane| self.object(lane.provenance.object).kind.is_shared();
+        if alu.probe.watches_strangers
+            && a.provenance.object != b.provenance.object
+            && is_input(&a)
+            && is_input(&b)
+        {
+            alu.probe.compared(alu.site, [a.bits, b.bits], width, holds);
+        }
         let state = a.state | b.state;
         let mut result =
             Lane::of(holds).widened(state.contains(State::UNKNOWN).into(), state | State::INEXACT);

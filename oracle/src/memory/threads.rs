@@ -7,7 +7,7 @@
 use misfold_ir::{Access, MemoryEffects, ModRef, Ordering};
 use rustc_hash::FxHashMap;
 
-use super::{Byte, Kind, Location, Memory, ObjectId, PAGE};
+use super::{Byte, Kind, Life, Location, Memory, ObjectId, PAGE};
 
 use crate::stop::{Stop, require};
 
@@ -28,6 +28,8 @@ pub struct Synchronization {
     pub span: Span,
     /// At a release: the bytes that an acquiring thread may go on to read.
     pub published: Vec<(Location, Byte)>,
+    /// The heap block that it stores a pointer to, with the bytes that this starts with at a release.
+    pub block: Option<(ObjectId, Vec<Byte>)>,
 }
 
 impl Synchronization {
@@ -172,6 +174,16 @@ impl Memory {
                     operation.published.push((at, self.bytes_from(at)?[0]));
                 }
             }
+        }
+        operation.block = operation.block.take().filter(|(id, _)| {
+            is_binding
+                && operation.releases()
+                && self.object(*id).kind == Kind::Heap
+                && self.object(*id).life == Life::Alive
+        });
+        if let Some((object, bytes)) = &mut operation.block {
+            let size = self.object(*object).size.min(KEPT as u64);
+            self.read(Location { object: *object, offset: 0 }, size, bytes)?;
         }
         self.threads.operations.push(operation);
         Ok(())

@@ -221,6 +221,8 @@ impl Native<'_, '_> {
             arguments: scalars.iter().zip(&call.arguments).map(passed).collect(),
             windows: Vec::new(),
             output_len: 0,
+            float_exceptions: Default::default(),
+            rounding: run.alu.environment.mode,
             result_layout: layouts.of(ty.result)?,
             captured: Vec::new(),
             freed: None,

@@ -4,7 +4,7 @@ use misfold_ir::{Access, MemoryEffects, ModRef, Ordering};
 
 use super::Process;
 use crate::code::{Part, Transfer};
-use crate::lane::Lane;
+use crate::lane::{Lane, ObjectId};
 use crate::memory::{Location, Span, Synchronization};
 use crate::stop::{Stop, require};
 
@@ -14,7 +14,7 @@ impl Process<'_> {
         let is_hidden =
             self.alu.rules.strict_attributes && self.memory.allowed_effects() != MemoryEffects::ANY;
         require(!is_hidden, "it has effects that a memory attribute rules out")?;
-        self.synchronize(how, ModRef::empty(), (Location::default(), 0))
+        self.synchronize(how, ModRef::empty(), (Location::default(), 0), None)
     }
 
     /// Notes the atomic access that `transfer` is, or completes.
@@ -42,11 +42,24 @@ impl Process<'_> {
                 }
             }
         };
-        self.synchronize(how, access, span)
+        let stored = registers.get(transfer.value as usize).map(|lane| lane.provenance.object);
+        self.synchronize(how, access, span, stored)
     }
 
-    fn synchronize(&mut self, how: Access, access: ModRef, span: Span) -> Result<(), Stop> {
-        let operation = Synchronization { how, access, span, published: Vec::new() };
+    fn synchronize(
+        &mut self,
+        how: Access,
+        access: ModRef,
+        span: Span,
+        stored: Option<ObjectId>,
+    ) -> Result<(), Stop> {
+        let operation = Synchronization {
+            how,
+            access,
+            span,
+            published: Vec::new(),
+            block: stored.map(|id| (id, Vec::new())),
+        };
         let kind = self.memory.object(span.0.object).kind;
         let is_shared = access.is_empty() || kind.is_shared() && !kind.is_constant();
         let reaches_others =

@@ -47,7 +47,8 @@ pub enum Difference {
     NewStore(Location),
     /// The source's fence or atomic access that the target has no match for.
     Synchronization(usize),
-    FloatExceptions,
+    /// Before this call, or else before the end.
+    FloatExceptions(Option<usize>),
 }
 
 impl Difference {
@@ -151,7 +152,7 @@ impl Comparison<'_> {
             [&self.source, &self.target].map(|side| side.events.float_exceptions);
         self.expect(
             self.target.is_machine_code || source.allow(&target),
-            Difference::FloatExceptions,
+            Difference::FloatExceptions(None),
         )?;
         self.threads()
     }
@@ -162,6 +163,11 @@ impl Comparison<'_> {
         let replayed = target.len() - usize::from(has_strayed);
         for (call, (source, target)) in source.iter().zip(&target[..replayed]).enumerate() {
             self.expect(source.output_len == target.output_len, Difference::Output)?;
+            let raises_alike = source.float_exceptions.allow(&target.float_exceptions);
+            self.expect(
+                raises_alike || self.target.is_machine_code,
+                Difference::FloatExceptions(Some(call)),
+            )?;
             for (lane, (before, after)) in
                 source.arguments.iter().zip(&target.arguments).enumerate()
             {

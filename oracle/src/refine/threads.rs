@@ -7,7 +7,7 @@ use misfold_ir::{ModRef, Ordering};
 
 use super::{Comparison, Difference, Match};
 use crate::lane::State;
-use crate::memory::{Life, Synchronization};
+use crate::memory::{Life, Location, Synchronization};
 
 /// The earliest positions among the target's operations that later ones may be matched with.
 #[derive(Default)]
@@ -64,7 +64,9 @@ impl Comparison<'_> {
                 .iter()
                 .any(|other| other.access == ModRef::WRITE && other.span == wanted.span);
             let found = (least..target.len()).find(|&at| {
-                is_as_strong(wanted, target, at, is_stored) && self.publishes(wanted, target, at)
+                is_as_strong(wanted, target, at, is_stored)
+                    && self.publishes(wanted, target, at)
+                    && self.hands_over(wanted, &target[at])
             });
             let Some(at) = found else {
                 // A load that orders nothing may go if its value is not needed.
@@ -88,6 +90,20 @@ impl Comparison<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a heap block that `wanted` makes shared is ready, but for bytes that change later.
+    fn hands_over(&mut self, wanted: &Synchronization, found: &Synchronization) -> bool {
+        let (Some((object, before)), Some((_, after))) = (&wanted.block, &found.block) else {
+            return true;
+        };
+        if self.source.memory.object(*object).life != Life::Alive {
+            return true;
+        }
+        (0..).zip(before.iter().zip(after)).all(|(offset, (&before, &after))| {
+            let last = self.source.memory.bytes_from(Location { object: *object, offset });
+            !last.is_ok_and(|last| last[0] == before) || self.bytes(before, after) != Match::No
+        })
     }
 
     /// Whether the stores that `wanted` releases are in place at the last release up to `at`.

@@ -16,12 +16,13 @@ use self::digest::compute_call;
 pub use self::windows::scribbles;
 use self::windows::{WINDOW, room_behind, scribble};
 use crate::contract::Interface;
-use crate::input::{Answer, Exit};
+use crate::input::{Answer, Exit, ROUNDINGS};
 use crate::lane::Lane;
 use crate::layout::Scalar;
 use crate::libc::is_closely_known;
 use crate::limits;
 use crate::memory::{Fill, Kind, ObjectId};
+use crate::noise::mix;
 use crate::observation::{CallRecord, Passed, ResultFrom};
 use crate::process::{Exception, Process};
 use crate::stop::{Stop, require};
@@ -107,6 +108,7 @@ fn recorded_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> 
             replayed
         }
     };
+    run.alu.environment.mode = record.rounding;
     let (exit, source) = (record.exit, record.result);
     run.known.extend(record.captured.iter().map(|&index| args[index]));
     record.captured.iter().for_each(|&index| run.memory.leak(args[index].provenance));
@@ -114,11 +116,7 @@ fn recorded_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> 
     done?;
     match exit {
         Exit::Returns => {}
-        Exit::Unwinds => {
-            let address = EXCEPTIONS + number as u64;
-            run.exceptions.push(Exception { pointer: Lane::of(address), class: None });
-            return Err(Stop::Unwinding(address));
-        }
+        Exit::Unwinds => return Err(throw(run, number as u64)),
         Exit::Jumps => {
             return Err(call
                 .jump_buffer
@@ -150,6 +148,14 @@ fn recorded_call(run: &mut Process, call: &ExternalCall) -> Result<Lanes, Stop> 
     })
 }
 
+fn throw(run: &mut Process, number: u64) -> Stop {
+    let address = EXCEPTIONS + number;
+    if run.exceptions.iter().all(|it| it.pointer.bits != u128::from(address)) {
+        run.exceptions.push(Exception { pointer: Lane::of(address), class: None });
+    }
+    Stop::Unwinding(address)
+}
+
 fn blank_record(
     run: &mut Process,
     callee: Lane,
@@ -171,6 +177,8 @@ fn blank_record(
         arguments,
         windows: Vec::new(),
         output_len: run.events.output.len(),
+        float_exceptions: std::mem::take(&mut run.alu.environment.exceptions),
+        rounding: run.alu.environment.mode,
         result_layout: interface.result.clone(),
         captured: Vec::new(),
         freed: None,
@@ -208,6 +216,10 @@ fn improvise(run: &mut Process, record: &mut CallRecord, call: &ExternalCall) ->
     }
     for (index, window) in record.windows.iter_mut().enumerate().filter(|_| writes) {
         window.is_written = scribble(run, &window.pointer, window.size, index).is_ok();
+    }
+    if writes && interface.is_strictfp && !run.environment.plain_callees {
+        record.rounding =
+            ROUNDINGS[(mix(run.environment.input.seed, number as u64) % 4) as usize].1;
     }
     if frees && !run.environment.plain_callees {
         record.freed = (0..args.len()).find(|&index| try_to_free(run, &args[index]));
@@ -285,7 +297,8 @@ fn replay(
             && original.result_layout.scalars == record.result_layout.scalars
     };
     let original = original.filter(is_same).ok_or(Stop::Strayed)?;
-    (record.exit, record.result) = (original.exit, original.result);
+    (record.exit, record.result, record.rounding) =
+        (original.exit, original.result, original.rounding);
     windows::reopen(run, &original.windows, args, &mut record.windows)?;
     for (index, window) in record.windows.iter().enumerate().filter(|it| it.1.is_written) {
         scribble(run, &window.pointer, window.size, index)?;

@@ -1,5 +1,6 @@
 //! The oracle, through its public interface.
 
+mod honesty;
 mod inputs;
 mod pairs;
 mod programs;

@@ -88,3 +88,50 @@ fn each_limit_is_named() {
     );
     assert_eq!(ending("br label %a\na:\nbr label %a"), "Endless");
 }
+
+#[test]
+fn an_exception_goes_to_a_handler_of_its_base_and_is_destroyed_once() {
+    let program = r#"
+    @_ZTVN10__cxxabiv120__si_class_type_infoE = external global [0 x ptr]
+    @_ZTI4Base = constant [2 x ptr] zeroinitializer
+    @_ZTI7Derived = constant [3 x ptr] [ptr @_ZTVN10__cxxabiv120__si_class_type_infoE, ptr null, ptr @_ZTI4Base]
+    declare ptr @__cxa_allocate_exception(i64)
+    declare void @__cxa_throw(ptr, ptr, ptr)
+    declare void @__cxa_rethrow()
+    declare ptr @__cxa_begin_catch(ptr)
+    declare void @__cxa_end_catch()
+    declare i32 @putchar(i32)
+    define void @destroy(ptr %this) {
+      call i32 @putchar(i32 126)
+      ret void
+    }
+    define void @inner() personality ptr null {
+      %p = call ptr @__cxa_allocate_exception(i64 4)
+      store i32 7, ptr %p
+      invoke void @__cxa_throw(ptr %p, ptr @_ZTI7Derived, ptr @destroy) to label %never unwind label %pad
+    pad:
+      %e = landingpad { ptr, i32 } catch ptr null
+      call ptr @__cxa_begin_catch(ptr %p)
+      invoke void @__cxa_rethrow() to label %never unwind label %again
+    again:
+      %f = landingpad { ptr, i32 } cleanup
+      call void @__cxa_end_catch()
+      resume { ptr, i32 } %f
+    never:
+      unreachable
+    }
+    define i32 @main() personality ptr null {
+      invoke void @inner() to label %never unwind label %pad
+    pad:
+      %e = landingpad { ptr, i32 } catch ptr @_ZTI4Base
+      %header = extractvalue { ptr, i32 } %e, 0
+      %p = call ptr @__cxa_begin_catch(ptr %header)
+      %v = load i32, ptr %p
+      call i32 @putchar(i32 99)
+      call void @__cxa_end_catch()
+      ret i32 %v
+    never:
+      unreachable
+    }"#;
+    assert_eq!(outcome(program, &[]), ("c~".into(), "i32 7".into()));
+}

@@ -1,0 +1,24 @@
+; expect: diverges, changed termination
+; Wrong: Without mustprogress an endless loop is defined behaviour, and the source hangs when %stuck is below
+; 40.
+
+define i8 @src(i8 noundef %stuck) {
+entry:
+  br label %outer
+outer:
+  %i = phi i8 [ 0, %entry ], [ %next, %latch ]
+  br label %inner
+inner:
+  %spin = icmp eq i8 %i, %stuck
+  br i1 %spin, label %inner, label %latch
+latch:
+  %next = add nuw i8 %i, 1
+  %done = icmp eq i8 %next, 40
+  br i1 %done, label %exit, label %outer
+exit:
+  ret i8 %next
+}
+
+define i8 @tgt(i8 noundef %stuck) {
+  ret i8 40
+}

@@ -1,0 +1,36 @@
+; expect: agrees
+; Right: The recurrence is solved from a[0], so no claim of the scope is used.
+
+define void @src(ptr %a) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %next = add nuw nsw i64 %i, 1
+  %from = getelementptr inbounds i16, ptr %a, i64 %i
+  %to = getelementptr inbounds i16, ptr %a, i64 %next
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %v = load i16, ptr %from, !alias.scope !2
+  %w = xor i16 %v, 21
+  store i16 %w, ptr %to, !noalias !2
+  %more = icmp ult i64 %next, 4
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @tgt(ptr %a) {
+  %to = getelementptr inbounds i16, ptr %a, i64 1
+  %first = load i16, ptr %a
+  %one = insertelement <4 x i16> poison, i16 %first, i64 0
+  %v = shufflevector <4 x i16> %one, <4 x i16> poison, <4 x i32> zeroinitializer
+  %w = xor <4 x i16> %v, <i16 21, i16 0, i16 21, i16 0>
+  store <4 x i16> %w, ptr %to, align 2
+  ret void
+}
+
+!0 = distinct !{!0, !"domain"}
+!1 = distinct !{!1, !0, !"first"}
+!2 = !{!1}
+!3 = distinct !{!3, !0, !"second"}
+!4 = !{!3}

@@ -1,0 +1,28 @@
+; expect: agrees
+; Right: nounwind goes only on the call whose callee is declared so.
+
+declare void @may_throw()
+declare void @tidy() nounwind
+declare i32 @__gxx_personality_v0(...)
+
+define void @src() personality ptr @__gxx_personality_v0 {
+entry:
+  invoke void @may_throw() to label %ok unwind label %pad
+ok:
+  ret void
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  call void @tidy()
+  resume { ptr, i32 } %e
+}
+
+define void @tgt() personality ptr @__gxx_personality_v0 {
+entry:
+  invoke void @may_throw() to label %ok unwind label %pad
+ok:
+  ret void
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  call void @tidy() nounwind
+  resume { ptr, i32 } %e
+}
