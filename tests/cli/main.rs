@@ -5,6 +5,7 @@ mod baseline;
 mod builtin;
 mod campaign;
 mod check;
+mod codegen;
 mod coverage;
 mod engine;
 mod folding;
