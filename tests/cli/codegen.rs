@@ -144,7 +144,8 @@ fn the_half_that_is_wrong_is_blamed_and_becomes_the_test() {
 #[test]
 fn what_cannot_be_run_or_compiled_is_inconclusive_by_name() {
     let scratch = Scratch::new();
-    let check = |name: &str, flags: &str| format!("check --llvm rustc {name} --passes codegen {flags}");
+    let check =
+        |name: &str, flags: &str| format!("check --llvm rustc {name} --passes codegen {flags}");
     scratch.write("sum.ll", SUM);
     scratch.run(&check("sum.ll", "--triple armv7-linux-gnueabihf")).exits(3).says("only compiled");
 

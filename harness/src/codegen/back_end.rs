@@ -27,7 +27,7 @@ pub fn stop_runners() {
 pub struct BackEnd<'a> {
     pub optimizer: &'a mut Optimizer,
     pub step: &'a Codegen,
-    pub options: &'a Options,
+    pub options: Options,
     /// A factor on the optimizer's time limit.
     pub time_scale: f64,
 }
@@ -185,7 +185,7 @@ impl BackEnd<'_> {
                 if architecture.is_some() { Unjudged::NoEmulator } else { Unjudged::NoExecutor };
             return Ok(entries.iter().map(|_| Outcome::Inconclusive(why(name.into()))).collect());
         };
-        let judgements = self.execute(module, object, entries, executor, self.options)?;
+        let judgements = self.execute(module, object, entries, executor, &self.options.clone())?;
         let mut outcomes = Vec::new();
         for (&entry, judgement) in entries.iter().zip(judgements) {
             *executions += judgement.executions;
@@ -215,7 +215,13 @@ impl BackEnd<'_> {
         // A runner remembers the adapters that could not be compiled, whatever the reason.
         helpers.error.map_or(Ok(()), Err)?;
         idle().push(runner);
-        Ok(judgements)
+        let is_cut_short =
+            |it: &Judgement| matches!(it.verdict, Verdict::Inconclusive(Reason::Interrupted));
+        if judgements.iter().any(is_cut_short) {
+            Err(driver::Error::Interrupted)
+        } else {
+            Ok(judgements)
+        }
     }
 
     /// Makes a failure of a divergence, unless something that misfold does not model may excuse it.
@@ -232,7 +238,7 @@ impl BackEnd<'_> {
         let alone = module.extract([entry]);
         if let Some(annotation) = divergence.unmodelled.first() {
             let plain = misfold_oracle::without_unmodelled(&alone);
-            let mut again = BackEnd { optimizer: self.optimizer, options: &options, ..*self };
+            let mut again = BackEnd { optimizer: self.optimizer, options, ..*self };
             let is_changed = plain.to_string() != alone.to_string();
             let found = if is_changed { again.find(&plain, Some(entry), &|_| true)? } else { None };
             let reason = Unjudged::Oracle(Reason::Unsupported(annotation.clone()));

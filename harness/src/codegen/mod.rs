@@ -69,8 +69,8 @@ impl Harness<'_> {
     }
 
     fn back_end<'a>(&'a mut self, step: &'a Codegen) -> BackEnd<'a> {
-        let Harness { optimizer, options, time_scale, .. } = self;
-        BackEnd { optimizer, step, options, time_scale: *time_scale }
+        let (options, time_scale) = (self.judge_options(), self.time_scale);
+        BackEnd { optimizer: self.optimizer, step, options, time_scale }
     }
 
     /// A code generator lays data out as its target does, whatever the module says.

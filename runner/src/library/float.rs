@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use misfold_ir::{FloatKind, Type};
+use misfold_ir::{FloatKind, FunctionType, Type};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::{Routine, integer_mode, signed};
+use super::{Fault, Routine, integer_mode, signed};
 use crate::Architecture;
 
 /// Evaluates `$body` with `$format` standing for the type that has the format of `$kind`.
@@ -165,6 +165,17 @@ fn math<F: Float + 'static>(name: &str, ty: Type) -> Option<Routine> {
             let [a, b, c] = [0, 1, 2].map(|index| F::from_bits(all[index]));
             a.mul_add(b, c).value.to_bits()
         })),
+        "frexp" => Some(Routine {
+            ty: FunctionType::new(ty, [ty, Type::PTR]),
+            body: Box::new(|memory, all| {
+                let (value, mut exponent) = (F::from_bits(all[0]), 0);
+                let fraction = value.frexp(&mut exponent);
+                let exponent: i32 = if value.is_finite() { exponent } else { 0 };
+                let place = memory.get_mut(all[1] as u64, 4).ok_or(Fault::Trap)?;
+                place.copy_from_slice(&exponent.to_le_bytes());
+                Ok(fraction.to_bits())
+            }),
+        }),
         "ldexp" | "scalbn" => Some(Routine::pure(ty, &[ty, Type::I32], |all| {
             F::from_bits(all[0]).scalbn(all[1] as i32).to_bits()
         })),

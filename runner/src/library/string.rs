@@ -1,4 +1,4 @@
-//! `<string.h>`.
+//! `<string.h>`, and the atomic accesses that are copies when there is one thread.
 
 use misfold_ir::{FunctionType, Type};
 
@@ -14,6 +14,8 @@ pub fn routine(name: &str) -> Option<Routine> {
             (Type::I64, 3, |memory, [to, from, size]| copy(memory, to, from, size).map(|_| to))
         }
         "mempcpy" => (Type::I64, 3, |memory, [to, from, size]| copy(memory, to, from, size)),
+        "__atomic_load" => (Type::I64, 3, |memory, [size, from, to]| copy(memory, to, from, size)),
+        "__atomic_store" => (Type::I64, 3, |memory, [size, to, from]| copy(memory, to, from, size)),
         "memset" => (Type::I64, 3, |memory, [to, byte, size]| {
             memory.get_mut(to, size)?.fill(byte as u8);
             Some(to)

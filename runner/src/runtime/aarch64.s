@@ -19,6 +19,7 @@ exit:
 begin:
         ldr x9, =STACK_TOP
         mov sp, x9
+        msr fpcr, xzr
         mov x9, #CONTROL
         .set at, NOISE - CONTROL
         .irp register, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, d8, d9, d10, d11, d12, d13, d14, d15, x29

@@ -20,6 +20,7 @@ exit:
 
 begin:
         li sp, STACK_TOP
+        fscsr zero
         li t0, CONTROL
         .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
         ld s\index, (NOISE - CONTROL + 8 * \index)(t0)

@@ -24,6 +24,8 @@ exit:
 begin:
         movabs $STACK_TOP, %rsp
         fninit
+        movl $0x1f80, (%rsp)
+        ldmxcsr (%rsp)
         .set at, NOISE
         .irp register, rbx, rbp, r12, r13, r14, r15
         mov at, %\register
