@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use misfold_driver::{Flags, Focus, Reach};
+use misfold_driver::{Codegen, Flags, Focus, Reach};
 use misfold_ir::{InstId, Module, Name};
 use parking_lot::Mutex;
 use rand::seq::IndexedRandom;
@@ -107,7 +107,8 @@ impl Aim {
         if matches!(batch.source, Source::Corpus(_)) && random.random_bool(GENERATED) {
             batch.source = Source::Generated;
         }
-        let yields: Vec<_> = pipelines.values().collect();
+        let fits_any_target = |it: &&Yield| Codegen::of(&it.turn.pipeline).is_none();
+        let yields: Vec<_> = pipelines.values().filter(fits_any_target).collect();
         let rate = |it: &&Yield| it.reached as f64 / it.spent.as_secs_f64().max(0.001);
         if batch.is_scheduled
             && !random.random_bool(UNSTEERED)

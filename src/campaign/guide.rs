@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use misfold_driver::{Flags, Optimizer, Run, run_lines};
+use misfold_driver::{Codegen, Flags, Optimizer, Run, run_lines};
 use misfold_ir::Module;
 use misfold_oracle::Scope;
 use misfold_seeds::Mutator;
@@ -92,7 +92,8 @@ impl Guide {
     pub fn steer(&self, batch: &mut Batch, cases: &Cases) {
         let State { arms, random, .. } = &mut *self.state.lock();
         // No arm can be compared with the rest until each pipeline has had a turn.
-        if batch.number < cases.schedule.round() || !random.random_bool(STEERED) {
+        let is_early = batch.number < cases.schedule.round();
+        if is_early || batch.has_processor() || !random.random_bool(STEERED) {
             return;
         }
         let rates: Vec<_> =
@@ -130,6 +131,10 @@ impl Guide {
         spent: Duration,
     ) -> Result<(), Error> {
         let mut unexplained = optimizer.take_new_blocks()?;
+        // A code generator's turn fits only the processor that was drawn for it, so it is no arm.
+        if Codegen::of(&batch.turn.pipeline).is_some() {
+            return Ok(());
+        }
         self.state.lock().credit(batch, unexplained, spent);
         for function in misfold_oracle::entry_points(source, Scope::Visible) {
             if unexplained == 0 {

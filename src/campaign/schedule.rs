@@ -13,6 +13,9 @@ const BUSY_TURNS: usize = 5;
 /// One turn in this many goes to a random sequence.
 const SEQUENCE_EVERY: usize = 6;
 const LONGEST_SEQUENCE: usize = 4;
+/// One turn in this many goes to a code generator. Such a turn is slow, so that is about a quarter
+/// of the time.
+const CODEGEN_EVERY: usize = 12;
 
 /// Passes with so many rules that they get this many further turns in a round.
 const LARGEST: [(&str, usize); 4] =
@@ -66,6 +69,14 @@ impl Schedule {
         }
         turns.shuffle(&mut Pcg64::seed_from_u64(seed));
         Schedule { seed, turns, sequence_passes }
+    }
+
+    /// Gives the code generators their share.
+    pub fn with_codegen(mut self) -> Schedule {
+        let share = self.turns.len().div_ceil(CODEGEN_EVERY - 1);
+        self.turns.extend(std::iter::repeat_n(Some("codegen".into()), share));
+        self.turns.shuffle(&mut Pcg64::seed_from_u64(self.seed));
+        self
     }
 
     /// How many turns a round has.

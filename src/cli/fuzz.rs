@@ -211,7 +211,12 @@ impl Args {
             let count = catalogue.run.len();
             ensure!(count > 0, "{} has none of LLVM's passes; give --passes", spec.name());
             let phrase = format!("{count} alone and in random sequences (see `misfold passes`)");
-            return Ok((Schedule::of_catalogue(&catalogue, seed), phrase));
+            let schedule = Schedule::of_catalogue(&catalogue, seed);
+            let are_libraries = spec.is_library() && spec.baseline.iter().all(|it| it.is_library());
+            if are_libraries && !spec.has_plugin() && self.corpus.is_empty() {
+                return Ok((schedule.with_codegen(), phrase + ", and the code generators"));
+            }
+            return Ok((schedule, phrase));
         }
         let runs = validated(&self.passes, &mut Optimizers::new(spec))?;
         let pipelines: Vec<_> = runs.into_iter().map(|run| run.pipeline).collect();

@@ -36,7 +36,7 @@ define { i128, half } @scalars(i11 signext %a, i128 %b, fp128 %q, i2 %i) {
 
 define i32 @memory(ptr %p, <3 x i8> %v, i8 %n) {
 entry:
-  %slot = alloca [8 x i8]
+  %slot = alloca [8 x i8], align 8
   store i64 6513249, ptr %slot
   %length = call i64 @strlen(ptr %slot)
   %block = call ptr @calloc(i64 %length, i64 4)
