@@ -239,6 +239,14 @@ impl Optimizer {
         if let Kind::Builtin(_) = self.spec().kind {
             return builtin::catalogue(self.spec());
         }
+        let own = self.plugin_passes()?;
+        if !own.is_empty() {
+            let run = own.into_iter().map(|pipeline| Entry { pipeline, busy: false }).collect();
+            return Ok(Catalogue {
+                run,
+                left_out: vec![("*".into(), "is LLVM's own, and a plugin is under test")],
+            });
+        }
         let dialect = self.spec().dialect();
         let mut all = Vec::new();
         for (spelling, role, _) in entries().filter(|entry| renamed(entry.0, dialect).is_none()) {

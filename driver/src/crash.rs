@@ -11,8 +11,8 @@ use crate::{Error, Outcome, Pipeline};
 const MOST_FRAMES: usize = 5;
 const LONGEST_MESSAGE: usize = 200;
 
-/// The starts of the lines in which a worker gives a frame's address and its name.
-pub(crate) const ADDRESS_MARK: &str = "misfold-address ";
+/// The starts of the lines in which a worker gives a stack's addresses, and a frame's name.
+pub(crate) const STACK_MARK: &str = "misfold-stack ";
 pub(crate) const FRAME_MARK: &str = "misfold-frame ";
 
 /// Fatal errors that blame the pipeline, not the optimizer.
@@ -60,7 +60,8 @@ pub(crate) fn outcome(
 ) -> Result<Outcome, Error> {
     // Which allocation met the limit says nothing about what took the rest.
     if is_out_of_memory(log) {
-        return Ok(Outcome::Crash { message: "ran out of memory".into(), frames: Vec::new() });
+        let message = "ran out of memory (see --opt-memory)".into();
+        return Ok(Outcome::Crash { message, frames: Vec::new() });
     }
     let message = message(status, log);
     if MISUSES.iter().any(|misuse| message.contains(misuse)) {
@@ -75,7 +76,7 @@ pub(crate) fn outcome(
 pub(crate) fn first_line(text: &str) -> String {
     tidy(
         text.lines()
-            .find(|line| !line.trim().is_empty() && !line.starts_with(ADDRESS_MARK))
+            .find(|line| !line.trim().is_empty() && !line.starts_with(STACK_MARK))
             .unwrap_or_default(),
     )
 }
@@ -105,9 +106,19 @@ pub(crate) fn tidy(line: &str) -> String {
     line.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_MESSAGE).collect()
 }
 
-/// The addresses of the frames in a worker's log, innermost first.
-pub(crate) fn addresses(log: &str) -> Vec<Address> {
-    log.lines().filter_map(|line| line.strip_prefix(ADDRESS_MARK)?.trim().parse().ok()).collect()
+/// The stacks in a worker's log, each with its calls, innermost first. Where it ends in a crash,
+/// only that one counts, unless what failed was an allocation, which any caller could have made.
+pub(crate) fn stacks(log: &str) -> Vec<Vec<Address>> {
+    let calls = |line: &str| {
+        // A frame holds the address after its call.
+        let call = |frame: &str| frame.parse::<Address>().ok()?.checked_sub(1);
+        Some(line.strip_prefix(STACK_MARK)?.split(' ').filter_map(call).collect())
+    };
+    let mut stacks: Vec<_> = log.lines().filter_map(calls).collect();
+    if log.contains(FRAME_MARK) && !is_out_of_memory(log) {
+        stacks.drain(..stacks.len().saturating_sub(1));
+    }
+    stacks
 }
 
 pub(crate) fn is_reporter(function: &str) -> bool {

@@ -1,12 +1,13 @@
 //! Adds pass plugins to an optimizer, once they are seen to fit it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::code::{MOST_PLUGINS, libraries_needed_by};
 use crate::llvm::{self, Client, Library};
 use crate::spec::Kind;
-use crate::{Error, Spec};
+use crate::{Error, Flags, Optimizer, Pipeline, Spec, catalogue};
 
 const LOAD: &str = "-load-pass-plugin";
 
@@ -100,5 +101,65 @@ impl Spec {
             )),
             other => other,
         })
+    }
+}
+
+impl Optimizer {
+    /// A plugin does not list its passes, so it is asked for each name that its file suggests.
+    pub(crate) fn plugin_passes(&mut self) -> Result<Vec<Pipeline>, Error> {
+        if !self.spec().has_plugin() {
+            return Ok(Vec::new());
+        }
+        let Ok(code) = self.spec().code() else { return Ok(Vec::new()) };
+        let classes = code
+            .in_plugins()
+            .filter_map(|it| code.name(it).strip_suffix("::run")?.rsplit("::").next());
+        let mut names = BTreeSet::new();
+        for word in code.words_in_plugins().into_iter().chain(classes) {
+            let kebab = kebab_case(word);
+            names.extend([
+                word.into(),
+                word.to_lowercase(),
+                kebab.trim_end_matches("-pass").into(),
+                kebab,
+            ]);
+        }
+        names.retain(|name| catalogue::level(name).is_none() && !catalogue::only_observes(name));
+        let own = self.backend.select(names.iter().flat_map(|name| name.parse()).collect())?;
+        let stock = self
+            .spec()
+            .without_plugins()
+            .with_flags(Flags::default())
+            .start()
+            .backend
+            .select(own.clone())?;
+        Ok(own.into_iter().filter(|pass| !stock.contains(pass)).collect())
+    }
+}
+
+/// `MyDCEPass` gives `my-dce-pass`.
+fn kebab_case(word: &str) -> String {
+    let (letters, mut kebab) = (word.as_bytes(), String::new());
+    for (at, letter) in letters.iter().enumerate() {
+        let is_by_lowercase = |at: usize| letters.get(at).is_some_and(u8::is_ascii_lowercase);
+        if at > 0
+            && letter.is_ascii_uppercase()
+            && (is_by_lowercase(at - 1) || is_by_lowercase(at + 1))
+        {
+            kebab.push('-');
+        }
+        kebab.push(letter.to_ascii_lowercase().into());
+    }
+    kebab
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_class_suggests_the_name_of_its_pass() {
+        assert_eq!(
+            ["MyDCEPass", "Folds", "my-pass"].map(super::kebab_case),
+            ["my-dce-pass", "folds", "my-pass"]
+        );
     }
 }

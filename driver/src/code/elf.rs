@@ -103,6 +103,18 @@ impl Elf {
         DebugInfo::from_dwarf(dwarf.ok()?).ok()
     }
 
+    /// The string constants that are one word, with any dashes and underscores in it.
+    pub fn words(&self) -> Vec<&str> {
+        let constants =
+            self.parsed().ok().and_then(|file| file.section_by_name(".rodata")?.data().ok());
+        let strings =
+            constants.unwrap_or_default().split(|&byte| byte == 0).flat_map(str::from_utf8);
+        let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        strings
+            .filter(|string| (2..64).contains(&string.len()) && string.chars().all(is_in_word))
+            .collect()
+    }
+
     /// Empty unless all of it is code.
     pub fn code(&self, offset: u32, length: usize) -> &[u8] {
         let within = |(address, place): &(u64, Range<usize>)| {

@@ -74,6 +74,14 @@ impl Code {
         self.files.iter().any(|file| file.is_stripped)
     }
 
+    pub fn in_plugins(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().filter(|function| file_of(function.addresses.start) > 0)
+    }
+
+    pub fn words_in_plugins(&self) -> Vec<&str> {
+        self.files[1..].iter().flat_map(Elf::words).collect()
+    }
+
     pub fn function_at(&self, address: Address) -> Option<&Function> {
         let after = self.functions.partition_point(|function| function.addresses.start <= address);
         self.functions[..after].last().filter(|function| function.addresses.contains(&address))

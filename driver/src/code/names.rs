@@ -4,23 +4,27 @@ use cpp_demangle::{DemangleOptions, Symbol};
 
 /// Starts of the names, after `llvm::`, of containers, numbers and the machinery that runs passes.
 const SUPPORT: &str = "APFloat APInt APSInt AllAnalysesOn AnalysisManager ArrayRef BitVector Bump \
-    DebugLoc Dense DomTreeBuilder:: DominatorTreeBase FoldingSet Hash InnerAnalysisManager IntervalMap \
-    MapVector OuterAnalysisManager Optimization PassBuilder PassInstrumentation PassManager \
+    ConstantRange::ConstantRange ConstantRange::getSigned ConstantRange::getUnsigned DebugLoc \
+    Dense DomTree DominatorTree EVT:: FoldingSet Hash InnerAnalysisManager IntervalMap MVT:: \
+    MapVector Optimization OuterAnalysisManager PassBuilder PassInstrumentation PassManager \
     PatternMatch:: PointerIntPair PreservedAnalyses PreservedCFG SetVector Small \
-    StandardInstrumentations StringMap StringRef TimeTrace TinyPtrVector Twine ValueMap all_of any_of \
-    allocate_buffer cast cl:: count_if deallocate_buffer detail:: df_iterator dyn_cast find_if \
-    function_ref hash ilist iplist isa none_of operator po_iterator raw_ sys:: unique_function";
+    StandardInstrumentations StringMap StringRef TimeTrace TinyPtrVector Twine ValueMap all_of \
+    allocate_buffer any_of cast cl:: count_if deallocate_buffer detail:: df_iterator dyn_cast \
+    find_if function_ref hash ilist iplist isa none_of operator po_iterator raw_ sys:: \
+    unique_function";
 
 /// How the last parts of the names of functions start that only carry out what a caller decided.
-const BOOKKEEPING: &str = "~ InsertNewInst RecursivelyDelete erase removeInstruction replaceInstUsesWith \
-    replaceOperand replaceValue salvageDebug";
+const BOOKKEEPING: &str = "CloneBasicBlock InsertNewInst RecursivelyDelete SplitBlock \
+    addAttributeImpl classof erase removeInstruction replaceInstUsesWith replaceOperand \
+    replaceValue salvageDebug ~";
 
 /// The same for what holds and builds the IR, and decides nothing.
-const IR: &str = "Argument:: AttrBuilder:: Attribute:: AttributeImpl:: AttributeList AttributeSet BasicBlock:: BinaryOperator:: CallBase:: CallbackVH:: Constant:: \
-    ConstantAggregate ConstantData ConstantFP:: ConstantFolder:: ConstantInt:: ConstantUniqueMap \
-    ConstantVector:: DataLayout:: FixedVectorType:: Function:: FunctionType:: GlobalObject:: \
-    GlobalValue:: IRBuilder Instruction:: IntegerType:: Intrinsic:: InstSimplifyFolder:: InstVisitor \
-    InstructionWorklist:: LLVMContext MDNode:: Module:: PHINode:: PointerType:: PoisonValue:: \
+const IR: &str = "Argument:: AttrBuilder:: Attribute:: AttributeImpl:: AttributeList AttributeSet \
+    BasicBlock:: BinaryOperator:: CallBase:: CallbackVH:: Constant:: ConstantAggregate \
+    ConstantData ConstantFP:: ConstantFolder:: ConstantInt:: ConstantUniqueMap ConstantVector:: \
+    DataLayout:: FixedVectorType:: Function:: FunctionType:: GlobalObject:: GlobalValue:: \
+    IRBuilder InstSimplifyFolder:: InstVisitor Instruction:: InstructionWorklist:: IntegerType:: \
+    Intrinsic:: LLVMContext MDNode:: Module:: PHINode:: PointerType:: PoisonValue:: \
     SymbolTableListTraits TargetFolder:: Type:: UnaryOperator:: UndefValue:: Use:: User:: Value:: \
     ValueHandleBase:: ValueSymbolTable:: VectorType::";
 
@@ -129,7 +133,8 @@ fn changes_or_makes(name: &str) -> bool {
 
 /// Whether a symbol is one of LLVM's functions that make, change or remove an instruction.
 pub(crate) fn changes_ir(symbol: &str) -> bool {
-    let Some((class, rest)) = symbol.strip_prefix("_ZN4llvm").and_then(identifier) else {
+    let method = symbol.strip_prefix("_ZN4llvm").or_else(|| symbol.strip_prefix("_ZNK4llvm"));
+    let Some((class, rest)) = method.and_then(identifier) else {
         return false;
     };
     let is_instruction = class.ends_with("Inst") || class.ends_with("aryOperator");

@@ -52,11 +52,11 @@ impl Aim {
         let aim = Aim { functions: Vec::new(), blocks: Vec::new() };
         let (waiting, seen) = Default::default();
         let own_passes =
-            in_plugins(code).filter_map(|it| code.name(it).strip_suffix("::run")).collect();
+            code.in_plugins().filter_map(|it| code.name(it).strip_suffix("::run")).collect();
         let mut builder =
             Builder { code, lines: code.lines(), patterns, own_passes, aim, waiting, seen };
         let named = patterns.iter().flat_map(|pattern| matching_in_library(code, pattern));
-        for function in named.chain(in_plugins(code)) {
+        for function in named.chain(code.in_plugins()) {
             builder.add(function, 0, 0);
         }
         while let Some((callee, depth, calls)) = builder.waiting.pop_front()
@@ -194,10 +194,6 @@ fn depths(blocks: &[Block]) -> Vec<u32> {
     depths.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-fn in_plugins(code: &Code) -> impl Iterator<Item = &Function> {
-    code.functions.iter().filter(|function| file_of(function.addresses.start) > 0)
-}
-
 fn matching_in_library<'c>(code: &'c Code, pattern: &str) -> impl Iterator<Item = &'c Function> {
     // Demangling all would take seconds, and a symbol spells out the last word of a name.
     let word = words(pattern)
@@ -212,7 +208,7 @@ fn matching_in_library<'c>(code: &'c Code, pattern: &str) -> impl Iterator<Item 
 /// Those that were inlined too, where a plugin has debug info.
 fn names_in_plugins(code: &Code) -> BTreeSet<String> {
     let lines = code.lines();
-    let blocks = in_plugins(code).flat_map(|function| code.blocks(function));
+    let blocks = code.in_plugins().flat_map(|function| code.blocks(function));
     blocks.flat_map(|block| lines.places(block.start)).map(|place| place.function).collect()
 }
 

@@ -80,17 +80,13 @@ impl Client {
         if tag != protocol::HITS {
             self.follow_focus();
         }
-        let (name, was_running) = (self.library.name.clone(), self.worker.is_some());
+        let name = self.library.name.clone();
         let messages = [(tag, argument.as_ref()), (tag, ir.as_bytes())];
         let reply =
             machine::unless_killed(&name, || self.exchange(&messages, limit), Reply::status)?;
         if let Reply::Died(_, log) = &reply {
             let memory_mib = self.spec.limits.memory_mib.unwrap_or(worker::heap_mib(ir.len()));
             machine::require_sound(&name, log, memory_mib)?;
-            // Earlier modules may have left the heap full.
-            if was_running && crash::is_out_of_memory(log) {
-                return self.request(tag, argument, ir, limit);
-            }
         }
         Ok(reply)
     }

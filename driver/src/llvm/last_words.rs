@@ -4,14 +4,16 @@
 
 use std::ffi::{CStr, c_char, c_int};
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::{mem, ptr};
 
 use super::memory;
-use crate::crash::{ADDRESS_MARK, FRAME_MARK};
+use crate::crash::{FRAME_MARK, STACK_MARK};
 
 const FATAL_SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
+
+const SAMPLES: u32 = 12;
 
 static IS_SILENT: AtomicBool = AtomicBool::new(false);
 
@@ -40,7 +42,7 @@ pub fn handle_signals() {
 /// For a process that is expected to die, since naming frames is slow.
 pub fn forgo() {
     IS_SILENT.store(true, Ordering::Relaxed);
-    for signal in FATAL_SIGNALS {
+    for signal in FATAL_SIGNALS.into_iter().chain([libc::SIGVTALRM]) {
         // SAFETY: the default action is valid for any signal.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
@@ -60,18 +62,14 @@ pub extern "C" fn report_fatal_error(reason: *const c_char) {
     unsafe { libc::_exit(1) }
 }
 
-/// Gives each frame's address, and its name if it has a dynamic symbol. It does not allocate, since
+/// Gives the stack, and names the frames that have a dynamic symbol. It does not allocate, since
 /// the heap may be broken.
 fn log_frames() {
     if IS_SILENT.load(Ordering::Relaxed) {
         return;
     }
+    log_stack();
     for frame in memory::stack() {
-        if let Some(address) = memory::address(frame.addr()) {
-            let mut digits = [b' '; 10];
-            _ = write!(&mut digits[..], "{address}");
-            log(&[ADDRESS_MARK.as_bytes(), &digits, b"\n"]);
-        }
         // SAFETY: zeros are a valid `Dl_info`, and a name from `dladdr` is a C string.
         unsafe {
             let mut info: libc::Dl_info = mem::zeroed();
@@ -81,6 +79,38 @@ fn log_frames() {
         }
     }
     super::emit::log_running_pass();
+}
+
+fn log_stack() {
+    log(&[b"\n", STACK_MARK.as_bytes()]);
+    for address in memory::stack().filter_map(|frame| memory::address(frame.addr())) {
+        let mut digits = [b' '; 11];
+        _ = write!(&mut digits[..], "{address}");
+        log(&[&digits]);
+    }
+    log(&[b"\n"]);
+}
+
+/// From now on, logs the stack whenever this much CPU time has passed, and ends the process after
+/// the last sample. Zero stops that.
+pub fn sample_every(microseconds: u32) {
+    extern "C" fn sample(_: c_int) {
+        static TAKEN: AtomicU32 = AtomicU32::new(0);
+        log_stack();
+        if TAKEN.fetch_add(1, Ordering::Relaxed) == SAMPLES {
+            // SAFETY: the run is taken for a hang, so nothing is lost.
+            unsafe { libc::_exit(1) }
+        }
+    }
+    let interval = libc::timeval { tv_sec: 0, tv_usec: microseconds as _ };
+    // The first wait is longer, so that the samples fall after the work that leads to a loop.
+    let first = libc::timeval { tv_usec: interval.tv_usec * 5, ..interval };
+    // SAFETY: the handler does not allocate, and the timer is valid for the call.
+    unsafe {
+        libc::signal(libc::SIGVTALRM, sample as *const () as usize);
+        let timer = libc::itimerval { it_interval: interval, it_value: first };
+        libc::setitimer(libc::ITIMER_VIRTUAL, &timer, ptr::null_mut());
+    }
 }
 
 pub fn log(parts: &[&[u8]]) {

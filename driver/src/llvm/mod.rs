@@ -32,3 +32,4 @@ pub(crate) use discover::{
 };
 pub(crate) use in_process::InProcess;
 pub(crate) use patches::Patch;
+pub(crate) use tracing::Sampled;

@@ -19,6 +19,9 @@ pub const PRINT_PIPELINE: u8 = b'x';
 pub const PRINT_PASSES: u8 = b'a';
 /// The argument is two lists: the blocks to probe, and the functions whose calls are to be probed.
 pub const SET_PROBES: u8 = b's';
+/// During the next request the worker logs its stack at an interval, and after a few times it dies.
+/// The argument is one list, with that interval of CPU time in microseconds.
+pub const SAMPLE_NEXT: u8 = b'm';
 /// The reply is a list for each probe that fired in the last run.
 pub const HITS: u8 = b'h';
 /// The argument is two messages, a pipeline and a list for each patch. The reply is one message

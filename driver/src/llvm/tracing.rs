@@ -6,7 +6,14 @@ use super::client::text;
 use super::{Client, Patch, Reply, protocol};
 use crate::code::Address;
 use crate::process::QUERY_TIME;
-use crate::{Codegen, Error, Pipeline};
+use crate::{Codegen, Error, Pipeline, crash};
+
+pub(crate) enum Sampled {
+    Output(String),
+    InvalidOutput(String),
+    /// Each has the calls that were under way, innermost first.
+    Stacks(Vec<Vec<Address>>),
+}
 
 impl Client {
     /// From the next run on: probes on these blocks, and on each call of these functions.
@@ -22,22 +29,31 @@ impl Client {
         }
     }
 
-    /// The log of a run in which the worker dies.
-    pub fn last_words(
+    /// Runs the passes, or the code generator, and looks at the stack if that does not end well.
+    pub fn sample(
         &mut self,
         ir: &str,
         pipeline: &Pipeline,
         limit: Duration,
-    ) -> Result<String, Error> {
+    ) -> Result<Sampled, Error> {
         let pipeline = pipeline.to_string();
         let tag = if Codegen::of(&pipeline).is_some() {
-            protocol::EMIT_OBJECT
+            protocol::EMIT_ASSEMBLY
         } else {
             protocol::OPTIMIZE
         };
-        Ok(match self.request(tag, pipeline, ir, limit)? {
-            Reply::Died(_, log) => log,
-            _ => String::new(),
+        // A case that ends at all takes a small part of its limit.
+        let interval =
+            u32::try_from((limit / 100).as_micros()).unwrap_or(u32::MAX).clamp(5_000, 50_000);
+        self.request(protocol::SAMPLE_NEXT, protocol::pack(&[[interval]]), "", QUERY_TIME)?;
+        Ok(match self.request(tag, &pipeline, ir, limit)? {
+            Reply::Answer(protocol::DONE, output) => Sampled::Output(text(&output)),
+            Reply::Answer(protocol::BAD_OUTPUT, both) => {
+                Sampled::InvalidOutput(text(&both).split_once('\0').unwrap_or_default().1.into())
+            }
+            Reply::Answer(_, why) => return Err(Error::Rejected(text(&why))),
+            Reply::Died(_, log) => Sampled::Stacks(crash::stacks(&log)),
+            Reply::TimedOut => Sampled::Stacks(Vec::new()),
         })
     }
 

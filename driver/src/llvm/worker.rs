@@ -11,12 +11,12 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::{env, fs, io, mem};
 
 use misfold_ir::Dialect;
 
 use super::api::{Llvm, Module};
-use super::last_words::{handle_signals, log, report_fatal_error};
+use super::last_words::{handle_signals, log, report_fatal_error, sample_every};
 use super::patches::{self, Patch};
 use super::{Library, memory, pass_builder, plugins, probes, protocol, trap};
 use crate::coverage::{Map, Traps};
@@ -94,6 +94,7 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
     // SAFETY: nothing else in this process uses stdin.
     let mut socket = unsafe { UnixStream::from_raw_fd(libc::STDIN_FILENO) };
     protocol::write(&mut socket, &[(protocol::DONE, b"")])?;
+    let mut is_sampling = false;
     loop {
         let (request, argument) = protocol::read(&mut socket)?;
         let (_, ir) = protocol::read(&mut socket)?;
@@ -104,6 +105,9 @@ fn serve(library: OsString) -> Result<(), Box<dyn std::error::Error>> {
         }
         let (Ok((tag, text)) | Err((tag, text))) =
             answer(&mut llvm, traps, request, &argument, &ir);
+        if mem::replace(&mut is_sampling, request == protocol::SAMPLE_NEXT) {
+            sample_every(0);
+        }
         if adds_heap {
             heap_at_start = heap_at_start.and_then(|_| heap_bytes());
         }
@@ -147,6 +151,10 @@ fn answer(
             let lists = protocol::unpack(argument);
             // SAFETY: the client read these addresses from the files that are loaded.
             unsafe { probes::set(&lists[0], &lists[1]) }.map(|()| Vec::new()).map_err(unable)?
+        }
+        protocol::SAMPLE_NEXT => {
+            sample_every(protocol::unpack(argument)[0][0]);
+            Vec::new()
         }
         protocol::TRY_PATCHES => try_patches(llvm, argument, ir).map_err(unable)?,
         protocol::PRINT_PASSES => {

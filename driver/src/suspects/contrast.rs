@@ -3,6 +3,7 @@
 //! The near misses that are optimized rightly show which blocks are harmless, and those that fail
 //! too show which are needed.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::trace::Trace;
@@ -80,6 +81,19 @@ impl Contrast {
         for block in reached {
             self.blocks.entry(*block).and_modify(add);
         }
+    }
+
+    /// The blocks that led up to the first change and are not routine: the best first, and of
+    /// equals the latest.
+    pub fn most_specific(&self, trace: &Trace) -> Vec<Address> {
+        let mut blocks: Vec<_> =
+            trace.blocks.iter().filter(|&(&it, _)| !self.is_routine(it)).collect();
+        let first_change = trace.first_change.unwrap_or(usize::MAX);
+        blocks.retain(|(_, visit)| visit.time < first_change);
+        blocks.sort_by_key(|(_, visit)| Reverse(visit.time));
+        blocks
+            .sort_by(|one, other| self.specificity(*other.0).total_cmp(&self.specificity(*one.0)));
+        blocks.into_iter().map(|(&block, _)| block).collect()
     }
 
     pub fn is_routine(&self, block: Address) -> bool {

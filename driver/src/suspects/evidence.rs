@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Suspect;
+use super::{Suspect, Suspects};
 use crate::code::{Address, Lines, Place, names};
 use crate::crash;
 
@@ -18,8 +18,10 @@ const CALLER_WEIGHT: f64 = 0.5;
 pub(super) struct Evidence(Vec<(Address, Place, f64)>);
 
 impl Evidence {
-    pub fn add(&mut self, address: Address, place: Place, score: f64) {
-        self.0.push((address, place, score));
+    pub fn add(&mut self, address: Address, lines: &Lines, score: f64) {
+        if let Some(innermost) = lines.own_places(address).into_iter().next() {
+            self.0.push((address, innermost, score));
+        }
     }
 
     /// `calls` has the innermost first.
@@ -30,7 +32,7 @@ impl Evidence {
                 if !seen.contains(&place.function) && !crash::is_reporter(&place.function) {
                     let score = weight(call) * CALLER_WEIGHT.powi(seen.len() as i32);
                     seen.push(place.function.clone());
-                    self.add(call, place, score);
+                    self.0.push((call, place, score));
                 }
             }
         }
@@ -50,8 +52,12 @@ impl Evidence {
     }
 }
 
+pub(super) fn suspects(kinds: &[Evidence]) -> Suspects {
+    Suspects { functions: functions(kinds), sites: sites(kinds), caveat: None }
+}
+
 /// A function's score is the sum of its best of each kind. Its line is that of the first kind.
-pub(super) fn functions(kinds: &[Evidence]) -> Vec<Suspect> {
+fn functions(kinds: &[Evidence]) -> Vec<Suspect> {
     let mut totals = BTreeMap::new();
     for kind in kinds {
         let mut best = BTreeMap::new();
@@ -68,7 +74,7 @@ pub(super) fn functions(kinds: &[Evidence]) -> Vec<Suspect> {
     best_of(totals.into_iter().map(suspect).collect(), MOST_SUSPECTS)
 }
 
-pub(super) fn sites(kinds: &[Evidence]) -> Vec<u64> {
+fn sites(kinds: &[Evidence]) -> Vec<u64> {
     let mut best = BTreeMap::new();
     for (address, _, score) in kinds.iter().flat_map(Evidence::scaled) {
         best.entry(address.into()).or_insert(score);

@@ -1,6 +1,6 @@
 //! Names the functions of LLVM that are likeliest to be at fault for a failure.
 //!
-//! A crash has its stack. For wrong output there are three kinds of evidence:
+//! A crash or a hang has its stack. For wrong output there are three kinds of evidence:
 //!
 //! - `trace`: the blocks that the failing run reaches, and the stack each time it changes the IR.
 //! - `contrast`: how *specific* each block is to the failure, by which near misses reach it.
@@ -22,12 +22,13 @@ use misfold_ir::Module;
 use self::contrast::Contrast;
 use self::evidence::Evidence;
 use self::trace::Trace;
-use crate::code::{Code, Lines, names};
-use crate::llvm::Client;
-use crate::optimizer::Backend;
+use crate::code::{Address, Code, Lines, names};
+use crate::llvm::{Client, Sampled};
 use crate::spec::Kind;
-use crate::{Codegen, Error, Optimizer, Outcome, Pipeline, Spec, crash};
+use crate::{Codegen, Error, Optimizer, Pipeline, Spec};
 
+/// A list that is shorter than this is filled up with weaker ones.
+const FEW_SUSPECTS: usize = 5;
 /// In instructions.
 const SMALL_CASE: usize = 50;
 
@@ -91,47 +92,32 @@ impl Optimizer {
 impl Case<'_> {
     fn suspects(&self, is_right: &mut Judge) -> Result<Suspects, Error> {
         let (lines, mut worker) = (self.code.lines(), self.worker());
-        let step = Codegen::of(&self.pipeline.to_string());
-        let outcome = match &step {
-            Some(_) => None,
-            None => Some(worker.optimize(&self.text, &self.pipeline, self.limit)?),
-        };
-        let kinds = match outcome {
-            Some(Outcome::Optimized(wrong) | Outcome::Invalid { output: Some(wrong), .. }) => {
-                self.weigh(&wrong, &mut worker, &lines, is_right)?
+        let mut suspects = match worker.sample(&self.text, &self.pipeline, self.limit)? {
+            Sampled::Stacks(stacks) => of_stacks(&stacks, self.code, &lines),
+            Sampled::Output(_) if Codegen::of(&self.pipeline.to_string()).is_some() => {
+                return Ok(Suspects::none("wrong machine code cannot be traced".into()));
             }
-            Some(Outcome::Hang) => return Ok(Suspects::none("a hang cannot be traced".into())),
-            _ => {
-                let log = worker.last_words(&self.text, &self.pipeline, self.limit)?;
-                if log.is_empty() && step.is_some() {
-                    return Ok(Suspects::none(
-                        "of a code generator only crashes are traced".into(),
-                    ));
-                }
-                let mut stack = Evidence::default();
-                // A frame holds the address after its call.
-                let frames: Vec<_> =
-                    crash::addresses(&log).iter().map(|it| it.saturating_sub(1)).collect();
-                stack.add_stack(&frames, &lines, |_| 1.0);
-                vec![stack]
+            Sampled::InvalidOutput(wrong) => {
+                let mut is_valid = |_: &Module, _: &str| Some(true);
+                self.of_output(&wrong, &mut worker, &lines, &mut is_valid)?
             }
+            Sampled::Output(wrong) => self.of_output(&wrong, &mut worker, &lines, is_right)?,
         };
-        let stripped = "this LLVM is stripped, so only the functions that it exports can be named";
-        let caveat = self.code.is_stripped().then(|| stripped.into());
-        Ok(Suspects {
-            functions: evidence::functions(&kinds),
-            sites: evidence::sites(&kinds),
-            caveat,
-        })
+        if self.code.is_stripped() {
+            let caveat =
+                "this LLVM is stripped, so only the functions that it exports can be named";
+            suspects.caveat = Some(caveat.into());
+        }
+        Ok(suspects)
     }
 
-    fn weigh(
+    fn of_output(
         &self,
         wrong: &str,
         worker: &mut Client,
         lines: &Lines,
         is_right: &mut Judge,
-    ) -> Result<Vec<Evidence>, Error> {
+    ) -> Result<Suspects, Error> {
         // Probes make the library's code private memory, which would slow down each fork.
         let mut tracer = self.worker();
         let trace = Trace::record(self, &mut tracer)?;
@@ -140,23 +126,22 @@ impl Case<'_> {
 
         let mut changes = Evidence::default();
         for stack in &trace.changes {
-            let weight = self
-                .code
-                .function_at(stack[0])
-                .map_or(0.0, |it| names::change_weight(self.code.symbol(it)));
-            changes.add_stack(&stack[1..], lines, |call| {
-                weight * contrast.specificity(trace.block_of(call))
-            });
+            let changer = self.code.function_at(stack[0]).map_or("", |it| self.code.symbol(it));
+            let weight =
+                |call| names::change_weight(changer) * contrast.specificity(trace.block_of(call));
+            changes.add_stack(&stack[1..], lines, weight);
         }
         let mut branches = Evidence::default();
         for (address, score) in
             forcing::mending_branches(self, wrong, &trace, &contrast, worker, is_right)?
         {
-            if let Some(place) = lines.own_places(address).into_iter().next() {
-                branches.add(address, place, score);
-            }
+            branches.add(address, lines, score);
         }
-        Ok(vec![changes, branches])
+        let mut suspects = evidence::suspects(&[changes, branches]);
+        if suspects.functions.len() < FEW_SUSPECTS {
+            suspects.fill_up(contrast.most_specific(&trace), lines);
+        }
+        Ok(suspects)
     }
 
     /// Fewer tries for a large case, where each costs more.
@@ -170,8 +155,39 @@ impl Case<'_> {
     }
 }
 
+/// A crash has one stack. Of a hang there are several, and the loop is in a call that all share.
+fn of_stacks(stacks: &[Vec<Address>], code: &Code, lines: &Lines) -> Suspects {
+    let mut evidence = Evidence::default();
+    if let Some((last, others)) = stacks.split_last() {
+        let function = |call| code.function_at(call).map(|function| function.addresses.start);
+        let is_in = |stack: &Vec<Address>, call| {
+            stack.iter().any(|&other| function(other) == function(call))
+        };
+        let is_shared = |&call: &Address| others.iter().all(|stack| is_in(stack, call));
+        evidence.add_stack(
+            &last.iter().copied().filter(is_shared).collect::<Vec<_>>(),
+            lines,
+            |_| 1.0,
+        );
+    }
+    evidence::suspects(&[evidence])
+}
+
 impl Suspects {
     fn none(why: String) -> Suspects {
         Suspects { caveat: Some(why), ..Suspects::default() }
+    }
+
+    /// No one branch mends the output if a second fold makes the same mistake. Then what is left is
+    /// the code that only the failure reaches.
+    fn fill_up(&mut self, blocks: Vec<Address>, lines: &Lines) {
+        for place in
+            blocks.into_iter().filter_map(|block| lines.own_places(block).into_iter().next())
+        {
+            let is_new = self.functions.iter().all(|known| known.function != place.function);
+            if is_new && self.functions.len() < FEW_SUSPECTS {
+                self.functions.push(Suspect { function: place.function, line: place.line });
+            }
+        }
     }
 }

@@ -13,6 +13,8 @@ pub(super) struct Trace {
     pub blocks: BTreeMap<Address, Visit>,
     /// For each call that changes the IR: the function called, and the calls that led there.
     pub changes: Vec<Vec<Address>>,
+    /// As a [`Visit::time`].
+    pub first_change: Option<usize>,
 }
 
 pub(super) struct Visit {
@@ -41,11 +43,14 @@ impl Trace {
         let blocks = functions.flat_map(|function| code.blocks(function));
         let branches: HashMap<_, _> = blocks.map(|block| (block.start, block.branch)).collect();
         let starts: Vec<_> = branches.keys().copied().collect();
-        let mut trace = Trace { blocks: BTreeMap::new(), changes: Vec::new() };
+        let mut trace = Trace { blocks: BTreeMap::new(), changes: Vec::new(), first_change: None };
         for (time, hit) in run(case, worker, &starts, &changers)?.into_iter().enumerate() {
             match branches.get(&hit[0]) {
                 Some(&branch) => _ = trace.blocks.insert(hit[0], Visit { time, branch }),
-                None => trace.changes.push(hit),
+                None => {
+                    trace.first_change.get_or_insert(time);
+                    trace.changes.push(hit);
+                }
             }
         }
         Ok(trace)

@@ -54,7 +54,13 @@ fn a_worker_is_held_to_its_memory() {
     for memory_mib in [Some(100), None] {
         spec.limits = Limits { time: Duration::from_secs(100), memory_mib };
         let outcome = spec.start().optimize(&endless_work(), "loop-unroll").unwrap();
-        assert_eq!(outcome, Outcome::Crash { message: "ran out of memory".into(), frames: vec![] });
+        assert_eq!(
+            outcome,
+            Outcome::Crash {
+                message: "ran out of memory (see --opt-memory)".into(),
+                frames: vec![]
+            }
+        );
     }
 }
 

@@ -56,6 +56,37 @@ fn a_plugin_does_in_a_worker_what_it_does_in_opt() {
 }
 
 #[test]
+#[ignore = "needs Debian's llvm-22-dev and clang-22"]
+fn a_campaign_on_a_plugin_runs_its_passes() {
+    let catalogue = with_mistake("none").start().catalogue().unwrap();
+    assert_eq!(
+        catalogue.run.iter().map(|it| it.pipeline.to_string()).collect::<Vec<_>>(),
+        ["folds"]
+    );
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-22-dev and clang-22"]
+fn a_library_that_cannot_be_given_a_plugin_is_tested_through_its_opt() {
+    let tree = tempfile::tempdir().unwrap();
+    let script = "mkdir lib bin && ln -s \"$0/bin/opt\" bin && sed s/registerLoopAnalyses/registerLoopAnalysez/g \
+        <\"$0/lib/libLLVM.so\" >lib/libLLVM.so.22.1";
+    let mut copy = Command::new("sh");
+    assert!(
+        copy.args(["-c", script, DEBIANS_22])
+            .env("LC_ALL", "C")
+            .current_dir(&tree)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let library = Spec::llvm(tree.path().to_str().unwrap()).unwrap();
+    let spec = library.with_plugins(&plugin()).unwrap();
+    assert!(library.is_library() && !spec.is_library() && spec.has_plugin());
+    assert!(optimized(&mut spec.start(), TESTS, "folds").contains("ashr"));
+}
+
+#[test]
 #[ignore = "needs LLVM 15 to 23, and Debian's llvm-22-dev and clang-22"]
 fn a_plugin_that_does_not_fit_is_refused() {
     for release in ["16", "19", "21", "23"] {

@@ -2,7 +2,7 @@
 
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-use misfold_driver::{Spec, Suspects};
+use misfold_driver::{Flags, Spec, Suspects};
 
 use crate::SAMPLE;
 use crate::plugin::with_mistake;
@@ -54,6 +54,16 @@ fn a_crash_and_invalid_output_have_suspects() {
         let found = suspects(&spec, SAMPLE, pipeline, "no such text");
         assert!(names(&found, 2).contains(&culprit), "{found:?}");
     }
+}
+
+#[test]
+fn a_hang_is_traced_to_its_loop() {
+    let llvm_args =
+        ["-unroll-count=200000000", "-unroll-threshold=4000000000"].map(String::from).into();
+    let spec = Spec::llvm("rustc").unwrap().with_flags(Flags { llvm_args, ..Flags::default() });
+    let found =
+        suspects(&spec, &SAMPLE.replace("%next, %n\n", "%next, 200000000\n"), "loop-unroll", "");
+    assert!(names(&found, 3).contains(&"llvm::UnrollLoop"), "{found:?}");
 }
 
 #[test]
