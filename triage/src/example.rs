@@ -64,12 +64,18 @@ pub fn recorded_inputs(test: &str) -> Vec<Input> {
     inputs.filter_map(|input| input.trim().parse().ok()).collect()
 }
 
+/// The tool of LLVM that runs a pipeline, and its arguments.
+pub(crate) fn invocation(pipeline: &str, flags: &Flags) -> (&'static str, Vec<String>) {
+    match Codegen::of(pipeline) {
+        Some(step) => ("llc", step.llc_args(flags)),
+        None => ("opt", [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat()),
+    }
+}
+
 /// A RUN line, up to any pipe.
 pub fn run_line(pipeline: &str, flags: &Flags) -> String {
-    let (tool, arguments, end) = match Codegen::of(pipeline) {
-        Some(step) => ("llc", step.llc_args(flags), ""),
-        None => ("opt", [vec![format!("-passes={pipeline}")], flags.to_opt_args()].concat(), " -S"),
-    };
+    let (tool, arguments) = invocation(pipeline, flags);
+    let end = if tool == "opt" { " -S" } else { "" };
     let arguments = shell_line(arguments.iter().map(String::as_str));
     format!("; RUN: {tool} < %s {}{end}", arguments.replace('%', "%%").replace(['\n', '\r'], " "))
 }
@@ -103,6 +109,11 @@ impl Example {
             symptom: self.symptom.clone(),
             output: self.output.as_deref().map(Arc::from),
         })
+    }
+
+    /// The name of the file that holds a copy of the output.
+    pub(crate) fn output_name(&self) -> &'static str {
+        if Codegen::of(&self.pipeline).is_some() { "compiled.s" } else { "optimized.ll" }
     }
 
     /// The self-contained test: `misfold check` needs nothing else to replay it.

@@ -137,7 +137,6 @@ impl Bucket {
 
 impl Finding {
     pub(crate) const TEST: &str = "test.ll";
-    pub(crate) const OPTIMIZED: &str = "optimized.ll";
 
     /// One that stands alone, and of which nothing has been said.
     pub(crate) fn new(id: String, bucket: Bucket) -> Finding {
@@ -178,7 +177,7 @@ impl Finding {
 
     /// A crash or a hang leaves no output.
     pub fn optimized(&self) -> Option<PathBuf> {
-        self.example().output.as_ref().map(|_| self.folder.join(Self::OPTIMIZED))
+        self.example().output.as_ref().map(|_| self.folder.join(self.example().output_name()))
     }
 
     pub fn muted_because(&self) -> Option<&str> {

@@ -6,10 +6,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use misfold_harness::{Codegen, Failure};
+use misfold_harness::{Codegen, Failure, Symptom};
 use misfold_ir::{FloatKind, Module, Type};
 
 use crate::fingerprint::operations_of;
+use crate::title::list;
 
 /// These only bring a value in or take it out, unless there is nothing else.
 const CARRIERS: &[&str] = &["alloca", "call", "getelementptr", "load", "phi", "store"];
@@ -43,6 +44,15 @@ impl CodeFingerprint {
             operations = carriers;
         }
         Some(CodeFingerprint { back_end: format!("{architecture}, {selector}"), operations, types })
+    }
+
+    /// What follows `codegen` in a title. `plain` is what would be said of any pass.
+    pub(crate) fn deed(&self, symptom: &Symptom, plain: &str) -> String {
+        let CodeFingerprint { back_end, operations, types } = self;
+        let Some(divergence) = symptom.miscompile() else { return format!("({back_end}) {plain}") };
+        let what = if operations.is_empty() { "ret".into() } else { list(operations) };
+        let on = if types.is_empty() { String::new() } else { format!(" on {}", types.join(", ")) };
+        format!("({back_end}) miscompiles {what}{on}: {}", divergence.mismatch)
     }
 }
 

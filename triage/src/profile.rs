@@ -5,6 +5,7 @@ use misfold_ir::{Constant, Flags, FloatKind, Module, Type};
 
 use crate::fingerprint::{Operations, has, operations_of, promises};
 use crate::key::{KEY_VERSION, Key};
+use crate::machine_code::CodeFingerprint;
 use crate::{Example, title};
 
 #[derive(Clone, Debug)]
@@ -52,8 +53,10 @@ impl Profile {
                 Effect::StopsCompiler
             }
         };
+        let deed = title::deed(&example.symptom, source, target.as_ref());
+        let code = failure.as_ref().and_then(CodeFingerprint::of);
         Profile {
-            deed: title::deed(&example.symptom, source, target.as_ref()),
+            deed: code.map(|code| code.deed(&example.symptom, &deed)).unwrap_or(deed),
             effect,
             has_ordinary_types: source.is_some_and(has_ordinary_types),
             key: failure

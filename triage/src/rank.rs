@@ -1,6 +1,6 @@
 //! Which finding to read first, and why.
 
-use misfold_harness::{Pipeline, is_in_default};
+use misfold_harness::{Codegen, Pipeline, is_in_default};
 use serde::Serialize;
 
 use crate::Finding;
@@ -81,7 +81,10 @@ impl Finding {
         }];
         if !span.is_own {
             let is_on = if self.runs_by_default() { "is on" } else { "is off" };
-            why.push(format!("{pass} {is_on} in default<O2>"));
+            why.push(match Codegen::of(&self.example().pipeline) {
+                Some(_) => format!("its instruction selector {is_on} by default"),
+                None => format!("{pass} {is_on} in default<O2>"),
+            });
         }
         why.push(self.profile.effect.to_string());
         let types = if self.profile.has_ordinary_types { "only ordinary" } else { "unusual" };
@@ -97,6 +100,10 @@ impl Finding {
     }
 
     fn runs_by_default(&self) -> bool {
+        if let Some(step) = Codegen::of(&self.example().pipeline) {
+            // Only AArch64 uses GlobalISel unasked, and only at level 0.
+            return !step.global_isel || step.level == 0 && self.profile.deed.contains("aarch64");
+        }
         let is_composite = self.pass().parse().is_ok_and(|pass: Pipeline| pass.is_alias());
         is_in_default(self.pass()) || is_composite
     }

@@ -174,7 +174,7 @@ fn is_notable(name: &str) -> bool {
 }
 
 /// "load, select and zext", the most telling first.
-fn list<'n>(names: impl IntoIterator<Item = &'n String>) -> String {
+pub(crate) fn list<'n>(names: impl IntoIterator<Item = &'n String>) -> String {
     let mut names = Vec::from_iter(BTreeSet::from_iter(names.into_iter().map(String::as_str)));
     names.sort_by_key(|name| !is_notable(name));
     match names[..] {

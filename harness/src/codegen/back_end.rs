@@ -11,7 +11,7 @@ use misfold_runner::{Architecture, Compiled, Executor, Runner};
 
 use super::helpers::Helpers;
 use super::support;
-use crate::{Error, Failure, Kind, Outcome, Symptom, Trial, Unjudged};
+use crate::{Error, Failure, Kind, Outcome, Symptom, Trial, Unjudged, assembly};
 
 /// The share of the time limit that part of a hung batch gets.
 const SPLIT_TIME_SCALE: f64 = 0.25;
@@ -135,23 +135,21 @@ impl BackEnd<'_> {
         }))
     }
 
-    fn emit(&mut self, module: &Module, file: FileType) -> Result<(Emitted, f64), Error> {
+    fn compile(&mut self, module: &Module) -> Result<Compilation, Error> {
         let text = misfold_ir::print(module, self.options.dialect)?;
         let limit = self.optimizer.time_limit(&text).mul_f64(self.time_scale);
-        Ok((self.optimizer.emit(&text, self.step, file, limit)?, limit.as_secs_f64()))
-    }
-
-    fn compile(&mut self, module: &Module) -> Result<Compilation, Error> {
-        let (stop, function) = match self.emit(module, FileType::Object)? {
-            (Emitted::File(object), _) => return Ok(Compilation::Object(object)),
-            (Emitted::Refused { message, function }, _) => (Stop::Refused(message), function),
-            (Emitted::Crash { message, frames, function }, _) => {
-                (Stop::Broken(Symptom::Crash { message, frames }), function)
-            }
-            (Emitted::Hang, limit) => {
-                (Stop::Broken(Symptom::Hang { seconds: (limit * 10.0).round() / 10.0 }), None)
-            }
-        };
+        let (stop, function) =
+            match self.optimizer.emit(&text, self.step, FileType::Object, limit)? {
+                Emitted::File(object) => return Ok(Compilation::Object(object)),
+                Emitted::Refused { message, function } => (Stop::Refused(message), function),
+                Emitted::Crash { message, frames, function } => {
+                    (Stop::Broken(Symptom::Crash { message, frames }), function)
+                }
+                Emitted::Hang => {
+                    let seconds = (limit.as_secs_f64() * 10.0).round() / 10.0;
+                    (Stop::Broken(Symptom::Hang { seconds }), None)
+                }
+            };
         let culprit = function.and_then(|name| module.find(&name));
         Ok(Compilation::Stopped(stop, culprit.filter(|&id| module[id].body().is_some())))
     }
@@ -260,10 +258,8 @@ impl BackEnd<'_> {
         divergence.seen = Some(seen);
         // What else is in the module may bear on the function, and a reducer wants all of it back.
         let source = if self.options.effort == Effort::Reduce { module.clone() } else { alone };
-        let assembly = match self.emit(&source, FileType::Assembly)?.0 {
-            Emitted::File(text) => Some(String::from_utf8_lossy(&text).into_owned()),
-            _ => None,
-        };
+        let text = misfold_ir::print(&source, self.options.dialect)?;
+        let assembly = assembly::compile(self.optimizer, &text, self.step)?;
         Ok(self.failure(source, Symptom::Miscompile(divergence), assembly))
     }
 

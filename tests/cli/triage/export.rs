@@ -4,14 +4,14 @@ use super::*;
 
 const TOOLS: &str = "/usr/lib/llvm-22/bin";
 
-/// Runs `lit` on a folder, with `opt` standing for the given command.
+/// Runs `lit` on a folder, with `opt` and `llc` standing for the given command.
 fn lit(scratch: &Scratch, folder: &str, opt: &str) -> Ran {
     let config = format!(
         "import lit.formats\n\
          config.name, config.suffixes = 'exported', ['.ll']\n\
          config.available_features = ['x86-registered-target']\n\
          config.test_format = lit.formats.ShTest()\n\
-         config.substitutions.append((r'\\bopt <', {opt:?} + ' <'))\n"
+         config.substitutions.append((r'\\b(opt|llc) <', {opt:?} + ' <'))\n"
     );
     scratch.write(&format!("{folder}/lit.cfg"), config);
     shell(scratch, &format!("PATH=$PATH:{TOOLS} {TOOLS}/lit -v {folder}"))
@@ -123,4 +123,23 @@ fn a_link_holds_its_case() {
     );
     scratch.write("pair.ll", state("alive2")["source"].as_str().unwrap());
     scratch.run("compare pair.ll --dialect 19").exits(1);
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-16, llvm-19 and llvm-22-tools"]
+fn a_bug_in_a_code_generator_becomes_a_test_for_llc() {
+    let scratch = Scratch::new();
+    scratch.write("a.ll", include_str!("../codegen/x86-negation-nuw-cse.ll"));
+    scratch.run("triage import a.ll --llvm 16").exits(0);
+    scratch.run("triage list").exits(0).says("codegen (x86_64, SelectionDAG) miscompiles");
+    assert!(contents(&scratch.path("misfold-out")).keys().any(|it| it.ends_with("compiled.s")));
+
+    let [test, report] = exported(&scratch, "--checks-from 19 --to good");
+    assert!(!test.contains("FIXME") && report.contains("```asm"), "{test}{report}");
+    lit(&scratch, "good", "llc-19").exits(0).says("Passed: 1");
+    lit(&scratch, "good", "llc-16").exits(1).says("Failed: 1").says("CHECK");
+
+    exported(&scratch, "--to bad");
+    lit(&scratch, "bad", "llc-16").exits(0).says("Passed: 1");
+    lit(&scratch, "bad", "llc-19").exits(1).says("Failed: 1");
 }

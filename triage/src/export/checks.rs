@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use misfold_harness::assembly;
 use regex_lite::{Captures, Regex};
 
 const NAME: &str = r#"(?:[-\w$.]+|"[^"]*")"#;
@@ -52,6 +53,22 @@ pub(super) fn label_only(source: &str, prefix: &str) -> String {
     let check = |name| format!("; {prefix}-LABEL: {}(\n", literal(name));
     let lines = source.lines().map(|line| (line, function_name(line).map(check)));
     lines.map(|(line, check)| format!("{line}\n{}", check.unwrap_or_default())).collect()
+}
+
+/// `source`, with each function's label and instructions under its `define` line.
+pub(super) fn with_assembly(source: &str, assembly: &str, prefix: &str) -> String {
+    let mut text = String::new();
+    for line in source.lines() {
+        text.extend([line, "\n"]);
+        let Some(name) = function_name(line) else { continue };
+        let label = format!("{}:", &name[1..]);
+        text += &format!("; {prefix}-LABEL: {}\n", literal(&label));
+        for instruction in assembly::function(assembly, &label) {
+            let words = Vec::from_iter(instruction.split_whitespace());
+            text += &format!("; {prefix}:         {}\n", literal(&words.join(" ")));
+        }
+    }
+    text
 }
 
 fn function_name(line: &str) -> Option<&str> {

@@ -7,6 +7,7 @@ use misfold_ir::{GlobalKind, Module};
 use serde_json::json;
 
 use crate::Finding;
+use crate::example::invocation;
 use crate::fingerprint::has;
 use crate::releases::Version;
 use crate::text::shell_line;
@@ -16,9 +17,6 @@ const LONGEST_LINK: usize = 8000;
 
 /// As items of a Markdown list.
 pub(super) fn links(finding: &Finding) -> Vec<String> {
-    if Codegen::of(&finding.example().pipeline).is_some() {
-        return Vec::new();
-    }
     let links = [("Compiler Explorer", compiler_explorer(finding)), ("Alive2", alive2(finding))];
     let fitting = links
         .into_iter()
@@ -29,19 +27,18 @@ pub(super) fn links(finding: &Finding) -> Vec<String> {
 /// It has stock releases and trunk, and so no bug of the user's own.
 fn compiler_explorer(finding: &Finding) -> Option<String> {
     let (span, example) = (finding.span(), finding.example());
-    let compiler = match (span.first_good, Version::new(&span.last_bad?, None).major()?) {
-        (None, _) => "opttrunk".into(),
-        (_, major @ ..=16) => format!("opt{major}00"),
+    let release = match (span.first_good, Version::new(&span.last_bad?, None).major()?) {
+        (None, _) => "trunk".into(),
+        (_, major @ ..=16) => format!("{major}00"),
         // LLVM withdrew 17.0.0, and from 18 on a release starts at N.1.0.
-        (_, 17) => "opt1701".into(),
-        (_, major) => format!("opt{major}10"),
+        (_, 17) => "1701".into(),
+        (_, major) => format!("{major}10"),
     };
-    let arguments =
-        [vec![format!("-passes={}", example.pipeline)], example.flags.to_opt_args()].concat();
+    let (tool, arguments) = invocation(&example.pipeline, &example.flags);
     Some(link(
         "https://godbolt.org",
         &example.source,
-        &compiler,
+        &format!("{tool}{release}"),
         &shell_line(arguments.iter().map(String::as_str)),
     ))
 }
@@ -49,6 +46,9 @@ fn compiler_explorer(finding: &Finding) -> Option<String> {
 /// It compares one function with one other, and knows nothing of scalable vectors.
 fn alive2(finding: &Finding) -> Option<String> {
     let failure = finding.example().failure().ok().filter(|it| it.kind() == Kind::Miscompile)?;
+    if Codegen::of(&failure.pipeline).is_some() {
+        return None;
+    }
     let (mut pair, mut target) = (failure.source.clone(), failure.target()?);
     let fits = |module: &Module| {
         module.definitions().count() == 1 && !has(module, |inst| inst.ty.is_scalable())

@@ -6,7 +6,9 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use misfold_harness::{Effort, Kind, Optimized, Reason, Rerun, Spec, Unjudged, transplant};
+use misfold_harness::{
+    Codegen, Effort, Kind, Optimized, Reason, Rerun, Spec, Unjudged, assembly, transplant,
+};
 
 use crate::example::{commented, run_line, with_directives};
 use crate::store::files;
@@ -71,9 +73,14 @@ fn passing_test(spec: &Spec, example: &Example) -> Result<Result<String, String>
     }
     let (mut optimizer, case) = transplant(spec, &example.flags, &example.failure()?)?;
     let Example { pipeline, source, .. } = Example::new(&case, spec)?;
-    let Optimized(output) = optimizer.optimize(&source, &pipeline)? else {
-        return Ok(Err(format!("{name} is flaky on this test")));
+    let output = match Codegen::of(&pipeline) {
+        Some(step) => assembly::compile(&mut optimizer, &source, &step)?,
+        None => match optimizer.optimize(&source, &pipeline)? {
+            Optimized(output) => Some(output),
+            _ => None,
+        },
     };
+    let Some(output) = output else { return Ok(Err(format!("{name} is flaky on this test"))) };
     let note = format!("{}The checks are the output of {name}.", example.summary());
     Ok(Ok(lit_test(example, &pipeline, "", &note, &source, Some(&output))))
 }
@@ -109,6 +116,9 @@ fn lit_test(
     let option =
         if prefix == "CHECK" { String::new() } else { format!(" --check-prefix={prefix}") };
     let checked = match output {
+        _ if Codegen::of(pipeline).is_some() => {
+            checks::with_assembly(source, output.unwrap_or_default(), &prefix)
+        }
         Some(output) => checks::annotate(source, output, &prefix),
         None => checks::label_only(source, &prefix),
     };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use misfold_harness::{Demonstration, Kind, Spec, complaint, demonstrate};
+use misfold_harness::{Codegen, Demonstration, Kind, Spec, assembly, complaint, demonstrate};
 
 use super::links;
 use crate::markdown::{block, code};
@@ -47,7 +47,10 @@ pub(super) fn bug_report(finding: &Finding, found_with: Option<&Spec>) -> Result
 
 /// What the command does. `said` is what it was seen to print on stderr.
 fn result(example: &Example, said: Option<String>) -> String {
-    let output = example.output.as_deref().map(|output| block("llvm", output));
+    let output = example.output.as_deref().map(|output| match Codegen::of(&example.pipeline) {
+        Some(_) => block("asm", &Vec::from_iter(assembly::essentials(output)).join("\n")),
+        None => block("llvm", output),
+    });
     match example.symptom.kind() {
         Kind::Crash => "crashes.".into(),
         Kind::Hang => "does not finish.".into(),

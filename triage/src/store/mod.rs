@@ -211,7 +211,7 @@ impl Store {
     fn write_copies(&self, id: &str, Bucket { example, .. }: &Bucket) -> Result<(), Error> {
         let folder = self.folder(id);
         if let Some(output) = &example.output {
-            files::update(&folder.join(Finding::OPTIMIZED), output)?;
+            files::update(&folder.join(example.output_name()), output)?;
         }
         files::update(&folder.join(Finding::TEST), &example.test())
     }
