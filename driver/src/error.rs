@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::machine;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the optimizer refused its input: {0}")]
@@ -42,7 +44,8 @@ impl Error {
             kind if lacks_files
                 || matches!(kind, Other | OutOfMemory | StorageFull | WouldBlock) =>
             {
-                Error::Machine(format!("cannot run {}: {error}", optimizer.to_string()))
+                let hint = if kind == Other { String::new() } else { machine::memory_hint() };
+                Error::Machine(format!("cannot run {}: {error}{hint}", optimizer.to_string()))
             }
             _ => Error::cannot_run(optimizer, error),
         }

@@ -16,8 +16,13 @@ const FROM_OUTSIDE: [i32; 6] =
     [libc::SIGHUP, libc::SIGINT, libc::SIGKILL, libc::SIGTERM, libc::SIGXCPU, libc::SIGXFSZ];
 
 /// What C libraries say when a write or a new process is refused.
-const SHORTAGES: [&str; 4] =
-    ["No space left on device", "Disk quota exceeded", "Too many open files", "fork: "];
+const SHORTAGES: [&str; 5] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Too many open files",
+    "Resource temporarily unavailable",
+    "Cannot fork",
+];
 
 /// The address space that libLLVM and the allocators take before any work is done.
 const MAPPINGS_MIB: u64 = 2048;
@@ -68,8 +73,13 @@ pub(crate) fn require_sound(name: &str, log: &str, memory_mib: u64) -> Result<()
     }
 }
 
+/// What to add to a message that a process or a thread could not start.
+pub(crate) fn memory_hint() -> String {
+    tight_memory_limit(0).map(|limit| format!("; {limit}")).unwrap_or_default()
+}
+
 /// The limit of the user's own that a process would meet before it has a heap of this size.
-pub(crate) fn tight_memory_limit(heap_mib: u64) -> Option<String> {
+fn tight_memory_limit(heap_mib: u64) -> Option<String> {
     [(libc::RLIMIT_AS, "address space", 'v'), (libc::RLIMIT_DATA, "heap", 'd')]
         .into_iter()
         .find_map(|(resource, what, flag)| {

@@ -115,7 +115,9 @@ pub(crate) fn is_utility(name: &str) -> bool {
     }
     let Some(inner) = name.strip_prefix("llvm::") else {
         return name.is_empty()
-            || ["std::", "__", "LLVM", "operator"].iter().any(|it| name.starts_with(it));
+            || ["std::", "__", "LLVM", "operator", "runPasses"]
+                .iter()
+                .any(|it| name.starts_with(it));
     };
     let class = inner.split("::").next().unwrap_or_default();
     class.ends_with("PassAdaptor")

@@ -10,6 +10,7 @@ use misfold_ir::Dialect;
 
 use super::worker;
 use crate::code::Code;
+use crate::machine::memory_hint;
 use crate::process::QUERY_TIME;
 use crate::{Error, crash, machine, run_limited};
 
@@ -105,15 +106,12 @@ fn ask(library: &Library, option: &str) -> Result<String, Error> {
 
 fn unloadable(path: &Path, why: &str) -> Error {
     let why = why.trim_start_matches("exit status: 1: ");
+    let why = why.trim_start_matches(&format!("{}: ", path.display()));
     if is_library(path) {
         Error::Machine(format!("cannot load {}: {why}{}", path.display(), memory_hint()))
     } else {
         Error::NotFound(format!("{} is not a libLLVM: {why}", path.display()))
     }
-}
-
-fn memory_hint() -> String {
-    machine::tight_memory_limit(0).map(|limit| format!("; {limit}")).unwrap_or_default()
 }
 
 /// The release and the whole version in the output of `--version`.

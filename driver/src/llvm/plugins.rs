@@ -41,8 +41,9 @@ thread_local! {
 pub fn load(path: &Path, release: Dialect) -> Result<*const c_void, String> {
     // SAFETY: the user has named this code to be run, and the signature is that of LLVM's header.
     let get_info: extern "C" fn() -> Info = unsafe {
-        let library =
-            Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL).map_err(|e| e.to_string())?;
+        let library = Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL).map_err(|error| {
+            error.to_string().trim_start_matches(&format!("{}: ", path.display())).to_owned()
+        })?;
         let library = Box::leak(Box::new(library));
         *library.get(b"llvmGetPassPluginInfo").map_err(|_| "it has no `llvmGetPassPluginInfo`")?
     };

@@ -43,10 +43,14 @@ impl Trace {
         let blocks = functions.flat_map(|function| code.blocks(function));
         let branches: HashMap<_, _> = blocks.map(|block| (block.start, block.branch)).collect();
         let starts: Vec<_> = branches.keys().copied().collect();
+        let is_traced =
+            |call| code.function_at(call).is_some_and(|it| symbols.contains(code.symbol(it)));
         let mut trace = Trace { blocks: BTreeMap::new(), changes: Vec::new(), first_change: None };
         for (time, hit) in run(case, worker, &starts, &changers)?.into_iter().enumerate() {
             match branches.get(&hit[0]) {
                 Some(&branch) => _ = trace.blocks.insert(hit[0], Visit { time, branch }),
+                // The pass manager touches the IR too.
+                None if !hit.iter().any(|&call| is_traced(call)) => {}
                 None => {
                     trace.first_change.get_or_insert(time);
                     trace.changes.push(hit);

@@ -3,6 +3,7 @@
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
 use misfold_driver::{Flags, Spec, Suspects};
+use misfold_ir::Module;
 
 use crate::SAMPLE;
 use crate::plugin::with_mistake;
@@ -35,6 +36,19 @@ fn an_analysis_that_is_on_no_stack_is_named() {
     let found = suspects(&Spec::llvm("19").unwrap(), ir, "instsimplify", "ret i8 %x");
     assert!(names(&found, 3).contains(&"isGuaranteedNotToBeUndefOrPoison"), "{found:?}");
     assert_eq!(found.caveat, None);
+}
+
+#[test]
+#[ignore = "needs conda-forge's LLVM 19"]
+fn a_short_list_is_filled_up_with_what_led_to_the_change() {
+    let ir = "define i8 @f(i8 %x, i8 %y) {\n%c = icmp eq i8 %x, %y\n\
+        %r = select i1 %c, i8 %x, i8 %y\nret i8 %r\n}";
+    let source = misfold_ir::parse(ir.as_bytes()).unwrap();
+    // No forced branch can satisfy this judge.
+    let mut is_right = |module: &Module, _: &str| Some(module.to_string() != source.to_string());
+    let found =
+        Spec::llvm("19").unwrap().start().suspects(&source, "instsimplify", &mut is_right).unwrap();
+    assert!(names(&found, 5).iter().any(|name| name.starts_with("simplify")), "{found:?}");
 }
 
 #[test]
