@@ -133,7 +133,7 @@ fn tagged_node(b: &mut Builder, tag: &str, values: impl IntoIterator<Item = Cons
     new_node(b, false, [Metadata::String(tag.into())].into_iter().chain(values).collect())
 }
 
-fn new_node(b: &mut Builder, distinct: bool, values: Vec<Metadata>) -> Metadata {
+pub fn new_node(b: &mut Builder, distinct: bool, values: Vec<Metadata>) -> Metadata {
     let fields = values.into_iter().map(|value| Field { label: "".into(), value }).collect();
     Metadata::Node(b.module.metadata.push(MetadataNode { distinct, kind: "".into(), fields }))
 }

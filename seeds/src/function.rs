@@ -5,6 +5,7 @@ use misfold_ir::{
     GlobalId, GlobalKind, Inst, Linkage, Module, Name, Op, Type, Value, Variable,
 };
 
+use crate::aliasing::add_aliasing;
 use crate::annotations::{add_profile, annotates, value_attrs};
 use crate::back_end;
 use crate::builder::{Builder, Place, is_numeric};
@@ -101,6 +102,7 @@ pub fn finish(mut builder: Builder) {
         let modes = Denormals { output: mode, input: mode };
         b.attrs.function.insert(Attr::Denormals { all: modes, float: modes });
     }
+    add_aliasing(b);
     if b.mix.has_profile {
         let calls = add_profile(b);
         let id = b.function();

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to misfold: its API may change in any release.
 
+mod aliasing;
 mod annotations;
 mod back_end;
 mod builder;

@@ -88,6 +88,7 @@ pub(crate) const INTRINSICS: &[Lanewise] = &[
     int(Intrinsic::SMulWithOverflow, Form::Overflow, 2),
     int(Intrinsic::SCmp, Form::ThreeWay, 2),
     int(Intrinsic::UCmp, Form::ThreeWay, 2),
+    int(Intrinsic::Clmul, Form::Binary, 1),
     int(Intrinsic::Pdep, Form::Binary, 2),
     int(Intrinsic::Pext, Form::Binary, 2),
     int(Intrinsic::SMulh, Form::Binary, 1),

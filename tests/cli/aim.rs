@@ -80,8 +80,9 @@ fn each_mistake_of_a_plugin_is_found_around_its_tests() {
 #[ignore = "needs Debian's llvm-22-dev and clang-22"]
 fn a_sound_plugin_has_no_finding_and_evidence_that_its_folds_ran() {
     let scratch = Scratch::new();
-    let line = format!("{} --passes folds --cases 4000", fuzz_plugin(&scratch));
-    let summary = scratch.run(&format!("{line} --json")).exits(0).json();
+    let line = format!("{} --passes folds", fuzz_plugin(&scratch));
+    let summary = scratch.run(&format!("{line} --cases 4000 --json")).exits(0).json();
     assert!(focused(&summary, "foldShiftPair")["cases"].as_u64().unwrap() > 1000, "{summary}");
-    scratch.run(&line).exits(0).says("Focused function").says("never ran: folds.cpp:");
+    let brief = scratch.run(&format!("{line} --cases 64 --out brief")).exits(0);
+    brief.says("Focused function").says("never ran: folds.cpp:");
 }

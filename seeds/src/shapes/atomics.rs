@@ -1,6 +1,6 @@
 //! Atomic updates and fences.
 
-use misfold_ir::{Access, Feature, Op, Ordering, RmwOp, Type, Value};
+use misfold_ir::{Access, Feature, Intern, Op, Ordering, RmwOp, Type, Value};
 
 use super::scalars::extract_field;
 use crate::builder::Builder;
@@ -10,16 +10,21 @@ pub fn atomic(b: &mut Builder, pointer: Value) {
     use RmwOp::*;
     let place = b.place(pointer);
     let ordering = b.choices.pick(&[Ordering::Monotonic, Ordering::AcqRel, Ordering::SeqCst]);
-    let access = Access { ordering: Some(ordering), ..Access::aligned(place.align) };
+    let sync_scope = b.choices.chance(15).then(|| Intern::new("singlethread".into()));
+    let access = Access { ordering: Some(ordering), sync_scope, ..Access::aligned(place.align) };
     if b.choices.chance(15) {
         let ordering = b.choices.pick(&[Ordering::Acquire, Ordering::Release, Ordering::SeqCst]);
-        let fence = Access { ordering: Some(ordering), ..Access::aligned(1) };
+        let fence = Access { ordering: Some(ordering), sync_scope, ..Access::aligned(1) };
         b.plain(Op::Fence(fence), Type::Void, &[]);
         return;
     }
     let value = value_or_constant(b, place.cell);
     if place.cell.is_int() && b.choices.chance(25) {
-        let op = Op::CmpXchg { access, failure: Ordering::Monotonic, weak: false };
+        let op = Op::CmpXchg {
+            access,
+            failure: Ordering::Monotonic,
+            weak: b.mix.back_end.is_none() && b.choices.chance(25),
+        };
         let new = partner_of(b, value);
         let pair = b.plain(op, Type::tuple([place.cell, Type::I1]), &[pointer, value, new]);
         let index = b.choices.pick(&[0, 1]);

@@ -1,6 +1,6 @@
-//! Blocks that never run, but that every pass has to carry along: handlers and unreachable code.
+//! Blocks off the usual path, which every pass has to carry along: handlers and unreachable code.
 
-use misfold_ir::{FunctionType, Inst, Op, Type, Value};
+use misfold_ir::{Constant, FunctionType, Inst, Op, Type, Value};
 
 use super::flow::enter;
 use super::scalars::{arithmetic, some_number};
@@ -21,7 +21,9 @@ pub fn call_or_invoke(b: &mut Builder, call: Inst) -> Value {
 
     b.arrive(&handler);
     let caught = Type::tuple([Type::PTR, Type::I32]);
-    let exception = b.plain(Op::LandingPad { cleanup: true }, caught, &[]);
+    let catch_all = b.choices.chance(35).then(|| b.body.constant(Constant::Null(0)));
+    let cleanup = catch_all.is_none();
+    let exception = b.plain(Op::LandingPad { cleanup }, caught, catch_all.as_slice());
     // The result has no value here, nor anywhere in its own block.
     b.mark_used(result);
     some_statements(b, 0, 2);

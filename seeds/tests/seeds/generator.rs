@@ -145,3 +145,11 @@ fn what_is_new_in_llvm_23_is_generated_for_it_alone() {
         assert!(new.contains(sign) && !old.contains(sign), "{sign}");
     }
 }
+
+#[test]
+fn memory_has_types_and_scopes() {
+    let text = generated("gvn", Dialect::NEWEST, 0, 0..300).to_string();
+    for sign in ["!tbaa", "!\"pair.", "!alias.scope", "!noalias", "scope.decl", "catch ptr null"] {
+        assert!(text.contains(sign), "{sign}");
+    }
+}

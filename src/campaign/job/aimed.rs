@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use misfold_driver::Reach;
-use misfold_harness::{isolate, visible_functions};
+use misfold_harness::visible_functions;
 use misfold_ir::{Module, Type};
 use misfold_reducer::{Options, Predicate};
 use misfold_seeds::Sweep;
@@ -75,7 +75,7 @@ impl Job<'_> {
         is_fresh: bool,
     ) -> Result<(), Error> {
         for function in visible_functions(source) {
-            let (began, case) = (Instant::now(), isolate(source, vec![function]));
+            let (began, case) = (Instant::now(), source.extract([function]));
             let (reach, differs) = self.examine_one(aim, setting, &case)?;
             if is_fresh {
                 aim.credit(setting.turn, &reach, began.elapsed());
