@@ -63,7 +63,7 @@ fn add_types(b: &mut Builder, accesses: &[Access]) {
             let is_whole = ty == cell && place.align >= b.size_of(cell) as u64;
             let is_first = inst.access().is_some_and(|(pointer, _)| pointer == object);
             let (base, accessed) = match b.choices.below(10) {
-                9 => continue,
+                8 => continue,
                 0..3 if is_whole && is_first => (&pair, &scalar),
                 0..8 if is_whole => (&scalar, &scalar),
                 _ => (&char, &char),

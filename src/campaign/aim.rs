@@ -28,6 +28,8 @@ const UNSTEERED: f64 = 0.05;
 /// After this many leads, a pipeline takes on fewer and fewer of the cases that differ.
 const USUAL_DIFFERENCES: u32 = 16;
 
+const SLICES_FOR_A_LEAD: u32 = 30;
+
 pub struct Aim {
     pub focus: Option<Arc<Focus>>,
     state: Mutex<State>,
@@ -53,6 +55,8 @@ pub struct Lead {
     blocks: Vec<Goal>,
     /// How often it has been followed. The first time, it is shrunk.
     pub visits: u64,
+    /// Its instructions, when it became a lead.
+    size: usize,
     is_duplicate: bool,
 }
 
@@ -63,6 +67,10 @@ pub enum Goal {
     Reaches(u32),
     /// It reaches a block that changes the IR.
     Fires(u32),
+    /// It was the first to reach some block of LLVM, and is as small as it gets.
+    Covers {
+        rewrites: bool,
+    },
 }
 
 struct Yield {
@@ -71,14 +79,20 @@ struct Yield {
     reached: u64,
     spent: Duration,
     differences: u32,
+    /// How many slices have been tried, and how many of them became leads.
+    slices: (u32, u32),
 }
 
 impl Goal {
     fn block(self) -> Option<u32> {
         match self {
-            Goal::Differs => None,
+            Goal::Differs | Goal::Covers { .. } => None,
             Goal::Reaches(block) | Goal::Fires(block) => Some(block),
         }
+    }
+
+    pub fn has_fired(self) -> bool {
+        !matches!(self, Goal::Reaches(_) | Goal::Covers { rewrites: false })
     }
 
     pub fn is_met(self, reach: &Reach, differs: bool) -> bool {
@@ -156,6 +170,23 @@ impl Aim {
         }
     }
 
+    pub fn note_coverage(&self, case: Module, turn: &Turn, flags: &Flags, rewrites: bool) {
+        let lead = self.lead_for(Arc::new(case), turn, flags, vec![Goal::Covers { rewrites }]);
+        self.state.lock().leads.extend(lead);
+    }
+
+    pub fn note_slice(&self, turn: &Turn, is_lead: bool) {
+        let state = &mut *self.state.lock();
+        let (tried, kept) = &mut state.yield_of(turn).slices;
+        (*tried, *kept) = (*tried + 1, *kept + u32::from(is_lead));
+    }
+
+    /// What most passes do cannot be seen in a bare expression.
+    pub fn slices_pay(&self, turn: &Turn) -> bool {
+        let (tried, kept) = self.state.lock().yield_of(turn).slices;
+        tried < (kept + 1) * SLICES_FOR_A_LEAD
+    }
+
     /// Draws a lead, and gives its number and what it was like before this visit.
     pub fn visit(&self) -> Option<(usize, Lead)> {
         let State { leads, random, .. } = &mut *self.state.lock();
@@ -191,7 +222,16 @@ impl Aim {
             (matches!(goal, Goal::Fires(_)), self.is_own(goal), self.depth(goal))
         });
         let (goal, turn, flags) = (blocks.pop()?, turn.clone(), flags.clone());
-        Some(Lead { case, turn, flags, goal, blocks, visits: 0, is_duplicate: false })
+        Some(Lead {
+            size: case.instruction_count(),
+            case,
+            turn,
+            flags,
+            goal,
+            blocks,
+            visits: 0,
+            is_duplicate: false,
+        })
     }
 
     fn weight(&self, lead: &Lead) -> f64 {
@@ -200,6 +240,9 @@ impl Aim {
             (Goal::Reaches(block), Some(focus)) => {
                 let nearness = if focus.is_own(block) { 1.0 } else { 0.2 };
                 nearness / f64::from(focus.cases_reaching(block)).sqrt()
+            }
+            (Goal::Covers { rewrites }, _) => {
+                (if rewrites { 1.0 } else { 0.2 }) / (lead.size.max(5) as f64).powi(2)
             }
             _ => 2.0,
         };
@@ -217,8 +260,13 @@ impl Aim {
 
 impl State {
     fn yield_of(&mut self, turn: &Turn) -> &mut Yield {
-        let untried =
-            || Yield { turn: turn.clone(), reached: 0, spent: Duration::ZERO, differences: 0 };
+        let untried = || Yield {
+            turn: turn.clone(),
+            reached: 0,
+            spent: Duration::ZERO,
+            differences: 0,
+            slices: (0, 0),
+        };
         self.pipelines.entry(turn.label.clone()).or_insert_with(untried)
     }
 }

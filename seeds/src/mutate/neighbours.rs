@@ -12,7 +12,7 @@ use super::sites::{
 use super::values::{
     as_connective, can_swap, other_signedness, replace_inst, set_op, set_operation, swap,
 };
-use crate::annotations::{FLOAT_CLASSES, canonical, exact_flags};
+use crate::annotations::{FLOAT_CLASSES, canonical, exact_flags, some_restriction};
 use crate::builder::{Builder, is_numeric, width_of};
 use crate::constants::{Real, signed_min, some_constant, wrap};
 use crate::operands::{new_parameter, partner_of, resize};
@@ -221,6 +221,12 @@ impl Lister<'_, '_, '_> {
     fn result_promises(&mut self, id: InstId) {
         let (b, inst) = (self.b, &self.b.body[id]);
         let ty = if inst.op == Op::Ret { b.result().unwrap_or(Type::Void) } else { inst.ty };
+        if inst.call().is_some() && is_numeric(ty) {
+            self.add(Kind::Attribute, id, move |b| {
+                let attr = some_restriction(b, ty)?;
+                b.body[id].call_mut().map(|call| call.attrs.result.insert(attr))
+            });
+        }
         for attr in promises(b, ty) {
             match (&inst.op, as_attachment(b, &attr)) {
                 (Op::Ret, _) => {
@@ -375,6 +381,8 @@ fn related_constants(b: &Builder, old: &Constant) -> Vec<Constant> {
         let mut values =
             vec![it.wrapping_add(1), it.wrapping_sub(1), 0, -1, min, 1, 2, -2, !min, min + 1];
         values.extend([it.wrapping_neg(), !it, it << 1, it >> 1, it ^ min, bits - 1, bits]);
+        // The same in the low half, for a fold that truncates it.
+        values.push(it.wrapping_add(1 << (width / 2).min(126)));
         for &other in b.constants().iter().filter(|&&other| other != it).take(3) {
             let power = 1i128 << other.rem_euclid(bits.min(128));
             values.extend([

@@ -32,18 +32,19 @@ impl Job<'_> {
             return self.examine_each(aim, setting, source, true).map(|()| None);
         }
         let began = Instant::now();
-        let Examined { optimized, differing } = self.examine(setting, source)?;
+        let Examined { optimized, differing, .. } = self.examine(setting, source)?;
         aim.credit(setting.turn, &self.take_reach(setting)?, began.elapsed());
         for function in differing.iter().filter_map(|name| source.find(name)) {
             aim.note_difference(|| source.extract([function]), setting.turn, setting.flags);
         }
+        self.learn(aim, setting, source)?;
         Ok(optimized)
     }
 
     /// Spends these case numbers on leads.
     pub(super) fn follow_leads(&mut self, aim: &Aim, mut cases: Range<u64>) -> Result<(), Error> {
         let Some((index, mut lead)) = aim.visit() else { return Ok(()) };
-        if lead.visits == 0 {
+        if lead.visits == 0 && !matches!(lead.goal, Goal::Covers { .. }) {
             self.shrink(aim, index, &mut lead, &mut cases)?;
         }
         let count = VISIT.min(cases.end - cases.start);
@@ -53,14 +54,15 @@ impl Job<'_> {
         if let Some(sweep) = function.and_then(|function| Sweep::new(case, function, all.dialect)) {
             // Once a fold fires, two visits in three go through its surroundings in order.
             let listed = (visits - visits / 3) * VISIT;
-            let is_listed = !matches!(goal, Goal::Reaches(_))
-                && visits % 3 < 2
-                && listed < sweep.single_edits();
+            let is_listed = goal.has_fired() && visits % 3 < 2 && listed < sweep.single_edits();
             let first = if is_listed { listed } else { sweep.single_edits() + cases.start };
             let source = sweep.module(all.seed, first..first + count);
             match aim.focus {
                 Some(_) => self.examine_each(aim, setting, &source, false)?,
-                None => _ = self.examine(setting, &source)?,
+                None => {
+                    self.examine(setting, &source)?;
+                    self.learn(aim, setting, &source)?;
+                }
             }
         }
         cases.start += count;
