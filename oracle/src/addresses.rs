@@ -189,8 +189,8 @@ impl<'m> AddressMap<'m> {
         for (id, entry) in (FIRST_GLOBAL..).zip(&self.entries) {
             objects.push(self.global_object(side, ObjectId(id), entry));
         }
-        let own = (FIRST_GLOBAL - OWN_OBJECTS) as usize..FIRST_GLOBAL as usize;
-        Memory::new(objects, own, [&self.stack, &self.heap], self.module(side).layout.big_endian)
+
+        Memory::new(objects, [&self.stack, &self.heap], self.module(side).layout.big_endian)
     }
 
     fn global_object(&self, side: Side, object: ObjectId, entry: &Entry) -> Object {

@@ -178,9 +178,10 @@ fn narrow<const N: usize>(
     alu.apply(&LaneOp { operation, flags, from, last_bits: from.bits(), to }, &mut operands)
 }
 
+#[inline(never)]
 fn map(alu: &mut Alu, memory: &mut Memory, map: &Map, registers: &mut [Lane]) -> Result<(), Stop> {
     let mut operands = [Lane::default(); 3];
-    for lane in 0..map.lanes {
+    for lane in map_row(map, registers)..map.lanes {
         if map_plainly(alu, map, lane, registers).is_some() {
             continue;
         }
@@ -229,6 +230,29 @@ fn map(alu: &mut Alu, memory: &mut Memory, map: &Map, registers: &mut [Lane]) ->
         };
     }
     Ok(())
+}
+
+/// Does the lanes of a plain binary operation up to the first that is unusual, and counts them.
+fn map_row(map: &Map, registers: &mut [Lane]) -> u32 {
+    let (
+        MapOp::Lane(LaneOp {
+            operation: Operation::Int(IntOp::Binary(op)),
+            flags,
+            from: Scalar::Int(width @ ..=64),
+            ..
+        }),
+        &[left, right],
+    ) = (map.op, &map.operands[..])
+    else {
+        return 0;
+    };
+    for lane in 0..map.lanes {
+        let words =
+            definite_words(registers, left.lane(lane) as Reg, right.lane(lane) as Reg, width as u8);
+        let Some(Ok(result)) = words.map(|[a, b]| binary(op, flags, &a, &b)) else { return lane };
+        registers[(map.to + lane) as usize] = Lane::of(result as u64);
+    }
+    map.lanes
 }
 
 /// The common lane: a `select` on a definite condition, or definite integers within 64 bits.

@@ -12,7 +12,12 @@ use crate::observation::{Events, Observation};
 
 pub trait Executor {
     /// Runs a function on the environment's input, whose arguments must fit it.
-    fn run(&mut self, entry: &Entry, environment: &mut Environment, fuel: u64) -> Observation<'_>;
+    fn run(
+        &mut self,
+        entry: &Entry,
+        environment: &mut Box<Environment>,
+        fuel: u64,
+    ) -> Observation<'_>;
 }
 
 /// A function to run from outside.

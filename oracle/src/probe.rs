@@ -40,6 +40,10 @@ struct History {
 }
 
 impl Probe {
+    pub fn clear(&mut self) {
+        self.histories.clear();
+    }
+
     pub fn begin_run(&mut self) {
         self.saw_news = false;
         self.comparisons.clear();

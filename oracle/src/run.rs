@@ -89,7 +89,7 @@ pub fn run(
     };
     let input =
         Input { use_initializers: true, ..arguments(module, function, &subject, &options.args)? };
-    let mut environment = Environment::default();
+    let mut environment = Box::<Environment>::default();
     subject.load(&mut environment, input);
 
     let (mut printers, mut written) = (FxHashMap::default(), Ok(()));

@@ -125,7 +125,7 @@ pub fn witness(
     interpreter.program.is_traced = true;
     let (subject, _) = Subject::new(&mut interpreter, function, None).ok()?;
     let (mut environment, fuel) =
-        (Environment::default(), input.cost.map_or(FUEL, |cost| 2 * cost + 20_000));
+        (Box::<Environment>::default(), input.cost.map_or(FUEL, |cost| 2 * cost + 20_000));
     subject.load(&mut environment, input.clone());
     let (mut witness, mut leaving) = (Witness::default(), Vec::new());
     let mut note = |interpreter: &mut Interpreter| _ = witness.note(interpreter, &mut leaving);

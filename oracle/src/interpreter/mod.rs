@@ -88,7 +88,12 @@ pub struct Interpreter<'m> {
 }
 
 impl Executor for Interpreter<'_> {
-    fn run(&mut self, entry: &Entry, environment: &mut Environment, fuel: u64) -> Observation<'_> {
+    fn run(
+        &mut self,
+        entry: &Entry,
+        environment: &mut Box<Environment>,
+        fuel: u64,
+    ) -> Observation<'_> {
         self.trace(entry, environment, fuel, &mut |_| {})
     }
 }
@@ -119,6 +124,14 @@ impl<'m> Interpreter<'m> {
         self.program.prepare(roots, &mut self.run.alu, &mut self.run.memory)
     }
 
+    /// Drops all code, and what has been learnt of it.
+    pub fn clear(&mut self) {
+        self.program.clear();
+        self.callees.clear();
+        self.frames.clear();
+        self.run.alu.probe.clear();
+    }
+
     /// A call from outside the module, whose stand-ins know `globals`.
     pub fn entry(&mut self, id: GlobalId, globals: Vec<ObjectId>) -> Result<Entry, Stop> {
         let (global, layouts) = (&self.program.module()[id], &mut self.program.layouts);
@@ -143,14 +156,16 @@ impl<'m> Interpreter<'m> {
     pub fn trace(
         &mut self,
         entry: &Entry,
-        environment: &mut Environment,
+        environment: &mut Box<Environment>,
         fuel: u64,
         note: &mut dyn FnMut(&mut Self),
     ) -> Observation<'_> {
         std::mem::swap(&mut self.run.environment, environment);
         self.end = self.begin(entry, fuel).and_then(|()| self.finish(note));
         self.run.events.float_exceptions = self.run.alu.environment.exceptions;
-        self.run.events.threads = self.run.memory.threads.script();
+        if self.run.memory.threads.is_watching {
+            self.run.events.threads = self.run.memory.threads.script();
+        }
         self.cost = fuel.saturating_add_signed(-self.run.fuel.max(0));
         std::mem::swap(&mut self.run.environment, environment);
         self.observation()

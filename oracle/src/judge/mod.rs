@@ -154,7 +154,17 @@ impl<'m> Judge<'m> {
         }
         match self.obstacle(source, target) {
             Some(reason) => Judgement { verdict: Verdict::Inconclusive(reason), executions: 0 },
-            None => Checker::new(self, source, target).conduct(),
+            None => {
+                let judgement = Checker::new(self, source, target).conduct();
+                if self.options.effort == Effort::Campaign {
+                    // Cases share little, and memory that is used again is still in the cache.
+                    for pair in &mut self.pairs {
+                        pair.source.clear();
+                        pair.target.clear();
+                    }
+                }
+                judgement
+            }
         }
     }
 

@@ -51,7 +51,7 @@ pub struct Pair<'m> {
     pub source: Interpreter<'m>,
     pub target: Interpreter<'m>,
     /// Its input is that of the last comparison, with all that was added to it.
-    pub environment: Environment,
+    pub environment: Box<Environment>,
     /// If there is any, it runs in the target's place.
     pub code: Option<SharedCode<'m>>,
     dialect: Dialect,
@@ -74,7 +74,7 @@ impl<'m> Pair<'m> {
         Pair {
             source,
             target,
-            environment: Environment::default(),
+            environment: Box::default(),
             code: None,
             dialect,
             executions: 0,

@@ -99,7 +99,7 @@ impl Lowering<'_, '_> {
         let mut slots = operands.iter().take(1).chain([&to]);
         let float = slots.find(|slot| slot.ty.scalar().is_float()).ok_or_else(malformed)?;
         let operation = Operation::Float(op, self.denormals(float.ty));
-        self.lane_op(operation, flags | self.implied_fast_math(), operands, to)
+        self.lane_op(operation, flags | self.implied_flags, operands, to)
     }
 
     pub(super) fn gather(

@@ -18,7 +18,9 @@ use crate::varargs::{VaList, vararg_slot};
 impl Lowering<'_, '_> {
     /// A slot that some marker starts is dead until then.
     pub(super) fn note_lifetime_start(&mut self, inst: &Inst) {
-        if self.module.intrinsic(self.body, inst) != Some(Intrinsic::LifetimeStart) {
+        if inst.ty != Type::Void
+            || self.module.intrinsic(self.body, inst) != Some(Intrinsic::LifetimeStart)
+        {
             return;
         }
         let mut pointer = inst.args().last().copied();

@@ -72,6 +72,7 @@ struct Lowering<'a, 'm> {
     module: &'m Module,
     body: &'a Body,
     attrs: Attrs,
+    implied_flags: Flags,
     steps: Vec<Step>,
     insts: Vec<InstId>,
     current: InstId,
@@ -109,6 +110,7 @@ fn lower(mut lowering: Lowering, function: GlobalId) -> Code {
     let body = lowering.body;
     if let Some(function) = lowering.module[function].function() {
         lowering.attrs = function.attrs.function.clone();
+        lowering.implied_flags = lowering.implied_fast_math();
     }
     let mut starts = SecondaryMap::<BlockId, (u32, u32)>::new();
     let placed = lowering.place_values();
@@ -176,6 +178,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             owner,
             body,
             attrs: Attrs::default(),
+            implied_flags: Flags::empty(),
             steps: Vec::with_capacity(body.inst_capacity()),
             insts: Vec::with_capacity(body.inst_capacity()),
             current: body.insts().next().unwrap_or(InstId::reserved_value()),
@@ -314,7 +317,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     /// The fast-math flags of a `phi`, a `select` or a call, which bear on its result alone.
     fn apply_fast_math(&mut self, result: Slot, flags: Flags) -> Result<(), Stop> {
-        if flags.is_empty() && self.implied_fast_math().is_empty() {
+        if flags.is_empty() && self.implied_flags.is_empty() {
             return Ok(());
         }
         let layout = self.layouts.of(result.ty)?;

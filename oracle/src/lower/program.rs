@@ -84,6 +84,16 @@ impl<'m> Program<'m> {
         variables
     }
 
+    /// Drops all that has been lowered.
+    pub fn clear(&mut self) {
+        for object in self.prepared.drain() {
+            if let Some(id) = self.addresses.global_of(self.side, object) {
+                self.codes[id] = None;
+            }
+        }
+        self.next_site = 1;
+    }
+
     /// A variable that the caller can change is part of the input, so it starts as in the source.
     fn definition_of(&self, object: ObjectId, memory: &Memory) -> Option<(Side, &'m Global)> {
         let own = self.addresses.definition(self.side, object)?;

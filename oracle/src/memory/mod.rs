@@ -67,8 +67,8 @@ pub struct Sightings {
 pub struct Memory {
     objects: Vec<Object>,
     statics: usize,
-    /// The objects that have a size only while an input points to them.
-    own: Range<usize>,
+    /// The input's own objects that have a size, which they do only while it points to them.
+    sized: Vec<ObjectId>,
     pub big_endian: bool,
     free_objects: Vec<ObjectId>,
     pub made_objects: u64,
@@ -101,17 +101,11 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(
-        objects: Vec<Object>,
-        own: Range<usize>,
-        spaces: [&Range<u64>; 2],
-        big_endian: bool,
-    ) -> Memory {
+    pub fn new(objects: Vec<Object>, spaces: [&Range<u64>; 2], big_endian: bool) -> Memory {
         let (statics, [stack_space, heap_space]) = (objects.len(), spaces.map(Range::clone));
         Memory {
             objects,
             statics,
-            own,
             stack_space,
             heap_space,
             big_endian,
@@ -127,7 +121,9 @@ impl Memory {
             object.life = Life::Alive;
         }
         self.objects.truncate(self.statics);
-        self.objects[self.own.clone()].iter_mut().for_each(|object| object.size = 0);
+        for id in self.sized.drain(..) {
+            self.objects[id.0 as usize].size = 0;
+        }
         self.free_objects.clear();
         self.free_pages.clear();
         self.stack.clear();
@@ -150,6 +146,11 @@ impl Memory {
     #[inline]
     pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
         &mut self.objects[id.0 as usize]
+    }
+
+    pub fn size_own(&mut self, id: ObjectId, size: u64) {
+        self.object_mut(id).size = size;
+        self.sized.push(id);
     }
 
     /// The static objects that have been read, written or freed.

@@ -75,8 +75,11 @@ impl Threads {
     ) {
         self.stored.clear();
         self.operations.clear();
-        self.seen.clear();
         (self.exist, self.is_watching) = (exist, exist && may_synchronize);
+        if !self.is_watching {
+            return;
+        }
+        self.seen.clear();
         (self.has_overflowed, self.has_acquired, self.unanswered) = (false, false, 0);
         self.racy = script.map_or(Vec::new(), |script| script.0.clone());
         self.wanted = script.map(|script| script.1.clone());
@@ -154,12 +157,12 @@ impl Memory {
     pub fn synchronize(&mut self, mut operation: Synchronization) -> Result<(), Stop> {
         let kind = self.object(operation.span.0.object).kind;
         let is_visible = operation.access.is_empty() || kind.is_shared() && !kind.is_constant();
-        let is_source = self.threads.wanted.is_none();
-        // A caller may move its accesses across a call that says it leaves them alone.
-        let is_binding = !is_source || is_visible && self.allowed_effects() == MemoryEffects::ANY;
         if !self.threads.is_watching {
             return Ok(());
         }
+        let is_source = self.threads.wanted.is_none();
+        // A caller may move its accesses across a call that says it leaves them alone.
+        let is_binding = !is_source || is_visible && self.allowed_effects() == MemoryEffects::ANY;
         if is_binding && operation.acquires() {
             self.threads.has_acquired = true;
             self.threads.unanswered = self.threads.operations.len();

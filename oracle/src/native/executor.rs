@@ -28,7 +28,12 @@ pub struct Native<'a, 'm> {
 }
 
 impl Executor for Native<'_, '_> {
-    fn run(&mut self, entry: &Entry, environment: &mut Environment, _: u64) -> Observation<'_> {
+    fn run(
+        &mut self,
+        entry: &Entry,
+        environment: &mut Box<Environment>,
+        _: u64,
+    ) -> Observation<'_> {
         let script = environment.script.take().unwrap_or_default();
         std::mem::swap(&mut self.target.run.environment, environment);
         let mut result = Vec::new();

@@ -11,7 +11,7 @@ use crate::addresses::AddressMap;
 use crate::arithmetic::{Alu, FloatEnvironment};
 use crate::contract::Contract;
 use crate::executor::{Entry, Environment};
-use crate::input::{Atom, Cell, Input, Place, Role};
+use crate::input::{Argument, Atom, Cell, Place, Role};
 use crate::lane::{Cause, Lane, State, mask};
 use crate::layout::{Piece, Scalar};
 use crate::memory::{Background, Fill, Location, Memory, ObjectId};
@@ -34,7 +34,7 @@ pub struct Process<'m> {
     pub data: &'m DataLayout,
     pub alu: Alu,
     pub memory: Memory,
-    pub environment: Environment,
+    pub environment: Box<Environment>,
     pub events: Events,
     /// What is left of the instructions that the run may execute.
     pub fuel: i64,
@@ -62,7 +62,7 @@ impl<'m> Process<'m> {
             alu: Alu::new(rules, addresses.wide.clone()),
             memory: addresses.memory(side),
             addresses,
-            environment: Environment::default(),
+            environment: Box::default(),
             events: Events::default(),
             fuel: 0,
             pause_below: 0,
@@ -80,12 +80,15 @@ impl<'m> Process<'m> {
 
     /// Starts afresh from the environment's input, and appends its arguments to `passed`.
     pub fn begin(&mut self, entry: &Entry, passed: &mut Vec<Lane>) -> Result<(), Stop> {
-        let (input, is_open) =
-            (std::mem::take(&mut self.environment.input), self.environment.is_open);
-        let Input { seed, use_initializers, .. } = input;
+        let Environment { input, is_open, script, has_threads, .. } = &*self.environment;
+        let (seed, use_initializers, is_open) = (input.seed, input.use_initializers, *is_open);
         self.memory.reset(Background { seed, use_initializers, is_open });
-        let script = self.environment.script.as_ref().map(|script| &script.threads);
-        self.memory.threads.begin(self.environment.has_threads, entry.may_synchronize, script);
+        self.memory.threads.begin(
+            *has_threads,
+            entry.may_synchronize,
+            script.as_ref().map(|it| &it.threads),
+        );
+        self.alu.environment = FloatEnvironment::new(input.rounding);
         self.exceptions.clear();
         self.caught.clear();
         self.events.clear();
@@ -93,9 +96,12 @@ impl<'m> Process<'m> {
         self.alu.probe.begin_run();
         (self.is_stale, self.has_allocated, self.has_stand_in_looked) = (false, false, false);
         (self.alu.doubt, self.alu.site) = (false, 0);
-        self.alu.environment = FloatEnvironment::new(input.rounding);
-        let loaded = self.load_input(entry, &input, passed);
-        self.environment.input = input;
+        // Only the two lists are taken out, as moving a whole input costs as much as a short run.
+        let input = &mut self.environment.input;
+        let (arguments, cells) =
+            (std::mem::take(&mut input.arguments), std::mem::take(&mut input.cells));
+        let loaded = self.load_input(entry, &arguments, &cells, passed);
+        (self.environment.input.arguments, self.environment.input.cells) = (arguments, cells);
         loaded
     }
 
@@ -108,14 +114,25 @@ impl<'m> Process<'m> {
     fn load_input(
         &mut self,
         entry: &Entry,
-        input: &Input,
+        arguments: &[Argument],
+        cells: &[Cell],
         passed: &mut Vec<Lane>,
     ) -> Result<(), Stop> {
-        input.atoms().for_each(|atom| self.size_own_object(atom));
-        input.cells.iter().try_for_each(|cell| self.load_cell(cell))?;
+        if !cells.is_empty() {
+            // A cell needs its object to have a size, whichever pointer gives it one.
+            let answers = self.environment.input.answers.iter().flat_map(|answer| &answer.result);
+            let atoms = arguments
+                .iter()
+                .flat_map(|it| &it.atoms)
+                .chain(cells.iter().map(|cell| &cell.atom));
+            atoms
+                .chain(answers)
+                .for_each(|atom| size_own_object(&self.addresses, &mut self.memory, atom));
+        }
+        cells.iter().try_for_each(|cell| self.load_cell(cell))?;
         self.memory.writes = 0;
 
-        for (param, argument) in entry.interface.params.iter().zip(&input.arguments) {
+        for (param, argument) in entry.interface.params.iter().zip(arguments) {
             for (atom, &scalar) in argument.atoms.iter().zip(&param.layout.scalars) {
                 let lane = self.lane_of(atom, scalar);
                 passed.push(lane);
@@ -128,14 +145,6 @@ impl<'m> Process<'m> {
         self.known.extend(entry.globals.iter().map(|&global| self.memory.pointer_to(global, 0)));
         self.known_at_entry = self.known.len();
         Ok(())
-    }
-
-    fn size_own_object(&mut self, atom: &Atom) {
-        let Atom::Pointer(place @ Place::Own { size, .. }, _) = atom else { return };
-        let Some(id) = self.addresses.object_at(place) else { return };
-        if self.memory.object(id).pages.is_empty() {
-            self.memory.object_mut(id).size = (self.addresses.stride / 2).min(*size);
-        }
     }
 
     /// A cell that no longer fits the module is passed over.
@@ -155,7 +164,7 @@ impl<'m> Process<'m> {
 
     #[inline(always)]
     pub fn lane_of(&mut self, atom: &Atom, scalar: Scalar) -> Lane {
-        self.size_own_object(atom);
+        size_own_object(&self.addresses, &mut self.memory, atom);
         match atom {
             Atom::Poison(_) => Lane::poison(0, Cause::Input),
             Atom::Undef(_) => Lane::undef(scalar.bits()),
@@ -199,7 +208,7 @@ impl<'m> Process<'m> {
         let place = self.addresses.place_of(at.object, self.memory.object(at.object).size);
         let Some(place) = place.filter(|_| is_pristine) else { return Ok(()) };
 
-        let Environment { input, dictionary, .. } = &self.environment;
+        let Environment { input, dictionary, .. } = &*self.environment;
         let key = mix(input.seed, mix(at.object.0.into(), at.offset));
         let atom = dictionary.draw_keyed(key, piece.scalar, contract, Role::Cell, input);
         let (lane, writes) = (self.lane_of(&atom, piece.scalar), self.memory.writes);
@@ -208,5 +217,14 @@ impl<'m> Process<'m> {
         self.environment.input.cells.push(Cell { place, offset: at.offset, atom });
         self.is_stale |= self.has_stand_in_looked;
         Ok(())
+    }
+}
+
+#[inline]
+fn size_own_object(addresses: &AddressMap, memory: &mut Memory, atom: &Atom) {
+    let Atom::Pointer(place @ Place::Own { size, .. }, _) = atom else { return };
+    let Some(id) = addresses.object_at(place) else { return };
+    if memory.object(id).pages.is_empty() {
+        memory.size_own(id, (addresses.stride / 2).min(*size));
     }
 }
