@@ -13,9 +13,8 @@ use smallvec::SmallVec;
 use crate::arithmetic::{Constraints, LaneOp};
 use crate::contract::Contract;
 use crate::lane::{Lane, Site};
-
 use crate::layout::{Layout, Piece, Scalar};
-use crate::memory::{Bounds, TypePath};
+use crate::memory::{Bounds, Fields, TypePath};
 use crate::stop::Stop;
 
 pub type Reg = u32;
@@ -262,6 +261,7 @@ pub enum Part {
 /// The registers hold the scopes' instances, or zero for one that has yet to be used.
 pub struct AliasTags {
     pub tbaa: Option<TypePath>,
+    pub fields: Option<Fields>,
     /// Each with its domain first.
     pub scopes: Vec<(u32, Reg)>,
     pub noalias: Vec<Reg>,

@@ -163,7 +163,12 @@ fn claim(memory: &mut Memory, tags: &AliasTags, registers: &mut [Lane]) {
     let scopes =
         tags.scopes.iter().map(|&(domain, register)| (domain, instance(register))).collect();
     let noalias = tags.noalias.iter().map(|&register| instance(register)).collect();
-    memory.aliasing.begin(Claim { tbaa: tags.tbaa.clone(), scopes, noalias });
+    memory.aliasing.begin(Claim {
+        tbaa: tags.tbaa.clone(),
+        fields: tags.fields.clone(),
+        scopes,
+        noalias,
+    });
 }
 
 fn narrow<const N: usize>(

@@ -83,7 +83,7 @@ pub struct CallRecord {
     pub result_layout: Rc<Layout>,
     /// The arguments that it keeps.
     pub captured: Vec<usize>,
-    /// The argument that it frees.
+    /// The window whose object it frees.
     pub freed: Option<usize>,
     pub exit: Exit,
     pub result: ResultFrom,

@@ -119,7 +119,7 @@ fn ending(interpreter: &Interpreter, stop: Stop) -> End {
         },
         Stop::Unsupported(what) | Stop::Crashed(what) => End::Unsupported(*what),
         Stop::Exited(status) => End::Exited(status),
-        Stop::Endless => End::Endless,
+        Stop::Endless | Stop::Waiting => End::Endless,
         // `std::terminate` aborts.
         Stop::Unwinding(_) => End::Exited(ABORT_STATUS),
         _ => End::OutOfFuel,

@@ -14,6 +14,8 @@ pub enum Stop {
     OutOfFuel,
     /// It came back to a state that it had been in.
     Endless,
+    /// It will, unless another thread changes what it keeps loading.
+    Waiting,
     /// An external function did not return.
     Halted,
     /// It called `exit`.

@@ -1,11 +1,11 @@
-//! Reads `!tbaa` tags.
+//! Reads `!tbaa` tags and `!tbaa.struct` lists.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use misfold_ir::{Constant, Field, Metadata, Module};
 use rustc_hash::FxBuildHasher;
 
-use crate::memory::TypePath;
+use crate::memory::{Fields, TypePath};
 
 /// How deep types may nest, and how many nodes go into telling one type from another.
 const DEPTH: usize = 64;
@@ -47,6 +47,17 @@ pub fn type_path(module: &Module, tag: &Metadata) -> Option<TypePath> {
         (ty, offset) = (inner, offset - start);
     }
     None
+}
+
+pub fn fields(module: &Module, list: &Metadata) -> Option<Fields> {
+    let field = |triple: &[Field]| {
+        let [offset, size, tag] = triple else { return None };
+        Some((
+            number(offset)?..number(offset)?.checked_add(number(size)?)?,
+            type_path(module, &tag.value)?,
+        ))
+    };
+    module.node(list)?.fields.chunks(3).map(field).collect()
 }
 
 /// LLVM makes one node of all that are spelt alike, unless they are distinct.

@@ -122,6 +122,18 @@ impl Alu {
         }
 
         let is_exact = operands.iter().all(Lane::is_definite) && op.flags.is_empty();
+        // Of the operations whose other exceptions are not modelled, this much is known.
+        let is_invalid = is_exact
+            && match (op.operation, op.from) {
+                (Operation::Float(FloatOp::ToInt { .. }, _), _) => {
+                    result.as_ref().is_ok_and(Lane::is_poison)
+                }
+                (
+                    Operation::Float(FloatOp::Integral(_) | FloatOp::Rint, _),
+                    Scalar::Float(kind),
+                ) => Format::of(kind).is(operands[0].bits, class::SIGNALLING),
+                _ => false,
+            };
         let exceptions = &mut self.environment.exceptions;
         match (self.environment.status.filter(|_| is_exact), constraints.exceptions) {
             // Ignoring exceptions says that nobody looks at them, which is only the source's to say.
@@ -129,7 +141,12 @@ impl Alu {
                 exceptions.allowed = Status::all()
             }
             (_, Handling::Ignore) => {}
-            (None, _) => exceptions.allowed = Status::all(),
+            (None, handling) => {
+                exceptions.allowed = Status::all();
+                if is_invalid && handling == Handling::Strict && self.rules.covers_all_runs {
+                    exceptions.required |= Status::INVALID_OP;
+                }
+            }
             (Some(raised), Handling::MayTrap) if self.rules.covers_all_runs => {
                 exceptions.allowed |= raised
             }

@@ -8,7 +8,6 @@ use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use super::format::{Format, class, with_float};
 use super::{Alu, LaneOp};
-
 use crate::lane::{Cause, Lane, State, mask, sign_extend};
 use crate::layout::Scalar;
 use crate::stop::Stop;

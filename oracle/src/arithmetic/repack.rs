@@ -3,7 +3,6 @@
 use num_bigint::BigUint;
 
 use super::Alu;
-
 use crate::lane::{Lane, State, mask};
 
 impl Alu {

@@ -63,7 +63,7 @@ pub struct Cell {
 pub struct Answer {
     /// Whether the callee overwrites the memory that it can reach.
     pub writes: bool,
-    /// Whether it frees an object that an argument points to.
+    /// Whether it frees an object that it can reach.
     pub frees: bool,
     pub exit: Exit,
     pub result: Atoms,

@@ -13,16 +13,11 @@ use crate::lane::Lane;
 use crate::library::exceptions::{Runtime, take_finished};
 use crate::library::{Builtin, Caller, builtin};
 use crate::limits;
-use crate::memory::{Byte, Kind, Location, ObjectId};
-use crate::noise::noise;
+use crate::memory::{Kind, ObjectId};
 use crate::process::Exception;
 use crate::restrict::restrict;
 use crate::stand_in::{ExternalCall, Lanes, stand_in};
 use crate::stop::{Stop, require};
-use crate::varargs::vararg_slot;
-
-/// How many bytes of variadic arguments an entry function gets.
-const ENTRY_VARARGS: u64 = 128;
 
 /// What is needed to end a call that has attributes to enforce.
 pub(super) struct Activation {
@@ -184,60 +179,6 @@ impl Interpreter<'_> {
             registers[this] = exception.pointer;
         }
         Ok(())
-    }
-
-    /// The pointer to the innermost function's variadic arguments.
-    fn varargs(&self) -> Lane {
-        self.frames
-            .last()
-            .and_then(|frame| frame.rare.as_ref())
-            .map_or(Lane::default(), |rare| rare.varargs)
-    }
-
-    /// Lays out the variadic arguments of a call, if the callee has a use for them.
-    fn pass_varargs(
-        &mut self,
-        function: GlobalId,
-        resolved: &Resolved,
-        arguments: &[Lane],
-    ) -> Result<Option<Lane>, Stop> {
-        let takes_varargs =
-            self.program.codes[function].as_ref().is_some_and(|code| code.takes_varargs);
-        let Some(ty) = self.program.module()[function]
-            .function()
-            .map(|it| it.ty)
-            .filter(|ty| takes_varargs && ty.variadic)
-        else {
-            return Ok(None);
-        };
-        if resolved.forwards_varargs {
-            return Ok(Some(self.varargs()));
-        }
-        let (mut size, mut places) = (0u64, Vec::new());
-        for (param, span) in resolved.interface.spans().skip(ty.params.len()) {
-            let (room, align) = vararg_slot(self.run.data, param.ty);
-            if param.byval.is_some() {
-                return Err(Stop::unsupported("a variadic argument that is byval"));
-            }
-            places.push((size.next_multiple_of(align), param, span));
-            size = size.next_multiple_of(align) + room;
-        }
-        // A caller from outside passes some noise.
-        let is_entry = self.frames.is_empty();
-        let object = self.run.memory.allocate(
-            Kind::Stack,
-            if is_entry { ENTRY_VARARGS } else { size },
-            16,
-        )?;
-        let start = Location { object, offset: 0 };
-        if is_entry {
-            let noise = noise(self.run.environment.input.seed, 0, 0).take(ENTRY_VARARGS as usize);
-            self.run.memory.write(start, &noise.map(Byte::of).collect::<Vec<_>>())?;
-        }
-        for (offset, param, span) in places {
-            self.run.store_value(&param.layout, start.plus(offset), &arguments[span])?;
-        }
-        Ok(Some(self.run.memory.pointer_to(object, 0)))
     }
 
     /// Gives the registers that the arguments go to. Variadic ones land on results, which are

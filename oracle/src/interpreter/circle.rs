@@ -13,7 +13,7 @@ const CALLS: usize = 32;
 impl Interpreter<'_> {
     /// Runs on for a while, edge by edge, and gives the run's end if it comes or never can.
     pub(super) fn look_for_circle(&mut self) -> Option<Result<(), Stop>> {
-        if self.recurses_for_ever() {
+        if self.run.polls == 0 && self.recurses_for_ever() {
             return Some(Err(self.endless()));
         }
         let live =
@@ -25,6 +25,7 @@ impl Interpreter<'_> {
         let (places, registers): (Vec<_>, _) =
             (self.frames.iter().map(place).collect(), self.registers[..live].to_vec());
         let (changes, stack_depth) = (self.changes(), self.run.memory.stack_depth());
+        let polls = self.run.polls;
         self.run.pause_below = i64::MAX;
         for _ in 0..EDGES {
             match self.resume() {
@@ -34,7 +35,11 @@ impl Interpreter<'_> {
                         && self.registers[..live] == registers
                         && self.run.memory.stack_depth() == stack_depth
                     {
-                        return Some(Err(self.endless()));
+                        return Some(Err(if self.run.polls == polls {
+                            self.endless()
+                        } else {
+                            self.waiting()
+                        }));
                     }
                 }
                 end => return Some(end),
@@ -68,6 +73,14 @@ impl Interpreter<'_> {
         };
         (1..recent.len())
             .any(|inner| recent[..inner].iter().any(|outer| repeats(outer, &recent[inner])))
+    }
+
+    fn waiting(&self) -> Stop {
+        if self.run.memory.is_promised(|promises| promises.willreturn) {
+            Stop::OutOfFuel
+        } else {
+            Stop::Waiting
+        }
     }
 
     fn endless(&self) -> Stop {

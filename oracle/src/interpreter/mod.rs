@@ -4,6 +4,7 @@ mod call;
 mod circle;
 mod resolve;
 mod unwind;
+mod varargs;
 
 use std::rc::Rc;
 
@@ -53,6 +54,8 @@ struct RareState {
     jump_points: Vec<unwind::JumpPoint>,
 }
 
+type Callees = SmallVec<[(ObjectId, Rc<Resolved>); 1]>;
+
 /// Why a frame's steps stopped running.
 enum Leave<'c> {
     Call(&'c CallSite),
@@ -84,7 +87,7 @@ pub struct Interpreter<'m> {
     /// The arguments of the call that is starting.
     passed: Vec<Lane>,
     /// For each site, what the callees met there turned out to be.
-    callees: Vec<SmallVec<[(ObjectId, Rc<Resolved>); 1]>>,
+    callees: Vec<Callees>,
 }
 
 impl Executor for Interpreter<'_> {
@@ -231,7 +234,10 @@ impl<'m> Interpreter<'m> {
             }
             if self.run.fuel < look_below {
                 next_look = next_look.saturating_mul(4);
-                if let Some(end) = self.look_for_circle() {
+                self.run.memory.counts_changes_only = true;
+                let end = self.look_for_circle();
+                self.run.memory.counts_changes_only = false;
+                if let Some(end) = end {
                     return end;
                 }
                 if self.run.fuel < 0 {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::call::Activation;
 use super::{Frame, Interpreter};
 use crate::code::{CallSite, Code, LandingPad, Step, Unwind};
-use crate::lane::{Lane, State, mask};
+use crate::lane::{Lane, mask};
 use crate::library::exceptions::catches;
 use crate::memory::{Byte, Location, ObjectId};
 use crate::stop::{Stop, require};
@@ -220,7 +220,7 @@ impl Interpreter<'_> {
             (self.frames[depth].base, self.frames[depth].rare.take().unwrap_or_default());
         let point = &rare.jump_points[index];
         self.run.memory.unwind_stack(point.stack_depth, false);
-        if self.run.alu.rules.covers_all_runs {
+        if !self.run.is_alone {
             self.forget_changes(point, &mut registers[base..])?;
         }
         registers[point.to] = Lane::of(value.max(1));
@@ -234,9 +234,9 @@ impl Interpreter<'_> {
         for (lane, _) in
             registers.iter_mut().zip(&point.registers).filter(|(now, then)| *now != *then)
         {
-            *lane = lane.widened(0, State::RISKY);
+            *lane = self.run.alu.maybe_poison(*lane);
         }
-        let lost = Byte { state: Byte::UNDEF.state | State::RISKY, ..Byte::UNDEF };
+        let lost = Byte::from(self.run.alu.maybe_poison(Lane::undef(8)));
         for (object, before) in &point.slots {
             if !self.run.memory.object(*object).is_volatile {
                 self.run.memory.visit(

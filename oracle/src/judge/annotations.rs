@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use misfold_ir::{Attachment, Attr, AttrList, GlobalId, Module, Name};
+use misfold_ir::{Attachment, Attr, AttrList, GlobalId, Module, Name, Op};
 use smol_str::format_smolstr;
 
-use crate::tbaa::type_path;
+use crate::tbaa::{fields, type_path};
 use crate::words::Words;
 
 static ENFORCED: Words = Words::new(
@@ -72,6 +72,7 @@ fn is_unmodelled_attachment(module: &Module, attachment: &Attachment) -> bool {
     let Attachment::Other(kind, metadata) = attachment else { return false };
     match kind.as_str() {
         "tbaa" => type_path(module, metadata).is_none(),
+        "tbaa.struct" => fields(module, metadata).is_none(),
         "alias.scope" | "noalias" | "llvm.loop" => false,
         _ => !is_inert_attachment(kind),
     }
@@ -114,6 +115,19 @@ pub fn unmodelled(module: &Module, function: GlobalId) -> Vec<Name> {
         }
     }
     kinds.into_iter().chain(names).collect()
+}
+
+/// Whether some function that this one reaches handles exceptions as on Windows. None is thrown there.
+pub fn has_funclets(module: &Module, function: GlobalId) -> bool {
+    let has_personality =
+        |id: &GlobalId| module[*id].function().is_some_and(|it| !it.extras.is_empty());
+    let is_funclet = |op: &Op| matches!(op, Op::CatchPad | Op::CleanupPad);
+    let mut bodies = module
+        .reachable([function])
+        .into_iter()
+        .filter(has_personality)
+        .filter_map(|id| module[id].body());
+    bodies.any(|body| body.insts().any(|id| is_funclet(&body[id].op)))
 }
 
 /// The module without the annotations that a [`Divergence`](crate::Divergence) lists as unmodelled.

@@ -361,6 +361,9 @@ impl<'j, 'm> Checker<'j, 'm> {
             None if tally.agreed > 0 && tally.agreed >= tally.unsure => {
                 let mut unenforced = annotations::unmodelled(self.judge.source, self.ids[0]);
                 unenforced.extend(annotations::unmodelled(self.judge.target, self.ids[1]));
+                if annotations::has_funclets(self.judge.source, self.ids[0]) {
+                    unenforced.push("funclets".into());
+                }
                 unenforced.sort();
                 unenforced.dedup();
                 let caveats =

@@ -116,6 +116,7 @@ fn account(
         Ok(()) => format!("returns {}", words.show(result, scalars)),
         Err(Stop::Undefined(what, _)) => format!("is undefined: {what}"),
         Err(Stop::Crashed(how)) => how.to_string(),
+        Err(Stop::Waiting) => "loops until another thread changes what it loads".into(),
         Err(Stop::Endless) => "loops for ever".into(),
         Err(Stop::Exited(status)) => format!("exits with status {status}"),
         Err(Stop::Halted) => format!("ends in call {}, which never returns", events.calls.len()),

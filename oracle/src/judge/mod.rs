@@ -18,7 +18,6 @@ pub use self::annotations::without_unmodelled;
 use self::checker::Checker;
 pub use self::effort::Effort;
 use self::pair::Pair;
-
 use self::unchanged::Changes;
 use crate::addresses::AddressMap;
 use crate::input::Input;

@@ -73,8 +73,12 @@ pub fn builtin(
     caller: Caller,
 ) -> Result<Option<Lane>, Stop> {
     match builtin {
-        Builtin::Allocate(allocation) => return allocate(run, allocation, args).map(Some),
-        Builtin::Reallocate(allocation) => return reallocate(run, allocation, args).map(Some),
+        Builtin::Allocate(allocation) => {
+            return allocate(run, allocation, interface, args).map(Some);
+        }
+        Builtin::Reallocate(allocation) => {
+            return reallocate(run, allocation, interface, args).map(Some);
+        }
         Builtin::Free => free(run, &args[0])?,
         Builtin::Copy { may_overlap, returns_end } => {
             let size = block_size(run, args)?;
@@ -165,7 +169,12 @@ fn set_pattern(run: &mut Process, interface: &Interface, args: &[Lane]) -> Resul
     Ok(())
 }
 
-fn allocate(run: &mut Process, allocation: Allocation, args: &[Lane]) -> Result<Lane, Stop> {
+fn allocate(
+    run: &mut Process,
+    allocation: Allocation,
+    interface: &Interface,
+    args: &[Lane],
+) -> Result<Lane, Stop> {
     use_hidden_state(run)?;
     let is_source = run.alu.rules.strict_library && !run.is_alone;
     let usual_align = allocation.least_align.max(if is_source { 1 } else { MALLOC_ALIGN });
@@ -175,7 +184,8 @@ fn allocate(run: &mut Process, allocation: Allocation, args: &[Lane]) -> Result<
     let align = argument(allocation.align, usual_align)?;
     run.has_allocated = true;
     let fill = if allocation.is_zeroed { Fill::Zero } else { Fill::Undef };
-    let is_possible = align.is_power_of_two() && !run.allocation_fails;
+    let may_fail = !interface.result_contract.nonnull;
+    let is_possible = align.is_power_of_two() && !(run.allocation_fails && may_fail);
     match is_possible.then(|| run.memory.allocate(Kind::Heap, size, align)) {
         Some(Ok(object)) => {
             run.memory.object_mut(object).fill = fill;
@@ -186,8 +196,13 @@ fn allocate(run: &mut Process, allocation: Allocation, args: &[Lane]) -> Result<
     }
 }
 
-fn reallocate(run: &mut Process, allocation: Allocation, args: &[Lane]) -> Result<Lane, Stop> {
-    let new = allocate(run, allocation, args)?;
+fn reallocate(
+    run: &mut Process,
+    allocation: Allocation,
+    interface: &Interface,
+    args: &[Lane],
+) -> Result<Lane, Stop> {
+    let new = allocate(run, allocation, interface, args)?;
     if new.bits != 0 && run.alu.demand(&args[0], "the pointer is poison or undef")? != 0 {
         let old = run.memory.locate(&mut run.alu, &args[0], 0)?;
         let old_size = run.memory.object(old.object).size - old.offset;

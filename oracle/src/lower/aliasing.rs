@@ -5,7 +5,7 @@ use misfold_ir::{Attachment, Body, Constant, Inst, Intrinsic, Metadata, Metadata
 use super::Lowering;
 use crate::code::{AliasTags, Reg, Step};
 use crate::stop::Stop;
-use crate::tbaa::type_path;
+use crate::tbaa::{fields, type_path};
 
 impl<'m> Lowering<'_, 'm> {
     /// Starts the instruction's claim, and says whether it has one.
@@ -13,7 +13,8 @@ impl<'m> Lowering<'_, 'm> {
         if self.ignores_aliasing || inst.attachments.is_empty() {
             return Ok(false);
         }
-        let mut tags = AliasTags { tbaa: None, scopes: Vec::new(), noalias: Vec::new() };
+        let mut tags =
+            AliasTags { tbaa: None, fields: None, scopes: Vec::new(), noalias: Vec::new() };
         for attachment in &inst.attachments {
             let Attachment::Other(kind, metadata) = attachment else { continue };
             match kind.as_str() {
@@ -21,6 +22,10 @@ impl<'m> Lowering<'_, 'm> {
                     let path = || type_path(self.module, metadata);
                     tags.tbaa =
                         self.type_paths.entry(metadata.clone()).or_insert_with(path).clone();
+                }
+                // Alias analysis never reads it, and passes leave it on parts that it does not fit.
+                "tbaa.struct" if self.alu.rules.strict_attributes => {
+                    tags.fields = fields(self.module, metadata)
                 }
                 "alias.scope" => {
                     for scope in self.scopes_in(metadata) {
@@ -37,7 +42,10 @@ impl<'m> Lowering<'_, 'm> {
                 _ => {}
             }
         }
-        let has_claim = tags.tbaa.is_some() || !tags.scopes.is_empty() || !tags.noalias.is_empty();
+        let has_claim = tags.tbaa.is_some()
+            || tags.fields.is_some()
+            || !tags.scopes.is_empty()
+            || !tags.noalias.is_empty();
         if has_claim {
             self.push(Step::Claim(Box::new(tags)));
         }

@@ -36,7 +36,6 @@ use crate::layout::{Layouts, Scalar};
 use crate::limits;
 use crate::memory::{Memory, TypePath};
 use crate::rules::Side;
-
 use crate::stop::Stop;
 
 /// The registers that hold a value.

@@ -3,7 +3,6 @@
 use misfold_ir::ModRef;
 
 use super::{Kind, Life, Location, Memory, ObjectId};
-
 use crate::arithmetic::Alu;
 use crate::lane::{Cause, Lane};
 use crate::stop::{Stop, require};

@@ -5,6 +5,7 @@
 //! That is undefined, but LLVM speculates loads with their metadata, so in a target a load that
 //! conflicts only gives poison.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use misfold_ir::ModRef;
@@ -22,21 +23,32 @@ const CLAIMED_BYTES: u64 = 1 << 16;
 /// A `!tbaa` tag: its base type and offset, and each parent of that up to the root.
 pub type TypePath = Rc<[(u64, u64)]>;
 
+pub type Fields = Rc<[(Range<u64>, TypePath)]>;
+
 /// A scope is known by its instance, which is new in each call and at each of its declarations.
 #[derive(Debug, PartialEq)]
 pub struct Claim {
     pub tbaa: Option<TypePath>,
+    /// From `!tbaa.struct`, for each part of the access.
+    pub fields: Option<Fields>,
     /// Each with its domain first.
     pub scopes: SmallVec<[(u32, u32); 2]>,
     pub noalias: SmallVec<[u32; 2]>,
 }
 
 impl Claim {
-    fn rules_out(&self, other: &Claim) -> bool {
-        let differs_in_type =
-            self.tbaa.as_ref().zip(other.tbaa.as_ref()).is_some_and(|(a, b)| {
-                a.last() == b.last() && !a.contains(&b[0]) && !b.contains(&a[0])
-            });
+    fn type_at(&self, offset: u64) -> Option<&TypePath> {
+        let field =
+            || Some(&self.fields.as_ref()?.iter().find(|field| field.0.contains(&offset))?.1);
+        self.tbaa.as_ref().or_else(field)
+    }
+
+    /// Whether the two may not share the byte that lies at these offsets in their accesses.
+    fn rules_out(&self, other: &Claim, offsets: [u64; 2]) -> bool {
+        let differs_in_type = self
+            .type_at(offsets[0])
+            .zip(other.type_at(offsets[1]))
+            .is_some_and(|(a, b)| a.last() == b.last() && !a.contains(&b[0]) && !b.contains(&a[0]));
         differs_in_type || self.is_outside(other) || other.is_outside(self)
     }
 
@@ -109,10 +121,13 @@ impl Aliasing {
             let uses = self.uses.get(&(at.plus(offset), generation)).into_iter().flatten();
             let conflicts = |old: &&Use| {
                 (old.access | access).contains(ModRef::WRITE)
-                    && self
-                        .active
-                        .iter()
-                        .any(|(claim, number)| *number != old.number && claim.rules_out(&old.claim))
+                    && self.active.iter().any(|(claim, number)| {
+                        *number != old.number
+                            && claim.rules_out(
+                                &old.claim,
+                                [offset, at.offset + offset - old.span.0.offset],
+                            )
+                    })
             };
             let mut is_unseen = false;
             for old in uses.filter(conflicts) {
@@ -144,7 +159,11 @@ impl Aliasing {
     fn record(&mut self, alu: &mut Alu, byte: (Location, u32), span: Span, access: ModRef) {
         let uses = self.uses.entry(byte).or_default();
         for (claim, number) in &self.active {
-            uses.retain(|old| old.access != access || old.claim != *claim);
+            uses.retain(|old| {
+                old.access != access
+                    || old.claim != *claim
+                    || claim.fields.is_some() && old.span != span
+            });
             if uses.len() == CLAIMS_PER_BYTE {
                 alu.doubt = true;
                 uses.remove(0);

@@ -3,7 +3,6 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Byte, Location, Memory, ObjectId, Provenance};
-
 use crate::arithmetic::Alu;
 use crate::lane::{Lane, State, mask};
 use crate::layout::{Layout, Piece, Scalar};
@@ -144,7 +143,8 @@ impl Memory {
         if !lane.is_definite() || size > 8 || !piece.scalar.bits().is_multiple_of(8) {
             return None;
         }
-        self.writes += 1;
+        let is_same = self.counts_changes_only && self.load_plain(piece, at) == Some(*lane);
+        self.writes += u64::from(!is_same);
         self.leak(lane.provenance);
         let mut bits = if self.big_endian {
             (lane.bits as u64).swap_bytes() >> (64 - 8 * size)

@@ -16,7 +16,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 pub use self::access::Reach;
-pub use self::aliasing::{Aliasing, Claim, TypePath};
+pub use self::aliasing::{Aliasing, Claim, Fields, TypePath};
 use self::loan::{Loan, Scope};
 pub use self::object::{Byte, Fill, Kind, Life, Object};
 pub use self::pointer::{Bounds, Index};
@@ -96,6 +96,8 @@ pub struct Memory {
     pub limit: u64,
     pub background: Background,
     pub sightings: Sightings,
+    /// Whether `writes` leaves out plain stores of what is there already, which takes longer.
+    pub counts_changes_only: bool,
     /// How many writes there have been.
     pub writes: u64,
 }

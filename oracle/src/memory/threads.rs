@@ -8,7 +8,6 @@ use misfold_ir::{Access, MemoryEffects, ModRef, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::{Byte, Kind, Life, Location, Memory, ObjectId, PAGE};
-
 use crate::stop::{Stop, require};
 
 /// The most accesses, ordered operations, and bytes at a release that a run keeps.

@@ -67,7 +67,7 @@ impl Native<'_, '_> {
     ) -> Result<(), Stop> {
         let mut arguments = Vec::new();
         self.target.run.begin(entry, &mut arguments)?;
-        if *self.source.end == Err(Stop::Endless) {
+        if matches!(self.source.end, Err(Stop::Endless | Stop::Waiting)) {
             return Err(Stop::OutOfFuel);
         }
         let (places, memory) = self.regions()?.into_iter().unzip::<_, _, Vec<_>, _>();

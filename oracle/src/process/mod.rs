@@ -43,6 +43,8 @@ pub struct Process<'m> {
     /// The exceptions that have been thrown, and the addresses of those that are being handled.
     pub exceptions: Vec<Exception>,
     pub caught: Vec<u64>,
+    /// How many loads there have been whose values another thread or a device could have changed.
+    pub polls: u64,
     /// Whether the module is a whole program, so that nothing stands in for a missing function.
     pub is_alone: bool,
     pub allocation_fails: bool,
@@ -68,6 +70,7 @@ impl<'m> Process<'m> {
             pause_below: 0,
             exceptions: Vec::new(),
             caught: Vec::new(),
+            polls: 0,
             is_alone: false,
             allocation_fails: false,
             has_allocated: false,
@@ -95,7 +98,7 @@ impl<'m> Process<'m> {
         self.known.clear();
         self.alu.probe.begin_run();
         (self.is_stale, self.has_allocated, self.has_stand_in_looked) = (false, false, false);
-        (self.alu.doubt, self.alu.site) = (false, 0);
+        (self.alu.doubt, self.alu.site, self.polls) = (false, 0, 0);
         // Only the two lists are taken out, as moving a whole input costs as much as a short run.
         let input = &mut self.environment.input;
         let (arguments, cells) =

@@ -1,6 +1,6 @@
 //! Loads, stores and copies.
 
-use misfold_ir::ModRef;
+use misfold_ir::{ModRef, Ordering};
 
 use super::Process;
 use crate::code::{Masked, Step, Transfer};
@@ -79,8 +79,18 @@ impl Process<'_> {
         let (size, align) = (transfer.layout.size, transfer.access.align);
         let reach = self.memory.reach(&mut self.alu, &pointer, size, align, access)?;
         if !transfer.access.is_plain() {
-            // Another thread could be watching, so a loop with such an access is making progress.
-            self.memory.writes += 1;
+            // A loop with such an access is making progress, or else waiting for another thread.
+            let is_shared = reach.is_ok_and(|at| {
+                self.memory.object(at.object).kind.is_shared()
+                    && !self.memory.object(at.object).kind.is_constant()
+            });
+            let is_ordered =
+                self.memory.threads.exist && transfer.access.ordering != Some(Ordering::Unordered);
+            if access == ModRef::READ && is_shared && (transfer.access.volatile || is_ordered) {
+                self.polls += 1;
+            } else {
+                self.memory.writes += 1;
+            }
             if let Ok(at) = reach
                 && transfer.access.volatile
                 && self.memory.object(at.object).kind.is_shared()
@@ -241,6 +251,18 @@ impl Process<'_> {
                 }
                 let mut bytes = smallvec::SmallVec::<[Byte; 32]>::new();
                 self.memory.read(from, size, &mut bytes)?;
+                if let Some(fields) =
+                    self.memory.aliasing.active.last().and_then(|it| it.0.fields.as_ref())
+                {
+                    // What lies between the fields of `!tbaa.struct` need not be copied.
+                    let padding = self.alu.maybe_poison(Lane::undef(8)).into();
+                    for (_, byte) in (0..)
+                        .zip(&mut bytes)
+                        .filter(|(at, _)| !fields.iter().any(|it| it.0.contains(at)))
+                    {
+                        *byte = padding;
+                    }
+                }
                 self.memory.write(to, &bytes)
             }
             Err(cause) => self.memory.set(to, size, self.alu.poison(cause).into()),

@@ -23,7 +23,7 @@ use crate::libc::is_closely_known;
 use crate::limits;
 use crate::memory::{Fill, Kind, ObjectId};
 use crate::noise::mix;
-use crate::observation::{CallRecord, Passed, ResultFrom};
+use crate::observation::{CallRecord, Passed, ResultFrom, Via, Window};
 use crate::process::{Exception, Process};
 use crate::stop::{Stop, require};
 
@@ -222,7 +222,10 @@ fn improvise(run: &mut Process, record: &mut CallRecord, call: &ExternalCall) ->
             ROUNDINGS[(mix(run.environment.input.seed, number as u64) % 4) as usize].1;
     }
     if frees && !run.environment.plain_callees {
-        record.freed = (0..args.len()).find(|&index| try_to_free(run, &args[index]));
+        let count = record.windows.len();
+        let first = (mix(run.environment.input.seed, number as u64) >> 8) as usize % count.max(1);
+        record.freed =
+            (first..count).chain(0..first).find(|&index| try_to_free(run, &record.windows[index]));
     }
 
     // Some hold it undefined to pass on a pointer that may not be captured, with no such promise.
@@ -270,14 +273,19 @@ fn possible_exit(run: &Process, call: &ExternalCall, wanted: Exit) -> Exit {
     }
 }
 
-/// Frees what an argument points to, unless anything says that the callee does not.
-fn try_to_free(run: &mut Process, pointer: &Lane) -> bool {
-    let (id, memory) = (pointer.provenance.object, &mut run.memory);
+/// Frees what a window looks into, unless anything says that the callee does not.
+fn try_to_free(run: &mut Process, window: &Window) -> bool {
+    let (pointer, memory) = (&window.pointer, &mut run.memory);
+    let id = pointer.provenance.object;
+    // That the caller's object is on the heap is only likely if the callee is handed it.
+    let is_block = window.offset == 0
+        && (matches!(window.via, Via::Argument(_)) || memory.object(id).kind == Kind::Heap);
     let is_spoken_for = memory.pinned.contains(&id)
         || memory.is_exclusive(id)
         || !memory.aliasing.active.is_empty()
         || memory.is_promised(|promises| promises.nofree);
-    !is_spoken_for
+    is_block
+        && !is_spoken_for
         && id > ObjectId::ZERO
         && pointer.is_definite()
         && memory.free(&mut run.alu, pointer).is_ok()
@@ -304,7 +312,7 @@ fn replay(
         scribble(run, &window.pointer, window.size, index)?;
     }
     if let Some(index) = original.freed {
-        run.memory.free(&mut run.alu, &args[index])?;
+        run.memory.free(&mut run.alu, &record.windows[index].pointer)?;
     }
     record.captured.clone_from(&original.captured);
     let may_keep =

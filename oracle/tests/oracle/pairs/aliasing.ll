@@ -104,6 +104,20 @@ define void @tgt_load_speculated(ptr dereferenceable(4) %p, ptr %q) {
   ret void
 }
 
+; The copy's first field cannot be the second of another pair, and its padding need not be kept.
+; expect fields_copied: agrees
+define i32 @src_fields_copied(ptr noalias %to, ptr align 4 %from, ptr %q) {
+  store i32 2, ptr %q, !tbaa !6
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 8, i1 false), !tbaa.struct !15
+  ret i32 0
+}
+define i32 @tgt_fields_copied(ptr noalias %to, ptr align 4 %from, ptr %q) {
+  %v = load <4 x i8>, ptr %from, align 1
+  store i32 2, ptr %q, !tbaa !6
+  store <4 x i8> %v, ptr %to, align 1
+  ret i32 0
+}
+
 !0 = !{!"root"}
 !1 = !{!"char", !0, i64 0}
 !2 = !{!"int", !1, i64 0}
@@ -119,3 +133,4 @@ define void @tgt_load_speculated(ptr dereferenceable(4) %p, ptr %q) {
 !12 = !{!11}
 !13 = distinct !{!13, !10}
 !14 = !{!11, !13}
+!15 = !{i64 0, i64 4, !5}

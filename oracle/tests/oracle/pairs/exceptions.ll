@@ -189,3 +189,21 @@ define void @tgt_nofree_inferred(ptr %p) nofree {
   call void @take(ptr %p)
   ret void
 }
+
+@kept = global ptr null
+declare noalias nonnull ptr @_Znwm(i64)
+
+; expect freed_through_global: diverges, new undefined behaviour
+define void @src_freed_through_global() {
+  %p = call ptr @_Znwm(i64 1)
+  store ptr %p, ptr @kept
+  call void @work()
+  ret void
+}
+define void @tgt_freed_through_global() {
+  %p = call ptr @_Znwm(i64 1)
+  store ptr %p, ptr @kept
+  call void @work()
+  %v = load i8, ptr %p
+  ret void
+}

@@ -245,3 +245,35 @@ define void @tgt_writable(ptr noalias writable dereferenceable(1) %p) {
   store i8 %o, ptr %p
   ret void
 }
+
+; expect spin_hoisted: diverges, changed termination
+define void @src_spin_hoisted() {
+  br label %loop
+loop:
+  %f = load atomic i32, ptr @flag monotonic, align 4
+  %wait = icmp eq i32 %f, 0
+  br i1 %wait, label %loop, label %exit
+exit:
+  ret void
+}
+define void @tgt_spin_hoisted() {
+  %f = load atomic i32, ptr @flag monotonic, align 4
+  %wait = icmp eq i32 %f, 0
+  br label %loop
+loop:
+  br i1 %wait, label %loop, label %exit
+exit:
+  ret void
+}
+
+; expect busy_loop_dropped: diverges, changed termination
+define void @src_busy_loop_dropped() {
+  br label %loop
+loop:
+  store i32 1, ptr @data
+  br label %loop
+}
+define void @tgt_busy_loop_dropped() {
+  store i32 1, ptr @data
+  ret void
+}
