@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use misfold_harness::{Failure, Mismatch};
-use misfold_ir::{Attrs, BinaryOp, Body, Cfg, Inst, Intrinsic, Module, Name, Op, Type, intrinsic};
+use misfold_ir::{Attrs, BinaryOp, Body, Cfg, Global, Inst, Intrinsic, Module, Name, Op, Type, intrinsic};
 
 use crate::text::generalized;
 
@@ -141,10 +141,12 @@ impl Rewrite {
     }
 }
 
-/// The attributes on parameters and results, and the kinds of metadata on instructions.
+/// The attributes on parameters and results, and the kinds of metadata on instructions. Those of an
+/// intrinsic's declaration are LLVM's own.
 pub(crate) fn promises(module: &Module) -> Vec<String> {
     let insts = || module.definitions().flat_map(|(_, body)| body.insts().map(|inst| &body[inst]));
-    let functions = module.globals().iter().filter_map(|&id| module[id].function());
+    let functions = module.globals().iter().map(|&id| &module[id]).filter(|it| !it.is_intrinsic());
+    let functions = functions.filter_map(Global::function);
     let lists =
         functions.map(|it| &it.attrs).chain(insts().filter_map(|it| Some(&it.call()?.attrs)));
     let attrs =

@@ -1,7 +1,7 @@
 //! What can be told of an example by reading it, with no optimizer at hand.
 
 use misfold_harness::{Codegen, Divergence, Failure, Mismatch, Symptom};
-use misfold_ir::{Constant, Flags, FloatKind, Module, Type};
+use misfold_ir::{Constant, Flags, FloatKind, Global, Module, Type};
 
 use crate::fingerprint::{Operations, has, operations_of, promises};
 use crate::key::{KEY_VERSION, Key};
@@ -115,14 +115,11 @@ fn has_indeterminate_operand(module: &Module) -> bool {
     })
 }
 
-/// What an intrinsic's declaration says of it is no promise of the program's.
 fn is_annotated(module: &Module) -> bool {
-    let mut own = module.clone();
-    own.retain(|_, global| !global.is_intrinsic());
-    let functions = || own.globals().iter().filter_map(|&id| own[id].function());
+    let own = module.globals().iter().map(|&id| &module[id]).filter(|it| !it.is_intrinsic());
     has(module, |inst| !inst.flags.is_empty())
-        || functions().any(|function| !function.attrs.function.is_empty())
-        || !promises(&own).is_empty()
+        || own.filter_map(Global::function).any(|function| !function.attrs.function.is_empty())
+        || !promises(module).is_empty()
 }
 
 fn has_ordinary_types(module: &Module) -> bool {

@@ -83,12 +83,13 @@ pub(crate) fn try_releases(
         if example.symptom.kind() == Kind::Hang {
             other.limits.time = own.limits.time / HANG_TIME_DIVISOR;
         }
-        match example.rerun(&other, Effort::Reduce)? {
-            Rerun::Unjudged(_) => {}
-            judged => {
-                releases.push(Release { name: other.name().into(), fails: judged == Rerun::Fails })
-            }
-        }
+        let fails = match example.rerun(&other, Effort::Reduce) {
+            Ok(Rerun::Fails) => true,
+            Ok(Rerun::Passes) => false,
+            Err(Error::Driver(error)) if error.is_fatal() => return Err(error.into()),
+            Ok(Rerun::Unjudged(_)) | Err(_) => continue,
+        };
+        releases.push(Release { name: other.name().into(), fails });
     }
     if !own.is_builtin() && !own.is_custom() {
         // A patched build has the name of the release that it was made from.

@@ -16,7 +16,7 @@ pub(crate) fn deed(symptom: &Symptom, source: Option<&Module>, target: Option<&M
         Symptom::Miscompile(divergence) => match (divergence.departure, source.zip(target)) {
             (Some(departure), _) => format!("departs from LangRef: {departure}"),
             (None, Some((source, target))) => {
-                format!("{}: {}", rewrite(source, target), divergence.mismatch)
+                format!("{}: {}", rewrite(source, target, divergence.origin.as_ref().map_or("", |it| &it.cause)), divergence.mismatch)
             }
             (None, None) => format!("miscompiles: {}", divergence.mismatch),
         },
@@ -48,7 +48,8 @@ struct Step {
     touches_memory: bool,
 }
 
-fn rewrite(source: &Module, target: &Module) -> String {
+/// Of the promises that were added, those that `complaint` speaks of are named.
+fn rewrite(source: &Module, target: &Module, complaint: &str) -> String {
     let (before, after) = (steps(source), steps(target));
     let (removed, added) =
         (surplus(names(&before), names(&after)), surplus(names(&after), names(&before)));
@@ -65,6 +66,11 @@ fn rewrite(source: &Module, target: &Module) -> String {
         return movement;
     }
     let promised = surplus(promises(target), promises(source));
+    let is_blamed = |promise: &&String| complaint.contains(promise.trim_start_matches('!'));
+    if promised.iter().any(|promise| is_blamed(&promise)) {
+        return format!("adds {}", list(promised.iter().filter(is_blamed)));
+    }
+    let remains = |name: &String| after.iter().any(|step| step.name == *name);
     match (removed.is_empty(), added.is_empty(), flag) {
         (true, true, Some((flag, name))) => format!("adds {flag} to {}", one(name)),
         (true, true, None) if !promised.is_empty() => format!("adds {}", list(&promised)),
@@ -75,8 +81,9 @@ fn rewrite(source: &Module, target: &Module) -> String {
         (false, true, Some((flag, name))) => {
             format!("removes {} and adds {flag} to {}", list(&removed), one(name))
         }
+        (false, true, None) if removed.len() == 1 && removed.iter().all(remains) => format!("removes one {} of several", list(&removed)),
         (false, true, None) => format!("removes {}", list(&removed)),
-        (true, false, _) => format!("adds {} beside {}", list(&added), list(&names(&before))),
+        (true, false, _) => format!("rewrites {}, adding {}", list(&names(&before)), list(&added)),
         (false, false, flag) => {
             let with = flag.map(|(flag, _)| format!(" with {flag}")).unwrap_or_default();
             format!("turns {} into {}{with}", list(&removed), list(&added))
@@ -224,7 +231,7 @@ mod tests {
                 );
                 misfold_ir::parse(text.as_bytes()).unwrap()
             });
-            assert_eq!(rewrite(&source, &target), title);
+            assert_eq!(rewrite(&source, &target, ""), title);
         }
     }
 }
