@@ -177,7 +177,9 @@ impl Filer {
         if !is_kept(case) && (has_twin || failure.departure().is_some()) {
             return Ok(());
         }
-        if may_analyze && (is_novel || is_kept(case)) {
+        // Findings that still wait for their suspects come before second looks at duplicates.
+        let is_behind = || self.next_to_analyze(spec, &HashSet::new()).is_some();
+        if may_analyze && (is_kept(case) || is_novel && !is_behind()) {
             case.analysis = Some(Analysis::of(spec, failure)?);
         }
         if !is_kept(case) && failure.kind() != Kind::Hang {
@@ -195,6 +197,7 @@ impl Filer {
         if finding.analysis.is_none() {
             return Ok(());
         }
+        let is_analysed = |other: &&Finding| other.analysis.is_some() && other.id != finding.id;
         let kin = cause::likeliest(finding, self.findings.lock().values())
             .and_then(|it| it.matches.clone());
         let matches =

@@ -125,7 +125,8 @@ fn line(cause: &Cause, id_width: usize) -> String {
     if lead.status() == Status::ComeBack {
         notes.push(lead.status().to_string());
     }
-    notes.extend(lead.suspects().first().map(|it| format!("in {}", short_name(&it.function))));
+    let suspect = lead.suspects().first().map(|suspect| short_name(&suspect.function));
+    notes.extend(suspect.filter(|it| !lead.title().contains(it)).map(|it| format!("in {it}")));
     notes.extend(lead.span().first_good.map(|good| format!("mended in {good}")));
     notes.extend(lead.matches.as_ref().map(|found| format!("as {}", found.name)));
     let mut notes: Vec<_> = notes.iter().map(|note| clipped_to(note, NOTE_WIDTH)).collect();

@@ -83,7 +83,7 @@ pub(crate) fn try_releases(
         if example.symptom.kind() == Kind::Hang {
             other.limits.time = own.limits.time / HANG_TIME_DIVISOR;
         }
-        let fails = match example.rerun(&other, Effort::Reduce) {
+        let fails = match example.retry(&other, Effort::Reduce) {
             Ok(Rerun::Fails) => true,
             Ok(Rerun::Passes) => false,
             Err(Error::Driver(error)) if error.is_fatal() => return Err(error.into()),

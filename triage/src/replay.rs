@@ -3,7 +3,7 @@
 //! A finding's own status is the latest of those, but an optimizer that never had the bug fixes
 //! nothing, and one from before the fix does not bring the bug back.
 
-use misfold_harness::{Effort, Rerun, Spec, Unjudged, rerun};
+use misfold_harness::{Effort, Reason, Rerun, Spec, Unjudged, rerun};
 
 use crate::finding::Retest;
 use crate::releases::Version;
@@ -16,7 +16,7 @@ impl Store {
         finding: &Finding,
         spec: &Spec,
     ) -> Result<Result<Status, Unjudged>, Error> {
-        let status = match finding.example().rerun(spec, Effort::Thorough)? {
+        let status = match finding.example().retry(spec, Effort::Thorough)? {
             Rerun::Unjudged(why) => return Ok(Err(why)),
             Rerun::Fails => finding.status_if_failing(spec),
             Rerun::Passes if finding.could_be_fixed_by(spec) => Status::Fixed,
@@ -73,6 +73,14 @@ impl Finding {
 }
 
 impl Example {
+    /// Whether the bug is there. A crash is gone even if nothing can be said of the output.
+    pub(crate) fn retry(&self, spec: &Spec, effort: Effort) -> Result<Rerun, misfold_harness::Error> {
+        Ok(match self.rerun(spec, effort)? {
+            Rerun::Unjudged(Unjudged::Oracle(why)) if self.symptom.miscompile().is_none() && why != Reason::Interrupted => Rerun::Passes,
+            other => other,
+        })
+    }
+
     pub(crate) fn rerun(
         &self,
         spec: &Spec,

@@ -34,9 +34,10 @@ pub(crate) fn deed(symptom: &Symptom, source: Option<&Module>, target: Option<&M
     }
 }
 
-/// A function of LLVM without its namespace.
+/// A function of LLVM with its class, and without its namespaces.
 pub(crate) fn short_name(function: &str) -> &str {
-    function.strip_prefix("llvm::").unwrap_or(function)
+    let function = function.strip_prefix("llvm::").unwrap_or(function);
+    function.rmatch_indices("::").nth(1).map_or(function, |(at, _)| &function[at + 2..])
 }
 
 /// An instruction, as far as a title speaks of it.
