@@ -15,7 +15,7 @@ use crate::{
 /// How many time limits a hang has to outlast, so that a slow optimizer is not taken for one. It
 /// is fewer only if the time is nearly up, and the finding says how long it was.
 const CONFIRMING_TIME_SCALE: RangeInclusive<f64> = 0.5..=5.0;
-/// A crash that depends on the heap does not come every time.
+/// A crash that depends on the heap does not come every time, nor always in the same place.
 const CRASH_TRIES: usize = 4;
 
 fn confirming_time_scale(spec: &Spec) -> f64 {
@@ -38,6 +38,8 @@ pub struct Reproducer {
     pub pipeline: String,
     /// A factor on the time limit, if the failure is a hang.
     pub time_scale: f64,
+    /// A wild read or write ends in another signal, or another frame, from run to run.
+    pub takes_any_crash: bool,
     baseline: Option<Baseline>,
     wanted: Symptom,
     /// The miscompiled function.
@@ -53,6 +55,7 @@ impl Reproducer {
             optimizer: spec.start(),
             pipeline: failure.pipeline.clone(),
             time_scale: 1.0,
+            takes_any_crash: false,
             baseline: Baseline::of(spec),
             wanted: failure.symptom.clone(),
             function: failure.function_in(&failure.source),
@@ -63,11 +66,15 @@ impl Reproducer {
     /// [`confirm`], for a caller that has more to ask: starting LLVM costs a hundred tests.
     pub fn confirming(spec: &Spec, failure: &Failure) -> Result<Option<(Self, Failure)>, Error> {
         let tries = if failure.kind() == Kind::Crash { CRASH_TRIES } else { 1 };
-        for _ in 0..tries {
+        for attempt in 1..=tries {
             let mut fresh = Reproducer::new(spec, failure);
             fresh.time_scale = confirming_time_scale(spec);
+            fresh.takes_any_crash = attempt == CRASH_TRIES;
             if let Some(confirmed) = fresh.reproduce(&failure.source)? {
-                return Ok(Some((Reproducer { time_scale: 1.0, ..fresh }, confirmed)));
+                return Ok(Some((
+                    Reproducer { time_scale: 1.0, takes_any_crash: false, ..fresh },
+                    confirmed,
+                )));
             }
         }
         Ok(None)
@@ -123,7 +130,10 @@ impl Reproducer {
 
     fn find(&mut self, module: &Module) -> Result<Option<Failure>, Error> {
         let (wanted, function) = (self.wanted.clone(), self.function);
-        let found = self.harness().find(module, function, |symptom| symptom.is_same(&wanted));
+        let is_lax = self.takes_any_crash && wanted.kind() == Kind::Crash;
+        let is_wanted =
+            |symptom: &Symptom| symptom.is_same(&wanted) || is_lax && symptom.kind() == Kind::Crash;
+        let found = self.harness().find(module, function, is_wanted);
         Ok(unless_refused(found)?.flatten())
     }
 }

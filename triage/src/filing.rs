@@ -198,10 +198,12 @@ impl Filer {
             return Ok(());
         }
         let is_analysed = |other: &&Finding| other.analysis.is_some() && other.id != finding.id;
-        let kin = cause::likeliest(finding, self.findings.lock().values())
-            .and_then(|it| it.matches.clone());
-        let matches =
-            kin.map_or_else(|| self.regressions.find(spec, finding), |it| Ok(Some(it)))?;
+        let kin =
+            cause::likeliest(finding, self.findings.lock().values().filter(is_analysed)).cloned();
+        let matches = match kin {
+            Some(kin) => kin.matches,
+            None => self.regressions.find(spec, finding)?,
+        };
         let under_o2 = shows_under_o2(spec, failure)?;
         finding.analysis = finding.analysis.take().map(|it| Analysis { matches, under_o2, ..it });
         Ok(())

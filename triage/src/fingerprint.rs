@@ -13,7 +13,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use misfold_harness::{Failure, Mismatch};
-use misfold_ir::{Attrs, BinaryOp, Body, Cfg, Global, Inst, Intrinsic, Module, Name, Op, Type, intrinsic};
+use misfold_ir::{
+    Attrs, BinaryOp, Body, Cfg, Global, Inst, Intrinsic, Module, Name, Op, Type, intrinsic,
+};
 
 use crate::text::generalized;
 

@@ -31,9 +31,12 @@ enum Test {
     /// A crash that comes twice, each time in a fresh optimizer. One that depends on the heap can
     /// otherwise shrink until only a used optimizer repeats it, or only by luck.
     Twice,
+    /// The same for any crash at all, if the first one changes from run to run.
+    Wild,
 }
 
 const IMPATIENT_TIME_SCALE: f64 = 0.15;
+const WILDNESS_RUNS: usize = 3;
 
 impl Minimizer<'_> {
     pub const SERIAL: Self =
@@ -59,8 +62,10 @@ impl Minimizer<'_> {
             newest: None,
         }));
         let deadline = Instant::now().checked_add(self.budget);
+        let is_wild = sure.kind() == Kind::Crash && is_wild(spec, &sure)?;
         let tests: &[Test] = match sure.kind() {
             Kind::Hang => &[Test::Impatient, Test::Plain],
+            Kind::Crash if is_wild => &[Test::Wild],
             Kind::Crash => &[Test::Plain, Test::Twice],
             Kind::Miscompile | Kind::InvalidIr => &[Test::Plain],
         };
@@ -140,6 +145,18 @@ impl Minimizer<'_> {
     }
 }
 
+/// Whether fresh optimizers crash on one module in more than one way.
+fn is_wild(spec: &Spec, crash: &Failure) -> Result<bool, Error> {
+    for _ in 0..WILDNESS_RUNS {
+        let mut fresh = Reproducer::new(spec, crash);
+        fresh.takes_any_crash = true;
+        if fresh.reproduce(&crash.source)?.is_some_and(|it| !it.symptom.is_same(&crash.symptom)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 struct SameFailure {
     reproducer: Reproducer,
     test: Test,
@@ -148,7 +165,7 @@ struct SameFailure {
 
 impl SameFailure {
     fn prepare(&mut self, test: Test, deadline: Option<Instant>) {
-        self.test = test;
+        (self.test, self.reproducer.takes_any_crash) = (test, test == Test::Wild);
         self.reproducer.time_scale =
             if test == Test::Impatient { IMPATIENT_TIME_SCALE } else { 1.0 };
         deadline.into_iter().for_each(|deadline| self.reproducer.stop_at(deadline));
@@ -165,7 +182,7 @@ impl Predicate for SameFailure {
     type Error = Error;
 
     fn test(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {
-        if self.test != Test::Twice {
+        if matches!(self.test, Test::Plain | Test::Impatient) {
             let failure = self.reproducer.reproduce(candidate)?;
             if let (Some(_), Some(newest)) = (&failure, &mut self.newest)
                 && newest.reproduce(candidate)?.is_none()

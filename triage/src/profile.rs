@@ -40,6 +40,12 @@ pub(crate) enum Effect {
 }
 
 impl Profile {
+    /// The share of their kinds of operation that two examples have in common.
+    pub(crate) fn shared_with(&self, other: &Profile) -> f64 {
+        let (ours, theirs) = (&self.operations, &other.operations);
+        ours.intersection(theirs).count() as f64 / ours.union(theirs).count().max(1) as f64
+    }
+
     pub(crate) fn of(example: &Example) -> Profile {
         let failure = example.failure().ok();
         let source = failure.as_ref().map(|failure| &failure.source);

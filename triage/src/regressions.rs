@@ -124,10 +124,7 @@ fn resemblance(one: &Finding, other: &Finding) -> f64 {
     if one.example().source == other.example().source {
         return f64::INFINITY;
     }
-    let (ours, theirs) = (&one.profile.operations, &other.profile.operations);
-    let shared =
-        ours.intersection(theirs).count() as f64 / ours.union(theirs).count().max(1) as f64;
-    shared
+    one.profile.shared_with(&other.profile)
         + f64::from(one.profile.key == other.profile.key)
         + f64::from(one.profile.deed == other.profile.deed)
 }

@@ -74,9 +74,17 @@ impl Finding {
 
 impl Example {
     /// Whether the bug is there. A crash is gone even if nothing can be said of the output.
-    pub(crate) fn retry(&self, spec: &Spec, effort: Effort) -> Result<Rerun, misfold_harness::Error> {
+    pub(crate) fn retry(
+        &self,
+        spec: &Spec,
+        effort: Effort,
+    ) -> Result<Rerun, misfold_harness::Error> {
         Ok(match self.rerun(spec, effort)? {
-            Rerun::Unjudged(Unjudged::Oracle(why)) if self.symptom.miscompile().is_none() && why != Reason::Interrupted => Rerun::Passes,
+            Rerun::Unjudged(Unjudged::Oracle(why))
+                if self.symptom.miscompile().is_none() && why != Reason::Interrupted =>
+            {
+                Rerun::Passes
+            }
             other => other,
         })
     }

@@ -16,7 +16,11 @@ pub(crate) fn deed(symptom: &Symptom, source: Option<&Module>, target: Option<&M
         Symptom::Miscompile(divergence) => match (divergence.departure, source.zip(target)) {
             (Some(departure), _) => format!("departs from LangRef: {departure}"),
             (None, Some((source, target))) => {
-                format!("{}: {}", rewrite(source, target, divergence.origin.as_ref().map_or("", |it| &it.cause)), divergence.mismatch)
+                format!(
+                    "{}: {}",
+                    rewrite(source, target, divergence.origin.as_ref().map_or("", |it| &it.cause)),
+                    divergence.mismatch
+                )
             }
             (None, None) => format!("miscompiles: {}", divergence.mismatch),
         },
@@ -82,7 +86,9 @@ fn rewrite(source: &Module, target: &Module, complaint: &str) -> String {
         (false, true, Some((flag, name))) => {
             format!("removes {} and adds {flag} to {}", list(&removed), one(name))
         }
-        (false, true, None) if removed.len() == 1 && removed.iter().all(remains) => format!("removes one {} of several", list(&removed)),
+        (false, true, None) if removed.len() == 1 && removed.iter().all(remains) => {
+            format!("removes one {} of several", list(&removed))
+        }
         (false, true, None) => format!("removes {}", list(&removed)),
         (true, false, _) => format!("rewrites {}, adding {}", list(&names(&before)), list(&added)),
         (false, false, flag) => {

@@ -69,15 +69,15 @@ fn findings_are_ranked_by_release_then_pass_then_effect() {
 fn suspects_join_findings_across_passes_and_releases_part_them() {
     let scratch = Scratch::new();
     for (id, pass, bodies, functions) in [
-        ("first", "dse", ADD, ["isOverwrite", "eliminate"]),
-        ("second", "memcpyopt", MUL, ["isOverwrite", "process"]),
-        ("third", "dse", XOR, ["trimMemset", "shorten"]),
+        ("first", "dse", ADD, ["isOverwrite", "getLocation", "eliminate"]),
+        ("second", "memcpyopt", MUL, ["isOverwrite", "getLocation", "process"]),
+        ("third", "dse", XOR, ["trimMemset", "shorten", "eliminate"]),
     ] {
         plant(&scratch, id, pass, bodies, |_| {});
         suspect(&scratch, id, pass, &functions);
     }
     plant(&scratch, "mended", "dse", [ADD[0], XOR[0]], is_mended_in_22);
-    suspect(&scratch, "mended", "dse", &["isOverwrite", "eliminate"]);
+    suspect(&scratch, "mended", "dse", &["isOverwrite", "getLocation", "eliminate"]);
     let cause = |id| finding(&scratch, id)["cause"].clone();
     assert_eq!(
         ["first", "second", "third", "mended"].map(cause),

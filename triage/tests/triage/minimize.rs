@@ -120,3 +120,9 @@ fn the_functions_of_a_failed_batch_do_not_count_as_changed() {
     tally.add(&trial(&mut spec.start(), &module(&batch), "gvn", &options).unwrap());
     assert_eq!((tally.generated, tally.changed, tally.failed), (20, 0, 8));
 }
+
+#[test]
+fn a_crash_that_never_ends_in_the_same_way_is_still_reduced() {
+    let script = r#"has mul && { echo "LLVM ERROR: $(echo $$ | tr 0-9 a-j)" >&2; kill -ABRT $$; }"#;
+    assert!(minimized(script, PROGRAM, "gvn").source.instruction_count() <= 2);
+}
