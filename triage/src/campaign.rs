@@ -166,6 +166,7 @@ impl Triage {
     pub fn record(&self, progress: Progress) -> Result<(), Error> {
         let mut state = self.state.lock();
         state.log.unreduced_news = self.unreduced_news(&state);
+        state.log.analysis_seconds = Some(self.filer.spent().as_secs());
         state.log.advance(progress, self.started.elapsed());
         self.save_log(&mut state)
     }

@@ -119,6 +119,9 @@ pub struct Log {
     /// Confirmed failures, unlike any finding, that it had no time to reduce.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unreduced_news: BTreeSet<String>,
+    /// The seconds that its jobs spent on suspects, releases and shipped tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis_seconds: Option<u64>,
     /// The pending cases of earlier campaigns that this one finished.
     pub finished: BTreeSet<String>,
 }
@@ -141,6 +144,7 @@ impl Log {
             surplus: 0,
             unconfirmed: 0,
             unreduced_news: BTreeSet::new(),
+            analysis_seconds: None,
             finished: BTreeSet::new(),
         }
     }
