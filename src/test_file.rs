@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use misfold_driver::{Error, Flags, Optimizer, Run, RunLine, Spec};
 use misfold_ir::{Dialect, Module};
+use misfold_triage::counted;
 use walkdir::WalkDir;
 
 const STDIN: &str = "-";
@@ -147,4 +148,13 @@ impl Optimizers {
             Err(refusal) => Ok(Err(refusal.to_string())),
         }
     }
+}
+
+/// What to do about a module whose functions no pass is going to touch.
+pub fn optnone_hint(module: &Module) -> Option<String> {
+    const REMEDY: &str = "clang leaves that out with `-Xclang -disable-O0-optnone`";
+    let functions = module.definitions().filter_map(|(id, _)| module[id].function());
+    let count = functions.filter(|function| function.attrs.function.has("optnone")).count() as u64;
+    let skipped = counted(count, "function");
+    (count > 0).then(|| format!("passes skip the {skipped} marked `optnone`; {REMEDY}"))
 }

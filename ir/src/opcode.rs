@@ -86,12 +86,14 @@ impl Flags {
 
     /// As they are spelt, in the order in which they are written.
     pub fn words(mut self) -> impl Iterator<Item = &'static str> {
-        Self::WORDS.into_iter().filter_map(move |(flags, word)| {
-            self.contains(flags).then(|| {
+        let present = Self::WORDS.into_iter().filter(move |&(flags, _)| {
+            let is_present = self.contains(flags);
+            if is_present {
                 self -= flags;
-                word
-            })
-        })
+            }
+            is_present
+        });
+        present.map(|(_, word)| word)
     }
 }
 

@@ -7,8 +7,7 @@ use misfold_driver::{Flags, Run, Spec};
 use misfold_ir::Dialect;
 use misfold_seeds::Mutator;
 
-use crate::cli::optnone_hint;
-use crate::test_file::{Optimizers, TestFile};
+use crate::test_file::{Optimizers, TestFile, optnone_hint};
 
 /// One file, with one way to run it.
 pub struct CorpusEntry {
@@ -64,7 +63,9 @@ impl Corpus<'_> {
     ) -> anyhow::Result<Vec<CorpusEntry>> {
         let ((module, weakened), label) = (file.module(self.dialect)?, &file.label);
         weakened.into_iter().for_each(warn);
-        optnone_hint(&module).into_iter().for_each(|hint| warn(format!("{label}: {hint}")));
+        if let Some(hint) = optnone_hint(&module) {
+            warn(format!("{label}: {hint}"));
+        }
         misfold_ir::print(&module, self.dialect).with_context(|| label.clone())?;
         let mut runs = Vec::new();
         for line in if self.obey_run_lines { file.run_lines(optimizers)? } else { Vec::new() } {

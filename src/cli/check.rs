@@ -18,7 +18,7 @@ use super::args::validated;
 use super::baseline::BaselineArgs;
 use super::output::{counted, describe_tally};
 use super::{Exit, OptimizerArgs, describe, ll_files, note, outln, print_json};
-use crate::test_file::{Optimizers, TestFile};
+use crate::test_file::{Optimizers, TestFile, optnone_hint};
 
 /// More functions than this that are inconclusive for one reason share a line.
 const MOST_ALIKE: usize = 3;
@@ -369,14 +369,6 @@ impl Checker {
         }
         text
     }
-}
-
-/// What to do about a module whose functions no pass is going to touch.
-pub(crate) fn optnone_hint(module: &Module) -> Option<String> {
-    let functions = module.definitions().filter_map(|(id, _)| module[id].function());
-    let count = functions.filter(|function| function.attrs.function.has("optnone")).count() as u64;
-    (count > 0).then(|| format!(
-"passes skip the {} marked `optnone`; clang leaves that out with `-Xclang -disable-O0-optnone`", counted(count, "function")))
 }
 
 /// What there is to say of a function, unless it is unchanged.

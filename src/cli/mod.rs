@@ -24,7 +24,6 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub(crate) use self::args::{OptimizerArgs, parse_dialect, parse_duration};
-pub(crate) use self::check::optnone_hint;
 pub(crate) use self::output::{note, out, outln, print_json};
 pub(crate) use crate::test_file::ll_files;
 
