@@ -8,8 +8,13 @@ use crate::Architecture;
 use crate::signature::{bears_on_abi, has_only_integers};
 
 /// The attributes that choose the processor, and so the registers that values are passed in.
-const SUBTARGET: [&str; 4] =
-    ["target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"];
+const SUBTARGET: [&str; 5] = [
+    "target-cpu",
+    "target-features",
+    "min-legal-vector-width",
+    "prefer-vector-width",
+    "vscale_range",
+];
 
 /// Starts of the attributes that need more of a system than the runtime is.
 const NEED_A_SYSTEM: [&str; 8] = [
@@ -27,12 +32,8 @@ const NEED_A_SYSTEM: [&str; 8] = [
 const AMBIGUOUS_EXTENSIONS: [&str; 5] = ["zfinx", "zdinx", "zcmp", "zcmt", "xtheadvector"];
 
 /// The function's own choice of a processor, as attributes in IR.
-pub fn subtarget(module: &Module, function: &Function) -> String {
-    // How many of RISC-V's registers a fixed vector takes depends on how wide they are.
-    let is_riscv = module.triple.as_ref().is_some_and(|triple| triple.starts_with("riscv"));
-    let matters =
-        |attr: &&Attr| SUBTARGET.contains(&attr.key()) || is_riscv && attr.key() == "vscale_range";
-    let attrs = function.attrs.function.iter().filter(matters);
+pub fn subtarget(function: &Function) -> String {
+    let attrs = function.attrs.function.iter().filter(|attr| SUBTARGET.contains(&attr.key()));
     attrs.map(|attr| format!("{attr} ")).collect()
 }
 
@@ -59,7 +60,7 @@ pub fn require_none(module: &Module, reached: &[GlobalId]) -> Result<(), Name> {
         }
     }
     let defined = || globals().filter_map(Global::function).filter(|it| it.body.is_some());
-    let subtargets: Vec<_> = defined().map(|function| subtarget(module, function)).collect();
+    let subtargets: Vec<_> = defined().map(subtarget).collect();
     if defined().skip(1).any(|function| !has_only_integers(&function.ty))
         && subtargets.iter().any(|other| *other != subtargets[0])
     {

@@ -148,7 +148,7 @@ impl Loader<'_> {
     fn entry(&self, reached: &[GlobalId], code: &Compiled, object: &Object) -> Result<Entry, Name> {
         obstacles::require_none(self.module, reached)?;
         let function = self.module[reached[0]].function().ok_or("an entry that is no function")?;
-        let subtarget = subtarget(self.module, function);
+        let subtarget = subtarget(function);
         let extensions = format!("{}_{subtarget}", object.riscv_attributes().escape_ascii());
         Ok(Entry {
             function: 0,
@@ -175,7 +175,7 @@ impl Loader<'_> {
     fn callees(&self, reached: &[Vec<GlobalId>], object: &Object) -> Vec<(Vec<u8>, Callee)> {
         let module = self.module;
         let subtarget_of =
-            |reached: &Vec<GlobalId>| Some(subtarget(module, module[reached[0]].function()?));
+            |reached: &Vec<GlobalId>| Some(subtarget(module[reached[0]].function()?));
         let (mut callees, mut seen) = (Vec::new(), FxHashSet::default());
         for reached in reached {
             let subtarget = subtarget_of(reached).unwrap_or_default();

@@ -122,6 +122,20 @@ fn each_sample_fails_where_it_is_wrong_and_passes_where_it_is_mended() {
 }
 
 #[test]
+#[ignore = "needs qemu-user and llvm-16"]
+fn an_adapter_passes_vectors_as_the_range_of_vscale_has_them() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "wide.ll",
+        "; RUN: llc -mtriple=aarch64 -mattr=+sve < %s
+        define <8 x float> @f() vscale_range(2,4) {
+          ret <8 x float> zeroinitializer
+        }",
+    );
+    assert_eq!(verdicts(&scratch.run("check --llvm 16 wide.ll --json").json()), ["agrees"]);
+}
+
+#[test]
 #[ignore = "needs llvm-19"]
 fn the_half_that_is_wrong_is_blamed_and_becomes_the_test() {
     let scratch = Scratch::new();

@@ -25,7 +25,11 @@ pub(crate) fn deed(symptom: &Symptom, source: Option<&Module>, target: Option<&M
             (None, None) => format!("miscompiles: {}", divergence.mismatch),
         },
         Symptom::Crash { frames, .. } => {
-            let place = frames.first().map(|frame| format!(" in {}", short_name(frame)));
+            // A code generator's pass stands in for a frame, and has its own preposition.
+            let place = frames.first().map(|frame| match frame.split(' ').next() {
+                Some("in" | "after" | "before") => format!(" {frame}"),
+                _ => format!(" in {}", short_name(frame)),
+            });
             format!("crashes{}: {}", place.unwrap_or_default(), symptom.headline())
         }
         Symptom::InvalidIr { .. } => format!("writes invalid IR: {}", symptom.headline()),

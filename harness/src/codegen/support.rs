@@ -71,7 +71,7 @@ fn uncommon_types(module: &Module) -> Vec<Type> {
 /// A function that passes values of `ty`, moves them and computes with them.
 fn probe(module: &Module, ty: Type) -> String {
     let function = module.definitions().find_map(|(id, _)| module[id].function());
-    let subtarget = function.map(|it| misfold_runner::subtarget(module, it)).unwrap_or_default();
+    let subtarget = function.map(misfold_runner::subtarget).unwrap_or_default();
     let operation = match ty.scalar() {
         Type::Float(_) => format!("fadd {ty} %a, %b"),
         Type::Int(_) => format!("add {ty} %a, %b"),
