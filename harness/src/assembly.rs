@@ -6,8 +6,8 @@ use crate::Error;
 use crate::text::{comparable, excerpt};
 
 /// Starts of the lines that are there for the assembler, the linker or a debugger.
-const BOOKKEEPING: &str = ".addrsig .attribute .cfi_ .file .globl .ident .Lfunc_ .option .p2align \
-    .section .size .text .type .variant_";
+const BOOKKEEPING: &str = ".addrsig .att_syntax .attribute .cfi_ .file .globl .ident .Lfunc_ .option \
+    .p2align .prefalign .section .size .text .type .variant_";
 
 /// The labels, the instructions and the data, without comments that stand alone.
 pub fn essentials(assembly: &str) -> impl Iterator<Item = &str> {

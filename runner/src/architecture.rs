@@ -105,6 +105,13 @@ impl Architecture {
         }
     }
 
+    /// An instruction in `code` that some releases of the emulator get wrong.
+    pub(crate) fn misemulated(self, code: &[u8]) -> Option<&'static str> {
+        let is_ctzw = |it: &[u8]| matches!(*it, [a, b, c, 0x60] if (a & 0x7f, b & 0x70, c & 0xf0) == (0x1b, 0x10, 0x10));
+        (self == Self::RiscV64 && code.windows(4).step_by(2).any(is_ctzw))
+            .then_some("ctzw, which qemu 7.2 gets wrong for a word of zero")
+    }
+
     /// The offsets of the program counter and the stack pointer in Linux's `ucontext_t`.
     pub(crate) fn context_offsets(self) -> (u64, u64) {
         match self {

@@ -86,8 +86,15 @@ impl Runner {
                 Options { first_inputs: vec![divergence.input.clone()], ..options.clone() };
             let style = Style::ByLane;
             let again = self.judge_through(style, code, &[function], executor, &options, compiler);
+            let mismatch = divergence.mismatch;
             for again in again {
-                judgement.verdict = again.verdict;
+                judgement.verdict = match again.verdict {
+                    // At least one of the two adapters has a part in what was seen.
+                    Verdict::Diverges(other) if other.mismatch != mismatch => {
+                        unsupported("a signature whose adapters disagree".into()).verdict
+                    }
+                    verdict => verdict,
+                };
                 judgement.executions += again.executions;
             }
         }
@@ -103,10 +110,6 @@ impl Runner {
         options: &Options,
         compiler: &mut dyn Compiler,
     ) -> Vec<Judgement> {
-        let unsupported = |what: Name| Judgement {
-            verdict: Verdict::Inconclusive(Reason::Unsupported(what)),
-            executions: 0,
-        };
         let loaded = Object::parse(code.object).and_then(|object| {
             let sandbox = self.sandbox(object.architecture, executor, compiler)?;
             Ok((Program::load(sandbox, code, &object, functions, style, compiler)?, sandbox))
@@ -118,7 +121,12 @@ impl Runner {
         let loaded = Loaded { sandbox, program: &program, fatal: None };
         let mut judge = Judge::for_machine_code(code.module, loaded, options);
         let judge_one = |&function: &GlobalId| match &program.entries[&function] {
-            Ok(_) => judge.compare(function, function),
+            Ok(entry) => match (judge.compare(function, function), entry.doubt) {
+                (Judgement { verdict: Verdict::Diverges(_), .. }, Some(why)) => {
+                    unsupported(why.into())
+                }
+                (judgement, _) => judgement,
+            },
             Err(what) => unsupported(what.clone()),
         };
         functions.iter().map(judge_one).collect()
@@ -137,6 +145,10 @@ impl Runner {
         };
         Ok(self.sandboxes.entry(key).or_insert(sandbox))
     }
+}
+
+fn unsupported(what: Name) -> Judgement {
+    Judgement { verdict: Verdict::Inconclusive(Reason::Unsupported(what)), executions: 0 }
 }
 
 #[cfg(all(test, target_os = "linux"))]

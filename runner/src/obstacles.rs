@@ -105,7 +105,7 @@ fn has_mismatched_call<'m>(
 /// the function name, if the code is for RISC-V.
 pub fn vscales(
     architecture: Architecture,
-    function: &Function,
+    functions: &[&Function],
     vector_bits: &RangeInclusive<u32>,
     extensions: &str,
 ) -> Result<RangeInclusive<u32>, Name> {
@@ -127,11 +127,11 @@ pub fn vscales(
     let (possible, step) = (architecture.vscales(), architecture.bits_per_vscale());
     let mut least = (least / step).max(*possible.start()).next_power_of_two();
     let mut greatest = (vector_bits.end() / step).min(*possible.end());
-    if let Some(&Attr::VscaleRange(from, to)) = function.attrs.function.get("vscale_range")
-        && architecture != Architecture::X86_64
-    {
-        least = least.max(from);
-        greatest = if to == 0 { greatest } else { greatest.min(to) };
+    for function in functions.iter().filter(|_| architecture != Architecture::X86_64) {
+        if let Some(&Attr::VscaleRange(from, to)) = function.attrs.function.get("vscale_range") {
+            least = least.max(from);
+            greatest = if to == 0 { greatest } else { greatest.min(to) };
+        }
     }
     if least > greatest {
         return Err("vector registers of a width that the emulator lacks".into());

@@ -43,6 +43,8 @@ pub struct Entry {
     pub signature: Signature,
     pub subtarget: String,
     pub vscales: RangeInclusive<u32>,
+    /// Why a divergence may be the emulator's fault.
+    pub doubt: Option<&'static str>,
 }
 
 pub struct Callee {
@@ -130,7 +132,12 @@ impl Program {
                 !global.linkage.is_local() && !global.is_intrinsic() && !addresses.contains_key(id)
             };
             let function = addresses.get(&reached[0]).filter(|_| !reached.iter().any(is_lost));
-            Ok(Entry { adapter, function: *function.ok_or("a global without a symbol")?, ..entry })
+            let function = *function.ok_or("a global without a symbol")?;
+            let doubt = reached.iter().find_map(|&id| {
+                let place = linked.symbols.get(&symbol_of(&module[id]))?;
+                architecture.misemulated(sandbox.memory.get(place.start, place.end - place.start)?)
+            });
+            Ok(Entry { adapter, function, doubt, ..entry })
         };
         let entries = entries.into_iter().zip(&reached).map(place);
         Ok(Program {
@@ -150,16 +157,19 @@ impl Loader<'_> {
         let function = self.module[reached[0]].function().ok_or("an entry that is no function")?;
         let subtarget = subtarget(function);
         let extensions = format!("{}_{subtarget}", object.riscv_attributes().escape_ascii());
+        let functions = reached.iter().filter_map(|&id| self.module[id].function());
+        let defined: Vec<_> = functions.filter(|it| it.body.is_some()).collect();
         Ok(Entry {
             function: 0,
             adapter: 0,
             signature: self.signature(function, &subtarget)?,
             vscales: obstacles::vscales(
                 self.architecture,
-                function,
+                &defined,
                 &code.vector_bits,
                 &extensions,
             )?,
+            doubt: None,
             subtarget,
         })
     }

@@ -122,17 +122,46 @@ fn each_sample_fails_where_it_is_wrong_and_passes_where_it_is_mended() {
 }
 
 #[test]
-#[ignore = "needs qemu-user and llvm-16"]
-fn an_adapter_passes_vectors_as_the_range_of_vscale_has_them() {
-    let scratch = Scratch::new();
-    scratch.write(
-        "wide.ll",
-        "; RUN: llc -mtriple=aarch64 -mattr=+sve < %s
-        define <8 x float> @f() vscale_range(2,4) {
-          ret <8 x float> zeroinitializer
-        }",
-    );
-    assert_eq!(verdicts(&scratch.run("check --llvm 16 wide.ll --json").json()), ["agrees"]);
+#[ignore = "needs qemu-user, LLVM 16 and LLVM 23"]
+fn a_fault_of_the_emulator_or_an_adapter_is_not_blamed_on_the_function() {
+    let sve = "-mtriple=aarch64 -mattr=+sve";
+    for (release, options, functions) in [
+        // The range of `vscale` decides how the result is passed.
+        (16, sve, "define <8 x float> @f() vscale_range(2,4) { ret <8 x float> zeroinitializer }"),
+        // The callee's range binds its caller.
+        (
+            23,
+            sve,
+            "define void @f(ptr %p) { call void @g(ptr %p) ret void }
+             define void @g(ptr %p) vscale_range(2,2) {
+               store <4 x i64> zeroinitializer, ptr %p
+               ret void
+             }",
+        ),
+        // qemu 7.2 counts on into the upper half.
+        (
+            23,
+            "-mtriple=riscv64 -mattr=+zbb",
+            "define i32 @f(i32 %a) {
+               %n = call i32 @llvm.cttz.i32(i32 %a, i1 false)
+               ret i32 %n
+             }",
+        ),
+        // GlobalISel's adapter overruns its frame.
+        (
+            23,
+            "-mtriple=riscv64 -global-isel",
+            "define half @f(<16 x half> %a) {
+               %lane = extractelement <16 x half> %a, i8 1
+               ret half %lane
+             }",
+        ),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("a.ll", format!("; RUN: llc {options} < %s\n{functions}"));
+        let report = scratch.run(&format!("check --llvm {release} a.ll --json")).json();
+        assert!(report["bugs"] == 0 && !verdicts(&report).is_empty(), "{report}");
+    }
 }
 
 #[test]
