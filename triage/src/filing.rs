@@ -198,12 +198,10 @@ impl Filer {
             return Ok(());
         }
         let is_analysed = |other: &&Finding| other.analysis.is_some() && other.id != finding.id;
-        let kin =
-            cause::likeliest(finding, self.findings.lock().values().filter(is_analysed)).cloned();
-        let matches = match kin {
-            Some(kin) => kin.matches,
-            None => self.regressions.find(spec, finding)?,
-        };
+        let has_kin =
+            cause::likeliest(finding, self.findings.lock().values().filter(is_analysed)).is_some();
+        // The tests that are most like a cause were examined for its first finding.
+        let matches = self.regressions.find(spec, finding, !has_kin)?;
         let under_o2 = shows_under_o2(spec, failure)?;
         finding.analysis = finding.analysis.take().map(|it| Analysis { matches, under_o2, ..it });
         Ok(())

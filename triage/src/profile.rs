@@ -13,6 +13,8 @@ pub(crate) struct Profile {
     /// What the pass did, as the rest of a sentence.
     pub deed: String,
     pub effect: Effect,
+    /// Whether the source has any flag, attribute or metadata.
+    pub is_annotated: bool,
     /// Whether it has only the types that C programs have.
     pub has_ordinary_types: bool,
     /// The key that it would get today.
@@ -64,6 +66,7 @@ impl Profile {
         Profile {
             deed: code.map(|code| code.deed(&example.symptom, &deed)).unwrap_or(deed),
             effect,
+            is_annotated: source.is_none_or(is_annotated),
             has_ordinary_types: source.is_some_and(has_ordinary_types),
             key: failure
                 .as_ref()

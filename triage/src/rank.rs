@@ -34,6 +34,7 @@ pub(crate) struct Priority {
     is_mended: bool,
     is_off_by_default: bool,
     effect: Effect,
+    is_annotated: bool,
     has_odd_types: bool,
     is_old: bool,
     is_hidden_under_o2: bool,
@@ -47,7 +48,9 @@ impl Finding {
             is_departure: self.example().symptom.departure().is_some(),
             is_mended: span.first_good.is_some(),
             is_off_by_default: !span.is_own && !self.runs_by_default(),
-            effect: self.profile.effect,
+            // The first two effects are equally bad.
+            effect: self.profile.effect.max(Effect::Unannotated),
+            is_annotated: self.profile.is_annotated,
             has_odd_types: !self.profile.has_ordinary_types,
             is_old: span.last_good.is_none() && !span.is_own,
             is_hidden_under_o2: self.shows_under_o2() != Some(true),
@@ -87,6 +90,9 @@ impl Finding {
             });
         }
         why.push(self.profile.effect.to_string());
+        if self.profile.effect == Effect::WrongResult && !self.profile.is_annotated {
+            why.push(Effect::Unannotated.to_string());
+        }
         let types = if self.profile.has_ordinary_types { "only ordinary" } else { "unusual" };
         why.push(format!("its example has {types} types"));
         why.extend(span.last_good.map(|good| format!("it is a regression since {good}")));

@@ -38,7 +38,13 @@ struct Tried {
 }
 
 impl Regressions {
-    pub(crate) fn find(&self, spec: &Spec, finding: &Finding) -> Result<Option<Match>, Error> {
+    /// Unless it `may_examine`, no suspects are sought for any test.
+    pub(crate) fn find(
+        &self,
+        spec: &Spec,
+        finding: &Finding,
+        may_examine: bool,
+    ) -> Result<Option<Match>, Error> {
         if spec.is_builtin() || spec.is_custom() {
             return Ok(None);
         }
@@ -62,13 +68,16 @@ impl Regressions {
             if is_twin {
                 break;
             }
-            if *resemblance >= LEAST_RESEMBLANCE && tried.finding.analysis.is_none() {
+            if may_examine && *resemblance >= LEAST_RESEMBLANCE && tried.finding.analysis.is_none()
+            {
                 tried.spec.deadline = spec.deadline;
                 tried.finding.analysis = Some(Analysis::of(&tried.spec, &tried.failure)?);
                 self.tried.lock().insert(key.clone(), Some(tried.clone()));
             }
         }
-        let found = likeliest(finding, candidates.iter().map(|(.., tried)| &tried.finding));
+        let tests = || candidates.iter().map(|(.., tried)| &tried.finding);
+        let twin = tests().find(|test| test.example().source == finding.example().source);
+        let found = twin.or_else(|| likeliest(finding, tests()));
         let test = found.and_then(|found| self.shipped.iter().find(|(name, _)| *name == found.id));
         Ok(test.map(|&(name, text)| Match { name: name.into(), mended_in: mended_in(text) }))
     }

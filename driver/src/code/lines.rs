@@ -47,6 +47,16 @@ impl Lines<'_> {
         places
     }
 
+    /// The same, but a function whose name has been stripped goes by its address.
+    pub fn own_or_unnamed_places(&self, address: Address) -> Vec<Place> {
+        match self.code.function_at(address) {
+            Some(function) if self.code.name(function).is_empty() => {
+                vec![Place { function: function.addresses.start.to_string(), ..Place::default() }]
+            }
+            _ => self.own_places(address),
+        }
+    }
+
     fn inlined_places(&self, address: Address) -> Option<Vec<Place>> {
         let (file, offset) = (file_of(address), address - origin(file_of(address)));
         let frames = self.files.get(file)?.as_ref()?.find_frames(offset.into());

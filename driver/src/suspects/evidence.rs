@@ -15,20 +15,44 @@ const CALLER_WEIGHT: f64 = 0.5;
 
 /// The instructions that one kind of evidence points at.
 #[derive(Default)]
-pub(super) struct Evidence(Vec<(Address, Place, f64)>);
+pub(super) struct Evidence {
+    named: Scores,
+    /// With the code that has no name, which can tell bugs apart all the same.
+    all: Scores,
+}
+
+#[derive(Default)]
+struct Scores(Vec<(Address, Place, f64)>);
 
 impl Evidence {
     pub fn add(&mut self, address: Address, lines: &Lines, score: f64) {
-        if let Some(innermost) = lines.own_places(address).into_iter().next() {
-            self.0.push((address, innermost, score));
-        }
+        self.named.add(address, lines.own_places(address), score);
+        self.all.add(address, lines.own_or_unnamed_places(address), score);
     }
 
     /// `calls` has the innermost first.
     pub fn add_stack(&mut self, calls: &[Address], lines: &Lines, weight: impl Fn(Address) -> f64) {
+        self.named.add_stack(calls, |call| lines.own_places(call), &weight);
+        self.all.add_stack(calls, |call| lines.own_or_unnamed_places(call), &weight);
+    }
+}
+
+impl Scores {
+    fn add(&mut self, address: Address, places: Vec<Place>, score: f64) {
+        if let Some(innermost) = places.into_iter().next() {
+            self.0.push((address, innermost, score));
+        }
+    }
+
+    fn add_stack(
+        &mut self,
+        calls: &[Address],
+        places: impl Fn(Address) -> Vec<Place>,
+        weight: impl Fn(Address) -> f64,
+    ) {
         let mut seen = Vec::new();
         for &call in calls {
-            for place in lines.own_places(call) {
+            for place in places(call) {
                 if !seen.contains(&place.function) && !crash::is_reporter(&place.function) {
                     let score = weight(call) * CALLER_WEIGHT.powi(seen.len() as i32);
                     seen.push(place.function.clone());
@@ -61,7 +85,7 @@ fn functions(kinds: &[Evidence]) -> Vec<Suspect> {
     let mut totals = BTreeMap::new();
     for kind in kinds {
         let mut best = BTreeMap::new();
-        for (_, place, score) in kind.scaled() {
+        for (_, place, score) in kind.named.scaled() {
             best.entry(&place.function).or_insert((&place.line, score));
         }
         for (function, (line, score)) in best {
@@ -76,7 +100,7 @@ fn functions(kinds: &[Evidence]) -> Vec<Suspect> {
 
 fn sites(kinds: &[Evidence]) -> Vec<u64> {
     let mut best = BTreeMap::new();
-    for (address, _, score) in kinds.iter().flat_map(Evidence::scaled) {
+    for (address, _, score) in kinds.iter().flat_map(|kind| kind.all.scaled()) {
         best.entry(address.into()).or_insert(score);
     }
     best_of(best.into_iter().collect(), MOST_SITES)

@@ -39,7 +39,7 @@ fn findings_are_ranked_by_release_then_pass_then_effect() {
     });
 
     let listed = findings(&scratch, "misfold-out");
-    let order = "regression old bare crash flagged zero needs-poison off mended";
+    let order = "regression bare old crash flagged zero needs-poison off mended";
     assert_eq!(column(&listed, "id").join(" "), order);
     assert_eq!(column(&listed, "rank").join(""), "123456789");
     assert_eq!(

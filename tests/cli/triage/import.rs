@@ -80,3 +80,14 @@ fn the_report_on_invalid_ir_has_what_opt_prints() {
         "{report}"
     );
 }
+
+#[test]
+#[ignore = "needs Debian's llvm-22"]
+fn a_stripped_library_still_tells_the_bugs_of_one_pass_apart() {
+    let names = ["masked-load-past-store", "cttz-zero-poison", "narrows-ninf"];
+    let tests = names.map(|name| format!("{REGRESSIONS}/instcombine-{name}.ll")).join(" ");
+    let imported = import(&Scratch::new(), &format!("{tests} --llvm /usr/lib/llvm-22"));
+    let findings = imported["findings"].as_array().unwrap();
+    assert_eq!((findings.len(), column(findings, "cause")), (3, column(findings, "id")));
+    assert!(column(findings, "suspects_note")[0].contains("stripped"), "{imported}");
+}
