@@ -218,7 +218,7 @@ impl Interpreter<'_> {
         Ok(base..constants)
     }
 
-    fn pause_if_spent(&self) -> Result<(), Stop> {
+    pub(super) fn pause_if_spent(&self) -> Result<(), Stop> {
         if self.run.fuel < self.run.pause_below { Err(Stop::Paused) } else { Ok(()) }
     }
 

@@ -49,7 +49,7 @@ impl Interpreter<'_> {
                 Some(Unwind::Lands(pad)) => {
                     if let Some(selector) = self.selector(pad, exception, registers)? {
                         self.land(&code, pad, exception, selector, registers);
-                        return Ok(());
+                        return self.pause_if_spent();
                     }
                 }
                 Some(Unwind::IsUndefined) => {
@@ -224,9 +224,10 @@ impl Interpreter<'_> {
             self.forget_changes(point, &mut registers[base..])?;
         }
         registers[point.to] = Lane::of(value.max(1));
-        self.go_on_at(point.pc, point.registers.len() as u32);
+        self.go_on_at(point.pc, 1 + point.registers.len() as u32);
         self.frames[depth].rare = Some(rare);
-        Ok(())
+        // A loop may be made of nothing but such jumps.
+        self.pause_if_spent()
     }
 
     /// A local that has changed since `setjmp` may have been in a register, unless it is volatile.
