@@ -124,7 +124,6 @@ impl Filer {
     ) -> Result<Filed, Error> {
         let bucket = Bucket::new(failure, Example::new(failure, spec)?);
         let mut case = Finding::new(self.ids.id_for(failure), bucket);
-        let may_analyze = may_analyze && failure.departure().is_none();
         // Time that runs out costs only the evidence.
         match self.timed(|| self.examine(&mut case, failure, spec, may_analyze)) {
             Err(Error::Trial(error)) if error.is_interruption() => {
@@ -136,7 +135,10 @@ impl Filer {
 
         let mut findings = self.findings.lock();
         let (id, old) = self.home_of(&case, &findings);
-        if old.as_ref().is_none_or(|old| is_better(&case, old)) {
+        // An example that was tried on every release does not give way to one that will not be.
+        let gives_way =
+            |old: &Finding| is_better(&case, old) && (may_analyze || old.lacks_analysis());
+        if old.as_ref().is_none_or(gives_way) {
             let Bucket { example, releases, .. } = case.bucket.clone();
             let base = old.as_ref().map_or(&case.bucket, |old| &old.bucket);
             if let Some(analysis) = &case.analysis {
@@ -179,13 +181,18 @@ impl Filer {
         }
         // Findings that still wait for their suspects come before second looks at duplicates.
         let is_behind = || self.next_to_analyze(spec, &HashSet::new()).is_some();
-        if may_analyze && (is_kept(case) || is_novel && !is_behind()) {
+        let wants_suspects = may_analyze && failure.departure().is_none();
+        if wants_suspects && (is_kept(case) || is_novel && !is_behind()) {
             case.analysis = Some(Analysis::of(spec, failure)?);
         }
-        if !is_kept(case) && failure.kind() != Kind::Hang {
+        // Without time to spare, the other releases wait for the analysis.
+        if !(may_analyze && is_kept(case)) && failure.kind() != Kind::Hang {
             case.bucket.releases = try_releases(case.example(), spec, newest_beyond(spec))?;
         }
-        if is_kept(case) {
+        if case.bucket.releases.is_empty() {
+            case.bucket.releases = try_releases(case.example(), spec, [])?;
+        }
+        if may_analyze && is_kept(case) {
             case.bucket.releases = try_releases(case.example(), spec, others_than(spec))?;
             self.complete(spec, failure, case)?;
         }
