@@ -1,5 +1,5 @@
 ; RUN: llc < %s -O2 -global-isel -global-isel-abort=0
-; Fails on: 17 18 19
+; Fails on: 19
 
 ; Found by misfold: miscompile in codegen, with LLVM 19.1.7.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: llc < %s -mattr=+f -O2
-; Fails on: 17 18 19 20 21 22 23
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in codegen, with LLVM 19.1.7.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: llc < %s -O2
-; Fails on: 17 18 19 20
+; Fails on: 19 20
 
 ; Found by misfold: miscompile in codegen, with LLVM 19.1.7.
 ; Function:  @f

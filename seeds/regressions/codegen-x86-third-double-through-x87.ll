@@ -1,5 +1,5 @@
 ; RUN: llc < %s -O2
-; Fails on: 17 18 19 20 21 22 23
+; Fails on: 19 20 21 22 23
 
 ; Found by misfold: miscompile in codegen, with LLVM 23.1.3.
 ; Function:  @f
