@@ -117,7 +117,9 @@ impl Codegen {
         for (is_on, option) in
             [(self.pic, "-relocation-model=pic"), (self.verify, "-verify-machineinstrs")]
         {
-            args.extend(is_on.then(|| option.into()));
+            if is_on {
+                args.push(option.into());
+            }
         }
         args
     }

@@ -285,7 +285,9 @@ impl<'r> Retyper<'r> {
             && let Some(lane) = body.as_int(index).and_then(Int::to_u64)
         {
             let new = body.int(body.type_of(index), (lane as usize % lanes.len()) as i128);
-            body[id].operands.last_mut().into_iter().for_each(|index| *index = new);
+            if let Some(index) = body[id].operands.last_mut() {
+                *index = new;
+            }
         }
         let inst = &mut body[id];
         match &mut inst.op {

@@ -228,7 +228,9 @@ impl<'a, P: Predicate> Search<'a, P> {
     fn compact(&mut self) {
         self.best = self.best.extract(self.best.globals().iter().copied());
         for id in self.best.globals().to_vec() {
-            self.best[id].body_mut().into_iter().for_each(|body| body.compact());
+            if let Some(body) = self.best[id].body_mut() {
+                body.compact();
+            }
         }
         self.weight = Weight::of(&self.best);
     }

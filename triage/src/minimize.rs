@@ -168,7 +168,9 @@ impl SameFailure {
         (self.test, self.reproducer.takes_any_crash) = (test, test == Test::Wild);
         self.reproducer.time_scale =
             if test == Test::Impatient { IMPATIENT_TIME_SCALE } else { 1.0 };
-        deadline.into_iter().for_each(|deadline| self.reproducer.stop_at(deadline));
+        if let Some(deadline) = deadline {
+            self.reproducer.stop_at(deadline);
+        }
     }
 
     fn afresh(&mut self, candidate: &Module) -> Result<Option<Failure>, Error> {

@@ -125,7 +125,9 @@ pub(super) fn name_globals(module: &Module) -> Vec<Edit> {
                 let holder = module.find(&name);
                 let own = module[id].name().clone();
                 module.rename(id, old);
-                holder.into_iter().for_each(|holder| module.rename(holder, own.clone()));
+                if let Some(holder) = holder {
+                    module.rename(holder, own.clone());
+                }
                 module.rename(id, name.clone());
                 Some(())
             }));

@@ -138,12 +138,12 @@ pub(super) fn clear_initializers(module: &Module) -> Vec<Edit> {
 pub(super) fn clear_header(module: &Module) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut offer = |is_there: bool, clear: fn(&mut Module)| {
-        edits.extend(is_there.then(|| {
-            edit(move |draft| {
+        if is_there {
+            edits.push(edit(move |draft| {
                 clear(&mut draft.module);
                 Some(())
-            })
-        }));
+            }));
+        }
     };
     offer(module.source_filename.is_some(), |module| module.source_filename = None);
     offer(!module.verbatim.is_empty(), |module| module.verbatim.clear());
@@ -167,18 +167,20 @@ pub(super) fn clear_properties(module: &Module) -> Vec<Edit> {
     for &id in module.globals() {
         let global = &module[id];
         let mut offer = |is_there: bool, clear: fn(&mut Global)| {
-            edits.extend(is_there.then(|| {
-                edit(move |draft| {
+            if is_there {
+                edits.push(edit(move |draft| {
                     clear(&mut draft.module[id]);
                     Some(())
-                })
-            }));
+                }));
+            }
         };
         offer(global.comdat.is_some(), |global| global.comdat = None);
         offer(global.align.is_some(), |global| global.align = None);
         offer(global.linkage != Linkage::External, |global| global.linkage = Linkage::External);
         offer(global.function().is_some_and(|function| !function.extras.is_empty()), |global| {
-            global.function_mut().into_iter().for_each(|function| function.extras.clear());
+            if let Some(function) = global.function_mut() {
+                function.extras.clear();
+            }
         });
         offer(global.variable().is_some_and(|it| it.constant || !it.attrs.is_empty()), |global| {
             if let GlobalKind::Variable(variable) = &mut global.kind {

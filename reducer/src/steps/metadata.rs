@@ -66,7 +66,9 @@ pub(super) fn remove_attachments(module: &Module) -> Vec<Edit> {
     for (name, operands) in &module.named_metadata {
         let optional = operands.iter().filter(|operand| !is_needed(operand));
         edits.extend(optional.cloned().map(|operand| remove_named(name.clone(), Some(operand))));
-        edits.extend(operands.is_empty().then(|| remove_named(name.clone(), None)));
+        if operands.is_empty() {
+            edits.push(remove_named(name.clone(), None));
+        }
     }
     edits
 }

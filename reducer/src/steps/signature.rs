@@ -24,7 +24,9 @@ pub(super) fn for_each_call(
         .map(|(at, ..)| at)
         .collect();
     for at in calls {
-        draft.around(at).into_iter().for_each(|body| visit(body, at.inst));
+        if let Some(body) = draft.around(at) {
+            visit(body, at.inst);
+        }
     }
 }
 

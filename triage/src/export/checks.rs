@@ -113,8 +113,12 @@ impl Writer<'_> {
         let Some(header) = DEFINE.captures(lines[0]) else { return };
         PARAMETER.captures_iter(&header[3]).for_each(|found| self.declare(&found[1], false));
         for line in &lines[1..] {
-            LABEL.captures(line).into_iter().for_each(|found| self.declare(&found[1], true));
-            RESULT.captures(line).into_iter().for_each(|found| self.declare(&found[1], false));
+            if let Some(found) = LABEL.captures(line) {
+                self.declare(&found[1], true);
+            }
+            if let Some(found) = RESULT.captures(line) {
+                self.declare(&found[1], false);
+            }
         }
         if header[3].starts_with(')') && !header[3].contains(['#', '!']) {
             self.check("-LABEL:", &literal(lines[0]));
