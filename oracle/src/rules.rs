@@ -73,6 +73,8 @@ rules! { |source, release, bends|
     strict_bytes: source,
     read_against_attribute_is_undefined: source,
     poison_mask_is_undefined: source,
+    /// LLVM speculates `llvm.vp.*` whatever its length, so in a target all lanes are then off.
+    excess_length_is_undefined: source,
     poison_dividend_may_overflow: source,
     mistyped_call_is_undefined: source,
     huge_alloca_is_undefined: source,

@@ -158,13 +158,11 @@ impl<'j, 'm> Checker<'j, 'm> {
             let unknown = if is_thorough { PROGRAM_FUEL } else { PROGRAM_FUEL / 100 };
             let fuel = input.cost.map_or(unknown, |cost| 2 * cost).max(self.budget.fuel[1]);
             let vscale = if vscales.contains(&input.vscale) { input.vscale } else { vscales[0] };
-            self.attempt(Input { vscale, ..input }, fuel, false)?;
+            let rounding = if self.may_round() { input.rounding } else { ROUNDINGS[0].1 };
+            self.attempt(Input { vscale, rounding, ..input }, fuel, false)?;
         }
 
-        // Only a function that says so may be called in another rounding mode.
-        let function = self.judge.source[self.ids[0]].function();
-        let may_round = self.judge.code.is_none()
-            && function.is_some_and(|it| it.attrs.function.has("strictfp"));
+        let may_round = self.may_round();
         self.is_closed &= !may_round;
         let (interface, names) = (&functions.source.entry.interface, &functions.source.names);
         let count = count_all(interface).filter(|_| !self.judge.options.undef);
@@ -229,6 +227,12 @@ impl<'j, 'm> Checker<'j, 'm> {
             return Err(Verdict::Inconclusive(Reason::Interrupted));
         }
         Ok(())
+    }
+
+    /// Only a function that says so may be called in another rounding mode.
+    fn may_round(&self) -> bool {
+        let function = self.judge.source[self.ids[0]].function();
+        self.judge.code.is_none() && function.is_some_and(|it| it.attrs.function.has("strictfp"))
     }
 
     fn fuel(&self) -> u64 {

@@ -192,7 +192,10 @@ fn allocate(
             Ok(run.memory.pointer_to(object, 0))
         }
         // An optimizer that removes an allocation may have it succeed, however large it is.
-        _ => Ok(run.alu.uncertain(Lane::default(), mask(64))),
+        _ => {
+            run.alu.doubt |= !may_fail;
+            Ok(run.alu.uncertain(Lane::default(), mask(64)))
+        }
     }
 }
 

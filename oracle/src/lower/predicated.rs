@@ -93,11 +93,14 @@ impl Lowering<'_, '_> {
     fn active(&mut self, mask: Slot, length: Slot) -> Result<Slot, Stop> {
         let lanes = self.number(length.ty, mask.lanes.into())?;
         let fits = self.compared(IntPredicate::Ule, length, lanes)?;
-        self.push(Step::Assume(fits.first));
+        if self.alu.rules.excess_length_is_undefined {
+            self.push(Step::Assume(fits.first));
+        }
         let (numbers, off) =
             (self.lane_numbers(Slot { ty: length.ty, ..mask })?, self.number(Type::I1, 0)?);
         let is_below = self.compared(IntPredicate::Ult, numbers, length)?;
-        self.selected(is_below, mask, off)
+        let active = self.selected(is_below, mask, off)?;
+        self.selected(fits, active, off)
     }
 
     fn keep_active(&mut self, active: Slot, to: Slot) -> Result<(), Stop> {

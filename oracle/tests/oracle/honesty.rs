@@ -187,3 +187,21 @@ fn loops_without_a_branch_take_fuel_too() {
         assert!(matches!(found, Verdict::Agrees { .. }), "{found:?}");
     }
 }
+
+#[test]
+fn a_recorded_rounding_mode_needs_strictfp() {
+    let source = r#"define float @f() strictfp {
+      %r = call float @llvm.experimental.constrained.fsub.f32(float 1.0, float 1.0,
+        metadata !"round.dynamic", metadata !"fpexcept.ignore")
+      ret float %r
+    }"#;
+    let first_inputs = vec!["rounding downward".parse().unwrap()];
+    let options = Options { first_inputs, ..Options::new(Dialect::default(), Effort::Campaign) };
+    let diverges = |source: &str| {
+        matches!(
+            edited(source, "ret float %r", "ret float 0.0", &options).verdict,
+            Verdict::Diverges(_)
+        )
+    };
+    assert!(diverges(source) && !diverges(&source.replace("strictfp", "")));
+}

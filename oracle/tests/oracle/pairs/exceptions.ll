@@ -207,3 +207,14 @@ define void @tgt_freed_through_global() {
   %v = load i8, ptr %p
   ret void
 }
+
+; A `new` that is too large throws, and does not give null.
+; expect new_too_large: inconclusive
+define ptr @src_new_too_large() {
+  %p = call ptr @_Znwm(i64 -1)
+  ret ptr %p
+}
+define ptr @tgt_new_too_large() {
+  %p = call noundef ptr @_Znwm(i64 -1)
+  ret ptr %p
+}

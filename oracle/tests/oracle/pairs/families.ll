@@ -136,3 +136,13 @@ define double @tgt_library_as_intrinsic(double %x) {
   %r = call double @llvm.log2.f64(double %x)
   ret double %r
 }
+
+; LLVM marks it speculatable, although a length past the last lane is undefined.
+; expect length_speculated: agrees
+define void @src_length_speculated() {
+  ret void
+}
+define void @tgt_length_speculated() {
+  %r = call i8 @llvm.vp.reduce.add.v2i8(i8 0, <2 x i8> zeroinitializer, <2 x i1> zeroinitializer, i32 -1)
+  ret void
+}
