@@ -25,7 +25,7 @@ mod weights;
 
 pub use back_end::BackEnd;
 pub use generator::Generator;
-pub use mutate::{Mutator, Sweep};
+pub use mutate::{Mutator, Sweep, Variants};
 pub use platform::Platform;
 pub use slice::slices;
 

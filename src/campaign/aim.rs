@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use misfold_driver::{Codegen, Flags, Focus, Reach};
 use misfold_ir::{InstId, Module, Name};
+use misfold_seeds::Variants;
 use parking_lot::Mutex;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -20,7 +21,7 @@ use super::cases::{Batch, Source};
 use super::schedule::Turn;
 
 /// The share of batches that follow leads. The others look for new ones.
-const FOLLOWED: f64 = 0.6;
+const FOLLOWED: f64 = 0.7;
 /// The share of a corpus's batches that are generated, as its tests may miss the focused code.
 const GENERATED: f64 = 0.25;
 /// How often a pipeline that has been tried keeps its turn, whatever it has reached.
@@ -51,13 +52,25 @@ pub struct Lead {
     pub turn: Turn,
     pub flags: Flags,
     pub goal: Goal,
+    sort: Sort,
     /// The other blocks that it was the first to reach.
     blocks: Vec<Goal>,
     /// How often it has been followed. The first time, it is shrunk.
     pub visits: u64,
+    /// How many of its listed variants have been handed out.
+    listed: u64,
     /// Its instructions, when it became a lead.
     size: usize,
     is_duplicate: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    /// The optimizer changes it in the way that matters.
+    Fired,
+    /// It reaches a new block of a focused function.
+    Own,
+    Other,
 }
 
 /// What makes a case a lead.
@@ -89,10 +102,6 @@ impl Goal {
             Goal::Differs | Goal::Covers { .. } => None,
             Goal::Reaches(block) | Goal::Fires(block) => Some(block),
         }
-    }
-
-    pub fn has_fired(self) -> bool {
-        !matches!(self, Goal::Reaches(_) | Goal::Covers { rewrites: false })
     }
 
     pub fn is_met(self, reach: &Reach, differs: bool) -> bool {
@@ -190,11 +199,41 @@ impl Aim {
     /// Draws a lead, and gives its number and what it was like before this visit.
     pub fn visit(&self) -> Option<(usize, Lead)> {
         let State { leads, random, .. } = &mut *self.state.lock();
-        let weights: Vec<_> = leads.iter().map(|lead| self.weight(lead)).enumerate().collect();
+        // Each sort gets its share, though callees have far more blocks than the folds have.
+        let sort = [(Sort::Fired, 9), (Sort::Own, 8), (Sort::Other, 3)];
+        let present = sort.into_iter().filter(|it| leads.iter().any(|lead| lead.sort == it.0));
+        let &(sort, _) = present.collect::<Vec<_>>().choose_weighted(random, |it| it.1).ok()?;
+        let alike = leads.iter().enumerate().filter(|(_, lead)| lead.sort == sort);
+        let weights: Vec<_> = alike.map(|(index, lead)| (index, self.weight(lead))).collect();
         let &(index, _) = weights.choose_weighted(random, |it| it.1).ok()?;
         let lead = leads[index].clone();
         leads[index].visits += 1;
         Some((index, lead))
+    }
+
+    /// Which variants of a lead to try now. Once a fold fires its surroundings matter most, and until
+    /// then its shape does.
+    pub fn variants_for(&self, lead: &Lead) -> Variants {
+        let [listed, near, far] = if lead.sort == Sort::Fired { [4, 3, 3] } else { [0, 3, 7] };
+        let options = [(Variants::Listed, listed), (Variants::Near, near), (Variants::Far, far)];
+        options
+            .choose_weighted(&mut self.state.lock().random, |it| it.1)
+            .map_or(Variants::Near, |it| it.0)
+    }
+
+    /// The first of the next `count` listed variants of a lead.
+    pub fn take_listed(&self, index: usize, count: u64) -> u64 {
+        let listed = &mut self.state.lock().leads[index].listed;
+        std::mem::replace(listed, *listed + count)
+    }
+
+    /// Whether a block of the focused functions is among these that no lead reaches.
+    pub fn has_news(&self, reach: &Reach) -> bool {
+        let held = &self.state.lock().held;
+        reach
+            .blocks
+            .iter()
+            .any(|&block| !held.contains(&block) && self.is_own(Goal::Reaches(block)))
     }
 
     /// Replaces a lead's case with a smaller one, which has reached `reach`. The old case stays a
@@ -222,29 +261,33 @@ impl Aim {
             (matches!(goal, Goal::Fires(_)), self.is_own(goal), self.depth(goal))
         });
         let (goal, turn, flags) = (blocks.pop()?, turn.clone(), flags.clone());
+        let sort = match goal {
+            Goal::Differs | Goal::Fires(_) | Goal::Covers { rewrites: true } => Sort::Fired,
+            _ if self.is_own(goal) => Sort::Own,
+            _ => Sort::Other,
+        };
         Some(Lead {
             size: case.instruction_count(),
+            sort,
             case,
             turn,
             flags,
             goal,
             blocks,
             visits: 0,
+            listed: 0,
             is_duplicate: false,
         })
     }
 
     fn weight(&self, lead: &Lead) -> f64 {
         let worth = match (lead.goal, &self.focus) {
-            _ if lead.is_duplicate => 0.0,
+            _ if lead.is_duplicate => 1e-6,
             (Goal::Reaches(block), Some(focus)) => {
-                let nearness = if focus.is_own(block) { 1.0 } else { 0.2 };
-                nearness / f64::from(focus.cases_reaching(block)).sqrt()
+                1.0 / f64::from(focus.cases_reaching(block)).sqrt()
             }
-            (Goal::Covers { rewrites }, _) => {
-                (if rewrites { 1.0 } else { 0.2 }) / (lead.size.max(5) as f64).powi(2)
-            }
-            _ => 2.0,
+            (Goal::Covers { .. }, _) => 1.0 / (lead.size.max(5) as f64).powi(2),
+            _ => 1.0,
         };
         worth * f64::from(self.depth(lead.goal) + 1).sqrt() / (lead.visits + 1) as f64
     }

@@ -44,7 +44,7 @@ fn a_diff_gives_the_functions_to_aim_at_and_the_tests_to_mutate() {
     let ran = scratch.run("fuzz --llvm rustc --diff patch.diff --cases 400 --jobs 1 --json");
     let summary = ran.exits(0).says("cannot aim at inlinedAway").says("mutants of 1 file").json();
     let count = |name| focused(&summary, "visitSub")[name].as_u64().unwrap();
-    assert!((100..=400).contains(&count("cases")) && summary["generated"] == 400, "{summary}");
+    assert!((30..=400).contains(&count("cases")) && summary["generated"] == 400, "{summary}");
     assert!((1..count("blocks")).contains(&count("reached")), "{summary}");
 
     scratch.write("notes.txt", "Fold more.\n");

@@ -17,7 +17,7 @@ use misfold_ir::{Body, Constant, Dialect, Global, GlobalId, Inst, Linkage, Modul
 use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
-pub use self::sweep::Sweep;
+pub use self::sweep::{Sweep, Variants};
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
 use crate::mix::Mix;

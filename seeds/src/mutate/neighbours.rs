@@ -43,17 +43,23 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub const WEIGHTS: Weights<Kind> = &[
-        (Kind::Flag, 16),
-        (Kind::Constant, 24),
-        (Kind::Lane, 5),
-        (Kind::Use, 4),
+    pub const NEAR: Weights<Kind> = &[
+        (Kind::Flag, 36),
+        (Kind::Constant, 22),
+        (Kind::Lane, 18),
+        (Kind::Attribute, 14),
         (Kind::Swap, 5),
+        (Kind::Use, 3),
+        (Kind::Between, 2),
+    ];
+    pub const FAR: Weights<Kind> = &[
+        (Kind::Operation, 25),
+        (Kind::Operand, 18),
+        (Kind::Growth, 25),
+        (Kind::Constant, 16),
+        (Kind::Flag, 7),
+        (Kind::Swap, 6),
         (Kind::Between, 3),
-        (Kind::Attribute, 6),
-        (Kind::Operation, 14),
-        (Kind::Operand, 10),
-        (Kind::Growth, 13),
     ];
 }
 

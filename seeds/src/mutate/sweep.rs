@@ -13,10 +13,22 @@ use super::{MUTATIONS, Mutator, add_copy, keep_reachable, sites};
 use crate::builder::Builder;
 use crate::choices::{Choices, case_bytes};
 use crate::mix::Mix;
+use crate::weights::Weights;
 
 /// Narrow ones first: there, a few drawn constants meet every relation that a fold may ask for.
 const WIDTHS: [u32; 7] = [4, 8, 32, 64, 16, 33, 128];
 const FORMATS: [FloatKind; 3] = [FloatKind::Half, FloatKind::Float, FloatKind::Double];
+
+/// Which variants a sweep's steps are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variants {
+    /// Each single edit in turn, and past the last of them the near ones.
+    Listed,
+    /// Several edits that tend to leave a fold firing: promises, constants and lanes, at any type.
+    Near,
+    /// Other operations and operands, and larger functions.
+    Far,
+}
 
 pub struct Sweep {
     surroundings: Module,
@@ -56,30 +68,42 @@ impl Sweep {
         Some(Sweep { surroundings, forms, steps })
     }
 
-    /// How many steps make one edit each. All later ones are drawn from the seed.
+    /// How many variants are listed.
     pub fn single_edits(&self) -> u64 {
         self.steps.len() as u64
     }
 
     /// A module in which step `N` is the function `@NAME.mN`. No other function is external.
-    pub fn module(&self, seed: u64, steps: Range<u64>) -> Module {
+    pub fn module(&self, variants: Variants, seed: u64, steps: Range<u64>) -> Module {
         let mut module = self.surroundings.clone();
-        let variants = steps.map(|step| self.add_variant(&mut module, seed, step)).collect();
-        keep_reachable(&mut module, variants);
+        let added = steps.map(|step| self.add_variant(&mut module, variants, seed, step)).collect();
+        keep_reachable(&mut module, added);
         module
     }
 
-    fn add_variant(&self, module: &mut Module, seed: u64, step: u64) -> GlobalId {
+    fn add_variant(
+        &self,
+        module: &mut Module,
+        variants: Variants,
+        seed: u64,
+        step: u64,
+    ) -> GlobalId {
         let bytes = case_bytes(seed, step);
         let choices = &mut Choices::new(&bytes);
-        let listed = self.steps.get(step as usize);
-        let drawn = if choices.coin() { 0 } else { choices.below(self.forms.len()) };
+        let listed = self.steps.get(step as usize).filter(|_| variants == Variants::Listed);
+        let drawn = match choices.below(10) {
+            0..4 => 0,
+            4..8 if variants == Variants::Far => 0,
+            4..6 => 1.min(self.forms.len() - 1),
+            _ => choices.below(self.forms.len()),
+        };
         let form = &self.forms[listed.map_or(drawn, |&(form, _)| form)];
         let id = add_copy(module, &form.function, step);
         let mut b = builder(module, choices, id);
         match listed {
             Some(&(_, edit)) => edit.into_iter().for_each(|edit| form.edits[edit].apply(&mut b)),
-            None => form.draw_edits(&mut b),
+            None if variants == Variants::Far => form.draw_far(&mut b),
+            None => form.draw(&mut b, Kind::NEAR, &[(2, 3), (3, 4), (4, 2), (6, 1)]),
         }
         b.install();
         id
@@ -97,14 +121,21 @@ impl Form {
         Some(Form { function, edits: edits? })
     }
 
-    /// A few edits, each of a kind that is drawn first, and now and then a mutation of any sort.
-    fn draw_edits(&self, b: &mut Builder) {
-        for _ in 0..b.choices.weighted(&[(1, 2), (2, 5), (3, 3), (5, 1)]) {
+    /// Some edits, each of a kind that is drawn first.
+    fn draw(&self, b: &mut Builder, kinds: Weights<Kind>, counts: Weights<usize>) {
+        let present = kinds.iter().filter(|(kind, _)| self.edits.iter().any(|it| it.kind == *kind));
+        let present: Vec<_> = present.copied().collect();
+        for _ in 0..if present.is_empty() { 0 } else { b.choices.weighted(counts) } {
             b.choices.next_record();
-            let kind = b.choices.weighted(Kind::WEIGHTS);
+            let kind = b.choices.weighted(&present);
             let edit = b.choices.pick_any(self.edits.iter().filter(|edit| edit.kind == kind));
             edit.into_iter().for_each(|edit| edit.apply(b));
         }
+    }
+
+    /// A few edits of any kind, and now and then a mutation.
+    fn draw_far(&self, b: &mut Builder) {
+        self.draw(b, Kind::FAR, &[(1, 4), (2, 4), (3, 2)]);
         while b.choices.chance(25) && b.choices.has_records() {
             b.choices.next_record();
             b.choices.weighted(MUTATIONS)(b, std::slice::from_ref(&self.function));

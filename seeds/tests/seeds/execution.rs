@@ -57,10 +57,10 @@ fn nine_in_ten_functions_have_a_defined_input() {
 #[test]
 #[ignore = "needs llvm-22 on x86-64"]
 fn the_interpreter_and_lli_agree() {
-    let target = Platform { cpus: &[], ..Platform::for_batch(1, 0, Dialect::NEWEST) };
+    let target = Platform { cpus: &[], ..Platform::for_batch(1, 0, Dialect(22)) };
     let (mut compared, mut all) = (0, 0);
     for (batch, cases) in batches(400) {
-        let generator = Generator::new(pipeline(batch), Dialect::NEWEST);
+        let generator = Generator::new(pipeline(batch), Dialect(22));
         let programs: Vec<_> = cases
             .clone()
             .filter_map(|case| {
@@ -98,7 +98,7 @@ fn interpret(text: &str) -> Option<String> {
     }
     let module = misfold_ir::parse(text.as_bytes()).unwrap();
     let output = |trace| {
-        let options = RunOptions { dialect: Dialect::NEWEST, args: vec![], fuel: 100_000, trace };
+        let options = RunOptions { dialect: Dialect(22), args: vec![], fuel: 100_000, trace };
         let mut bytes = Vec::new();
         let end = run(&module, module.find("main").unwrap(), &options, &mut bytes).unwrap();
         matches!(end, End::Returned(_)).then(|| String::from_utf8(bytes).unwrap())

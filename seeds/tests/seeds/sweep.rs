@@ -1,5 +1,5 @@
 use misfold_ir::Dialect;
-use misfold_seeds::{Generator, Platform, Sweep};
+use misfold_seeds::{Generator, Platform, Sweep, Variants};
 
 use crate::{assert_valid, batches, llvm, pipeline};
 
@@ -17,7 +17,7 @@ fn the_single_edits_cover_a_folds_surroundings() {
         declare i8 @llvm.ctpop.i8(i8)";
     let module = misfold_ir::parse(original.as_bytes()).unwrap();
     let sweep = Sweep::new(&module, module.find("f").unwrap(), Dialect(22)).unwrap();
-    let text = sweep.module(0, 0..sweep.single_edits()).to_string();
+    let text = sweep.module(Variants::Listed, 0, 0..sweep.single_edits()).to_string();
     let signs = [
         "%sum = add nuw i8",
         "%sum = add nuw nsw i8",
@@ -53,10 +53,9 @@ fn the_toolchains_llvm_accepts_every_step() {
         let module = Generator::new(pipeline(case), dialect).module(1, [case], &platform);
         let sweep =
             Sweep::new(&module, module.find(&format!("f{case}")).unwrap(), dialect).unwrap();
-        let drawn = sweep.single_edits();
-        let listed = case * 97 % drawn;
-        for steps in [listed..listed + 20, drawn..drawn + 80] {
-            assert_valid(&mut llvm, &sweep.module(1, steps));
+        let first = case * 97 % sweep.single_edits();
+        for variants in [Variants::Listed, Variants::Near, Variants::Far] {
+            assert_valid(&mut llvm, &sweep.module(variants, 1, first..first + 32));
         }
     }
 }

@@ -5,18 +5,19 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use misfold_driver::Reach;
-use misfold_harness::visible_functions;
+use misfold_driver::{Outcome, Reach};
+use misfold_harness::{unless_refused, visible_functions};
 use misfold_ir::{Module, Type};
 use misfold_reducer::{Options, Predicate};
-use misfold_seeds::Sweep;
+use misfold_seeds::{Sweep, Variants};
 use misfold_triage::Error;
 
 use super::{Examined, Job, Setting};
 use crate::campaign::aim::{Aim, Goal, Lead};
 
-/// How many cases one visit to a lead gets.
-const VISIT: u64 = 32;
+/// How many cases one visit to a lead gets, if they are run one at a time, and if together.
+const SINGLY: u64 = 24;
+const TOGETHER: u64 = 64;
 /// A lead of this many instructions is not worth shrinking.
 const SMALL: usize = 4;
 
@@ -47,26 +48,53 @@ impl Job<'_> {
         if lead.visits == 0 && !matches!(lead.goal, Goal::Covers { .. }) {
             self.shrink(aim, index, &mut lead, &mut cases)?;
         }
-        let count = VISIT.min(cases.end - cases.start);
-        let Lead { case, turn, flags, goal, visits, .. } = &lead;
+        let (Lead { case, turn, flags, .. }, variants) = (&lead, aim.variants_for(&lead));
+        // Near variants seldom get further, and one module of many cases is several times cheaper.
+        let is_watched = aim.focus.is_some() && variants == Variants::Far;
+        let count = (cases.end - cases.start).min(if is_watched { SINGLY } else { TOGETHER });
         let (setting, all) = (Setting { turn, flags }, &self.running.campaign.cases);
-        let function = visible_functions(case).first().copied();
+        let function = visible_functions(case).first().copied().filter(|_| count > 0);
         if let Some(sweep) = function.and_then(|function| Sweep::new(case, function, all.dialect)) {
-            // Once a fold fires, two visits in three go through its surroundings in order.
-            let listed = (visits - visits / 3) * VISIT;
-            let is_listed = goal.has_fired() && visits % 3 < 2 && listed < sweep.single_edits();
-            let first = if is_listed { listed } else { sweep.single_edits() + cases.start };
-            let source = sweep.module(all.seed, first..first + count);
-            match aim.focus {
-                Some(_) => self.examine_each(aim, setting, &source, false)?,
-                None => {
-                    self.examine(setting, &source)?;
-                    self.learn(aim, setting, &source)?;
-                }
+            let first = if variants == Variants::Listed {
+                aim.take_listed(index, count)
+            } else {
+                cases.start
+            };
+            let source = sweep.module(variants, all.seed ^ index as u64, first..first + count);
+            if is_watched {
+                self.examine_each(aim, setting, &source, false)?;
+            } else {
+                self.examine_together(aim, setting, &source)?;
             }
         }
         cases.start += count;
         if cases.is_empty() || self.is_over() { Ok(()) } else { self.follow_leads(aim, cases) }
+    }
+
+    fn examine_together(
+        &mut self,
+        aim: &Aim,
+        setting: Setting,
+        source: &Module,
+    ) -> Result<(), Error> {
+        self.examine(setting, source)?;
+        if aim.has_news(&self.take_reach(setting)?) {
+            for function in visible_functions(source) {
+                let case = source.extract([function]);
+                if self.optimizes(setting, &case)? {
+                    aim.note_reach(&case, setting.turn, setting.flags, &self.take_reach(setting)?);
+                }
+            }
+        }
+        self.learn(aim, setting, source)
+    }
+
+    /// Runs a case that has been judged once more, for what it reaches. Gives whether it got through.
+    pub(super) fn optimizes(&mut self, setting: Setting, case: &Module) -> Result<bool, Error> {
+        let optimizer = self.optimizers.with_flags(setting.flags);
+        let text = misfold_ir::print(case, optimizer.spec().dialect())?;
+        let outcome = optimizer.optimize(&text, &setting.turn.pipeline).map_err(Into::into);
+        Ok(matches!(unless_refused(outcome)?, Some(Outcome::Optimized(_))))
     }
 
     fn examine_each(

@@ -1,8 +1,7 @@
 //! A job's part in coverage feedback: it finds the smallest function behind each new block of LLVM,
 //! and makes that a lead.
 
-use misfold_driver::Outcome;
-use misfold_harness::{unless_refused, visible_functions};
+use misfold_harness::visible_functions;
 use misfold_ir::Module;
 use misfold_triage::Error;
 
@@ -70,13 +69,9 @@ impl Job<'_> {
 
     /// How many of the new blocks a case reaches, or `None` if the worker that knew them is gone.
     fn retraced_by(&mut self, setting: Setting, case: &Module) -> Result<Option<u32>, Error> {
-        let optimizer = self.optimizers.with_flags(setting.flags);
-        let text = misfold_ir::print(case, optimizer.spec().dialect())?;
-        let outcome =
-            unless_refused(optimizer.optimize(&text, &setting.turn.pipeline).map_err(Into::into))?;
-        Ok(match outcome {
-            Some(Outcome::Optimized(_)) => Some(optimizer.take_retraced()?),
-            _ => None,
-        })
+        let is_alive = self.optimizes(setting, case)?;
+        Ok(is_alive
+            .then(|| self.optimizers.with_flags(setting.flags).take_retraced())
+            .transpose()?)
     }
 }
