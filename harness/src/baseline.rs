@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use misfold_driver::{self as driver, Flags, Optimizer, Spec};
+use misfold_driver::{self as driver, Codegen, Flags, Optimizer, Spec};
 use misfold_ir::{Dialect, GlobalId, Module, Name};
 use misfold_oracle::Options;
 use serde::Serialize;
 
+use crate::difference::{in_assembly, in_ir, output_of};
 use crate::text::generalized;
 use crate::trial::{entries, isolate};
 use crate::{Error, Failure, Kind, Outcome, Rerun, Trial, Unjudged, trial, unless_refused};
@@ -140,7 +141,7 @@ impl Baseline {
     }
 
     /// Those of `entries` for which the two compilers give different outputs.
-    pub fn differing(
+    fn differing(
         &mut self,
         optimizer: &mut Optimizer,
         source: &Module,
@@ -148,6 +149,9 @@ impl Baseline {
         entries: &[GlobalId],
     ) -> Result<Vec<GlobalId>, Error> {
         self.mirror(&optimizer.spec().flags, pipeline)?;
+        if source.triple.is_none() && Codegen::of(pipeline).is_some() {
+            return Ok(entries.to_vec());
+        }
         let found = unless_refused(self.bisect(optimizer, source, entries, 1.0))?;
         Ok(found.unwrap_or_else(|| entries.to_vec()))
     }
@@ -163,24 +167,19 @@ impl Baseline {
         let dialects = [optimizer.spec().dialect(), self.spec.dialect()];
         let mut text = misfold_ir::print(source, dialects[0])?;
         let limit = optimizer.time_limit(&text).mul_f64(time_scale);
-        let ours = optimizer.optimize_within(&text, &self.mirrors.1, limit)?;
+        let ours = output_of(optimizer, &text, &self.mirrors.1, limit)?;
         if dialects[0] != dialects[1] {
             text = misfold_ir::print(&self.adapted(source), dialects[1])?;
         }
         let is_asked = matches!(ours, Optimized(_)) || entries.len() <= 1;
-        let theirs = is_asked.then(|| self.optimizer.optimize_within(&text, &self.pipeline, limit));
+        let theirs = is_asked.then(|| output_of(&mut self.optimizer, &text, &self.pipeline, limit));
         let is_same = match (ours, theirs.transpose()?) {
             (Optimized(ours), Some(Optimized(theirs))) if ours == theirs => true,
             (Optimized(ours), Some(Optimized(theirs))) => {
-                let [ours, theirs] =
-                    [ours, theirs].map(|it| misfold_ir::read_tolerantly(it.as_bytes()).ok());
-                let differs = |&id: &GlobalId| {
-                    let [ours, theirs] = [&ours, &theirs].map(|it| {
-                        spelling(it.as_ref()?, source[id].name(), dialects[0].max(dialects[1]))
-                    });
-                    ours.is_none() || ours != theirs
-                };
-                return Ok(entries.iter().copied().filter(differs).collect());
+                return Ok(match Codegen::of(&self.pipeline) {
+                    Some(_) => in_assembly(source, entries, [ours, theirs]),
+                    None => in_ir(source, entries, [ours, theirs], dialects[0].max(dialects[1])),
+                });
             }
             _ if entries.len() > 1 => {
                 let mut differing = Vec::new();
@@ -307,20 +306,4 @@ fn verdict(trial: Result<Trial, Error>, failure: &Failure) -> Result<Rerun, Erro
         Some(_) => Rerun::Passes,
         None => Rerun::Unjudged(Unjudged::NoFunction),
     })
-}
-
-/// A function and all that it reaches, without what a release writes whatever its passes do.
-fn spelling(module: &Module, function: &str, dialect: Dialect) -> Option<String> {
-    let function = module.find(function).filter(|&id| module.unread_from(id).is_none())?;
-    let mut part = module.extract([function]);
-    (part.source_filename, part.layout, part.spells_out_splats) = Default::default();
-    for id in part.globals().to_vec() {
-        if part[id].is_intrinsic()
-            && let Some(declaration) = part[id].function_mut()
-        {
-            declaration.attrs = Default::default();
-        }
-    }
-    part.sort_globals_by_key(|_, global| global.name().clone());
-    misfold_ir::print(&part, dialect).ok()
 }

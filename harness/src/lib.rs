@@ -11,6 +11,7 @@ mod baseline;
 mod codegen;
 mod confirm;
 mod demonstrate;
+mod difference;
 mod failure;
 mod harness;
 mod outcome;

@@ -65,9 +65,10 @@ fn a_campaign_stores_only_regressions_and_shows_some_fixes() {
 
 #[test]
 fn a_library_against_itself_has_nothing_to_judge() {
-    let line = "fuzz --llvm rustc --baseline rustc --passes gvn --cases 256 --jobs 1 --json";
-    let summary = Scratch::new().run(line).exits(0).json();
-    assert_eq!([&summary["baseline"]["same"], &summary["judged"]], [256, 0]);
+    let line = "fuzz --llvm rustc --baseline rustc --seed 1 --cases 128 --jobs 1 --json";
+    let summary =
+        Scratch::new().run(&format!("{line} --passes gvn --passes 'codegen<O2>'")).exits(0).json();
+    assert_eq!([&summary["baseline"]["same"], &summary["judged"]], [128, 0]);
     assert_eq!(summary["findings"], Value::Array(Vec::new()));
 }
 
