@@ -188,11 +188,6 @@ impl Optimizer {
         self.backend.count_blocks(protocol::RETRACED)
     }
 
-    /// Lets the blocks of the last [`take_retraced`](Self::take_retraced) be retraced again.
-    pub fn rearm_retraced(&mut self) -> Result<(), Error> {
-        self.backend.count_blocks(protocol::REARM).map(drop)
-    }
-
     /// The pipeline's single passes in order, with names such as `default<O2>` spelt out. Each
     /// runs alone, and so does any selection of them that is joined with commas.
     pub fn expand(&mut self, pipeline: &str) -> Result<Vec<String>, Error> {

@@ -109,6 +109,13 @@ impl Baseline {
                         }
                     }
                 }
+                // Part of a batch that hung has had only part of the time.
+                (_, Some(Outcome::Fails(failure)))
+                    if failure.kind() == Kind::Hang
+                        && self.rerun(&failure, options)? != Rerun::Fails =>
+                {
+                    None
+                }
                 (_, Some(Outcome::Fails(failure))) if failure.departure().is_none() => {
                     let options = with_input(options, optimizer.spec().dialect(), &failure);
                     match verdict(trial(optimizer, &failure.source, pipeline, &options), &failure)?

@@ -20,14 +20,12 @@ mod operands;
 mod operation;
 mod platform;
 mod shapes;
-mod slice;
 mod weights;
 
 pub use back_end::BackEnd;
 pub use generator::Generator;
 pub use mutate::{Mutator, Sweep, Variants};
 pub use platform::Platform;
-pub use slice::slices;
 
 /// The name and the text of each test in `regressions/`.
 pub static REGRESSIONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/regressions.rs"));

@@ -29,8 +29,6 @@ const UNSTEERED: f64 = 0.05;
 /// After this many leads, a pipeline takes on fewer and fewer of the cases that differ.
 const USUAL_DIFFERENCES: u32 = 16;
 
-const SLICES_FOR_A_LEAD: u32 = 30;
-
 pub struct Aim {
     pub focus: Option<Arc<Focus>>,
     state: Mutex<State>,
@@ -59,8 +57,7 @@ pub struct Lead {
     pub visits: u64,
     /// How many of its listed variants have been handed out.
     listed: u64,
-    /// Its instructions, when it became a lead.
-    size: usize,
+
     is_duplicate: bool,
 }
 
@@ -80,10 +77,6 @@ pub enum Goal {
     Reaches(u32),
     /// It reaches a block that changes the IR.
     Fires(u32),
-    /// It was the first to reach some block of LLVM, and is as small as it gets.
-    Covers {
-        rewrites: bool,
-    },
 }
 
 struct Yield {
@@ -92,14 +85,12 @@ struct Yield {
     reached: u64,
     spent: Duration,
     differences: u32,
-    /// How many slices have been tried, and how many of them became leads.
-    slices: (u32, u32),
 }
 
 impl Goal {
     fn block(self) -> Option<u32> {
         match self {
-            Goal::Differs | Goal::Covers { .. } => None,
+            Goal::Differs => None,
             Goal::Reaches(block) | Goal::Fires(block) => Some(block),
         }
     }
@@ -179,23 +170,6 @@ impl Aim {
         }
     }
 
-    pub fn note_coverage(&self, case: Module, turn: &Turn, flags: &Flags, rewrites: bool) {
-        let lead = self.lead_for(Arc::new(case), turn, flags, vec![Goal::Covers { rewrites }]);
-        self.state.lock().leads.extend(lead);
-    }
-
-    pub fn note_slice(&self, turn: &Turn, is_lead: bool) {
-        let state = &mut *self.state.lock();
-        let (tried, kept) = &mut state.yield_of(turn).slices;
-        (*tried, *kept) = (*tried + 1, *kept + u32::from(is_lead));
-    }
-
-    /// What most passes do cannot be seen in a bare expression.
-    pub fn slices_pay(&self, turn: &Turn) -> bool {
-        let (tried, kept) = self.state.lock().yield_of(turn).slices;
-        tried < (kept + 1) * SLICES_FOR_A_LEAD
-    }
-
     /// Draws a lead, and gives its number and what it was like before this visit.
     pub fn visit(&self) -> Option<(usize, Lead)> {
         let State { leads, random, .. } = &mut *self.state.lock();
@@ -262,12 +236,11 @@ impl Aim {
         });
         let (goal, turn, flags) = (blocks.pop()?, turn.clone(), flags.clone());
         let sort = match goal {
-            Goal::Differs | Goal::Fires(_) | Goal::Covers { rewrites: true } => Sort::Fired,
+            Goal::Differs | Goal::Fires(_) => Sort::Fired,
             _ if self.is_own(goal) => Sort::Own,
             _ => Sort::Other,
         };
         Some(Lead {
-            size: case.instruction_count(),
             sort,
             case,
             turn,
@@ -286,7 +259,7 @@ impl Aim {
             (Goal::Reaches(block), Some(focus)) => {
                 1.0 / f64::from(focus.cases_reaching(block)).sqrt()
             }
-            (Goal::Covers { .. }, _) => 1.0 / (lead.size.max(5) as f64).powi(2),
+
             _ => 1.0,
         };
         worth * f64::from(self.depth(lead.goal) + 1).sqrt() / (lead.visits + 1) as f64
@@ -303,13 +276,8 @@ impl Aim {
 
 impl State {
     fn yield_of(&mut self, turn: &Turn) -> &mut Yield {
-        let untried = || Yield {
-            turn: turn.clone(),
-            reached: 0,
-            spent: Duration::ZERO,
-            differences: 0,
-            slices: (0, 0),
-        };
+        let untried =
+            || Yield { turn: turn.clone(), reached: 0, spent: Duration::ZERO, differences: 0 };
         self.pipelines.entry(turn.label.clone()).or_insert_with(untried)
     }
 }

@@ -47,11 +47,14 @@ pub struct Batch<'c> {
     pub flags: Flags,
 }
 
-/// Where a batch's functions come from.
+/// Where a batch's functions come from. Only coverage feedback chooses the last two.
 pub enum Source<'c> {
     /// The generator, with the mix of features for the pipeline.
     Generated,
     Corpus(&'c Mutator),
+    /// The generator, with a mix of everything.
+    Everything,
+    Kept(Box<Mutator>),
 }
 
 impl Cases {
@@ -135,8 +138,9 @@ impl Batch<'_> {
             (Some(mutator), _) | (None, &Source::Corpus(mutator)) => {
                 return mutator.module(seed, part);
             }
-
+            (None, Source::Kept(mutator)) => return mutator.module(seed, part),
             (None, Source::Generated) => self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline),
+            (None, Source::Everything) => "",
         };
         let platform = self.processor.as_ref().or(platform.as_ref()).cloned();
         let platform = platform.unwrap_or_else(|| Platform::for_batch(seed, self.number, dialect));

@@ -4,7 +4,6 @@
 //! or leaves the case pending, and never becomes a finding.
 
 mod aimed;
-mod guided;
 
 use std::ops::Range;
 use std::time::Instant;
@@ -41,7 +40,6 @@ struct Setting<'s> {
 #[derive(Default)]
 struct Examined {
     optimized: Option<Module>,
-    has_changes: bool,
     /// The cases for which the baseline gives another output.
     differing: Vec<Name>,
 }
@@ -89,14 +87,16 @@ fn announce(running: &Running, filed: &Filed) {
 impl Job<'_> {
     fn run_batches(&mut self) -> Result<(), Error> {
         let running @ Running { campaign, halt, .. } = self.running;
-        if let (Some(guide), Some(aim)) = (&campaign.guide, &campaign.aim) {
+        if let Some(guide) = &campaign.guide {
             let limit = campaign.time.map(|time| time / REPLAY_SHARE);
             let may_go_on = || !running.is_halted() && !running.is_past(limit);
-            while may_go_on() && self.replay_one(guide, aim)? {}
+            while may_go_on() && guide.replay_one(&campaign.cases, &mut self.optimizers)? {}
         }
         while let Some(range) = self.next_range() {
             let mut batch = campaign.cases.batch(range.clone());
-
+            if let Some(guide) = &campaign.guide {
+                guide.steer(&mut batch, &campaign.cases);
+            }
             if let Some(aim) = campaign.aim.as_ref().filter(|aim| aim.steer(&mut batch)) {
                 self.guarded(&batch, range.clone(), |job| job.follow_leads(aim, range))?;
             } else {
@@ -130,12 +130,25 @@ impl Job<'_> {
         part: Range<u64>,
         previous: Option<Module>,
     ) -> Result<Option<Module>, Error> {
-        let source = batch.module(part, previous);
-        let setting = Setting { turn: &batch.turn, flags: &batch.flags };
-        match &self.running.campaign.aim {
-            Some(aim) => self.explore(aim, setting, &source),
-            None => Ok(self.examine(setting, &source)?.optimized),
+        let (began, source) = (Instant::now(), batch.module(part, previous));
+        let (setting, campaign) =
+            (Setting { turn: &batch.turn, flags: &batch.flags }, self.running.campaign);
+        if let Some(aim) = &campaign.aim {
+            return self.explore(aim, setting, &source);
         }
+        let optimized = self.examine(setting, &source)?.optimized;
+        if let Some(guide) = &campaign.guide {
+            match guide.learn(
+                batch,
+                &source,
+                self.optimizers.with_flags(&batch.flags),
+                began.elapsed(),
+            ) {
+                Err(Error::Trial(error)) if error.is_refusal() => {}
+                other => other?,
+            }
+        }
+        Ok(optimized)
     }
 
     /// If `work` panics, these cases count as lost.
@@ -208,7 +221,6 @@ impl Job<'_> {
             |name: &str| source.find(name).is_some_and(|id| source[id].linkage.is_local());
         let helpers: Vec<_> = trial.functions.extract_if(.., |(name, _)| is_helper(name)).collect();
 
-        let has_changes = trial.functions.iter().any(|(_, it)| !matches!(it, Outcome::Unchanged));
         let mut state = running.state.lock();
         state.ledger.add(label, &trial, source.instruction_count(), now);
         for (_, &class) in classes.iter().filter(|(name, _)| !is_helper(name)) {
@@ -230,7 +242,6 @@ impl Job<'_> {
             .filter(|(name, class)| *class != Some(Class::Same) && !is_helper(name));
         Ok(Examined {
             optimized: trial.optimized,
-            has_changes,
             differing: differing.map(|(name, _)| name).collect(),
         })
     }

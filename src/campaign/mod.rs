@@ -134,7 +134,9 @@ impl Campaign {
         let (time, end) = (self.time?, started.checked_add(self.time?)?);
         let grace = LEAST_GRACE.max(time / 10).mul_f64(0.8);
         let last = self.requested.checked_add(time.checked_add(grace)?)?.max(end + LEAST_WORK);
-        Some([(end + (last - end) / 3).max(started + LEAST_WORK), last])
+        // A machine that is slow to set an optimizer up is as slow to start each job's.
+        let earliest = started + LEAST_WORK.max(2 * (started - self.requested));
+        Some([(end + (last - end) / 3).max(earliest), last.max(earliest)])
     }
 }
 

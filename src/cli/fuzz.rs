@@ -159,8 +159,7 @@ impl Args {
         };
         let is_guided =
             coverage.is_some() && self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On;
-        let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?)).transpose()?;
-        let aim = aim.or_else(|| is_guided.then(|| Aim::new(None, seed)));
+        let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?, seed)).transpose()?;
         let next = triage.resume_point();
         let end = next.saturating_add(self.cases.unwrap_or(u64::MAX));
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);

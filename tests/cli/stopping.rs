@@ -5,10 +5,10 @@ use std::process::{Command, Stdio};
 
 use crate::support::{Ran, Scratch};
 
-/// The built-in optimizer, but it sleeps on any module with an `xor`.
+/// An optimizer that sleeps on any module with a function.
 const SLEEPER: &str = r#"ir=$(cat)
-case $ir in *' = xor '*) sleep 1000;; esac
-printf '%s\n' "$ir" | "$MISFOLD" opt "$@""#;
+case $ir in *define*) sleep 1000;; esac
+printf '%s\n' "$ir""#;
 
 #[test]
 fn the_time_holds_while_the_optimizer_hangs() {
@@ -27,7 +27,7 @@ fn a_short_campaign_fails_on_a_hang_that_it_has_no_time_to_reduce() {
     scratch.write("sleeper", SLEEPER);
     let line = "fuzz --opt 'sh sleeper' --dialect 22 --passes dce --seed 1 --jobs 1";
     scratch
-        .run(&format!("{line} --opt-timeout 0.3s --time 2s --fail-on-new"))
+        .run(&format!("{line} --opt-timeout 0.3s --cases 1 --time 2s --fail-on-new"))
         .exits(1)
         .says("hang");
 }

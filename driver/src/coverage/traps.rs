@@ -26,11 +26,9 @@ struct State {
     /// The lists have room for every block, so that the handler never allocates.
     hit_outside: Vec<Site>,
     new: Vec<u32>,
-    /// The blocks that were last armed once more, in order, and those that have been hit since.
+    /// The blocks that were last armed once more, in order, and how many have been hit since.
     retracing: Vec<u32>,
-    retraced: Vec<u32>,
-    /// Those that were last counted as retraced.
-    counted: Vec<u32>,
+    retraced: u32,
     /// How many blocks had been reached when `hit_outside` was last rid of those.
     pruned_at: usize,
 }
@@ -60,20 +58,10 @@ impl Traps {
             blocks.iter().map(|&block| *memory::pointer(block)).collect()
         };
         let count = blocks.len();
-        let [new, retraced] = [(); 2].map(|()| Vec::with_capacity(count));
-        let hit_outside = Vec::with_capacity(count);
-        let (in_passes, retracing, counted, pruned_at) = Default::default();
-        let state = State {
-            map,
-            originals,
-            in_passes,
-            hit_outside,
-            new,
-            retracing,
-            retraced,
-            counted,
-            pruned_at,
-        };
+        let (hit_outside, new) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (in_passes, retracing, retraced, pruned_at) = Default::default();
+        let state =
+            State { map, originals, in_passes, hit_outside, new, retracing, retraced, pruned_at };
         let unreached = (0..count).filter(|&block| !state.map.is_reached(block));
         unreached.for_each(|block| state.set(block as u32, true));
         let state = NonNull::from(Box::leak(Box::new(state)));
@@ -102,26 +90,14 @@ impl Traps {
             state.retracing.append(&mut state.new);
             state.retracing.sort_unstable();
             state.retracing.iter().for_each(|&block| state.set(block, true));
-            state.retraced.clear();
+            state.retraced = 0;
             state.retracing.len() as u32
         })
     }
 
     /// How many of those have been reached again since the last call.
     pub fn take_retraced(self) -> u32 {
-        self.with(|state| {
-            state.counted.clear();
-            state.counted.append(&mut state.retraced);
-            state.counted.len() as u32
-        })
-    }
-
-    /// Arms those once more, and gives their number.
-    pub fn rearm_retraced(self) -> u32 {
-        self.with(|state| {
-            state.counted.iter().for_each(|&block| state.set(block, true));
-            state.counted.len() as u32
-        })
+        self.with(|state| std::mem::take(&mut state.retraced))
     }
 
     fn with<T>(mut self, work: impl FnOnce(&mut State) -> T) -> T {
@@ -158,7 +134,7 @@ impl State {
         } else if self.map.reach(block as usize) {
             self.new.push(block);
         } else if self.retracing.binary_search(&block).is_ok() {
-            self.retraced.push(block);
+            self.retraced += 1;
         }
         Some(())
     }

@@ -30,7 +30,6 @@ pub const TRY_PATCHES: u8 = b't';
 /// The replies to these two are counts of blocks, in decimal.
 pub const NEW_BLOCKS: u8 = b'n';
 pub const RETRACED: u8 = b'r';
-pub const REARM: u8 = b'R';
 
 /// Also what a worker says first, once it has loaded the library.
 pub const DONE: u8 = b'd';

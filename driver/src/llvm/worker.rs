@@ -146,7 +146,6 @@ fn answer(
         protocol::DATA_LAYOUT => llvm.data_layout(argument).unwrap_or_default(),
         protocol::NEW_BLOCKS => count(Traps::take_new),
         protocol::RETRACED => count(Traps::take_retraced),
-        protocol::REARM => count(Traps::rearm_retraced),
         protocol::HITS => protocol::pack(&probes::take_hits()),
         protocol::SET_PROBES => {
             let lists = protocol::unpack(argument);

@@ -59,21 +59,3 @@ fn the_toolchains_llvm_accepts_every_step() {
         }
     }
 }
-
-#[test]
-fn slices_are_the_expressions_of_a_function_the_smallest_first() {
-    let original = "
-        define void @f(i8 noundef %x, ptr %p) {
-          %v = load i8, ptr %p
-          %sum = add nsw i8 %x, %v
-          %least = call i8 @llvm.umin.i8(i8 %sum, i8 7)
-          store i8 %least, ptr %p
-          ret void
-        }";
-    let module = misfold_ir::parse(original.as_bytes()).unwrap();
-    let slices: Vec<_> = misfold_seeds::slices(&module, module.find("f").unwrap()).collect();
-    assert_eq!(Vec::from_iter(slices.iter().map(|it| it.instruction_count())), [2, 2, 3]);
-    let largest = slices[2].to_string();
-    assert!(largest.contains("define i8 @slice(i8 noundef %0, i8 %1)"), "{largest}");
-    assert!(largest.contains("@llvm.umin.i8(i8 %sum, i8 7)"), "{largest}");
-}

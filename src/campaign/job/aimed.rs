@@ -13,7 +13,7 @@ use misfold_seeds::{Sweep, Variants};
 use misfold_triage::Error;
 
 use super::{Examined, Job, Setting};
-use crate::campaign::aim::{Aim, Goal, Lead};
+use crate::campaign::aim::{Aim, Lead};
 
 /// How many cases one visit to a lead gets, if they are run one at a time, and if together.
 const SINGLY: u64 = 24;
@@ -33,19 +33,19 @@ impl Job<'_> {
             return self.examine_each(aim, setting, source, true).map(|()| None);
         }
         let began = Instant::now();
-        let Examined { optimized, differing, .. } = self.examine(setting, source)?;
+        let Examined { optimized, differing } = self.examine(setting, source)?;
         aim.credit(setting.turn, &self.take_reach(setting)?, began.elapsed());
         for function in differing.iter().filter_map(|name| source.find(name)) {
             aim.note_difference(|| source.extract([function]), setting.turn, setting.flags);
         }
-        self.learn(aim, setting, source)?;
+
         Ok(optimized)
     }
 
     /// Spends these case numbers on leads.
     pub(super) fn follow_leads(&mut self, aim: &Aim, mut cases: Range<u64>) -> Result<(), Error> {
         let Some((index, mut lead)) = aim.visit() else { return Ok(()) };
-        if lead.visits == 0 && !matches!(lead.goal, Goal::Covers { .. }) {
+        if lead.visits == 0 {
             self.shrink(aim, index, &mut lead, &mut cases)?;
         }
         let (Lead { case, turn, flags, .. }, variants) = (&lead, aim.variants_for(&lead));
@@ -86,11 +86,11 @@ impl Job<'_> {
                 }
             }
         }
-        self.learn(aim, setting, source)
+        Ok(())
     }
 
     /// Runs a case that has been judged once more, for what it reaches. Gives whether it got through.
-    pub(super) fn optimizes(&mut self, setting: Setting, case: &Module) -> Result<bool, Error> {
+    fn optimizes(&mut self, setting: Setting, case: &Module) -> Result<bool, Error> {
         let optimizer = self.optimizers.with_flags(setting.flags);
         let text = misfold_ir::print(case, optimizer.spec().dialect())?;
         let outcome = optimizer.optimize(&text, &setting.turn.pipeline).map_err(Into::into);
