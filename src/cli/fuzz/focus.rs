@@ -14,6 +14,9 @@ use crate::test_file::TestFile;
 const MOST_FUNCTIONS: usize = 12;
 const MOST_LINES: usize = 8;
 
+/// An optimizer with probes, and what they have counted.
+type Focused = (Spec, Arc<Focus>);
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Aim (by default at a plugin's own code)")]
 pub struct FocusArgs {
@@ -27,7 +30,7 @@ pub struct FocusArgs {
 
 impl FocusArgs {
     /// The optimizer with probes in what is aimed at, and the diff's tests.
-    pub fn aim(&self, spec: &Spec) -> anyhow::Result<(Option<(Spec, Arc<Focus>)>, Vec<TestFile>)> {
+    pub fn aim(&self, spec: &Spec) -> anyhow::Result<(Option<Focused>, Vec<TestFile>)> {
         let Diff { functions, tests } =
             self.diff.as_deref().map(Diff::read).transpose()?.unwrap_or_default();
         let (found, missing): (Vec<_>, Vec<_>) =
