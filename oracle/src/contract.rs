@@ -278,7 +278,7 @@ impl Interface {
             params,
             result: layouts.of(result)?,
             result_contract,
-            nounwind: has("nounwind") || has("speculatable"),
+            nounwind: has("nounwind"),
             nocallback: has("nocallback"),
             is_strictfp: has("strictfp"),
             result_is_fresh: lists.iter().any(|list| list.result.has("noalias")),

@@ -5,7 +5,7 @@
 
 use misfold_ir::ModRef;
 
-use super::{ExternalCall, Lanes, returned_argument, room_behind, throw};
+use super::{ExternalCall, Lanes, returned_argument, room_behind};
 use crate::contract::Interface;
 use crate::input::{Input, Role};
 use crate::lane::{Lane, mask};
@@ -33,22 +33,6 @@ pub(super) fn compute_call(run: &mut Process, call: &ExternalCall) -> Result<Lan
         run.events.library_digests.insert(digest.value);
         digest.is_certain = false;
         run.alu.doubt |= declared.promises.effects.argument.contains(ModRef::WRITE);
-    }
-    // Only some inputs try this, as a digest that is not certain puts the run in doubt.
-    let is_mute = declared.promises.effects.inaccessible.is_all();
-    if !declared.nounwind
-        && !is_mute
-        && call.library.is_none()
-        && run.environment.input.seed % 8 == 6
-    {
-        run.alu.doubt |= !digest.is_certain;
-        if digest.value >> 20 & 1 == 1 {
-            require(
-                call.may_unwind || !run.alu.rules.strict_attributes,
-                "a nounwind call unwinds",
-            )?;
-            return Err(throw(run, digest.value >> 24 & 0x7f));
-        }
     }
     let settle = |run: &mut Process, lane: Lane, bits| {
         if digest.is_certain {

@@ -160,7 +160,7 @@ fn with_one_thread_a_new_store_is_harmless() {
 }
 
 #[test]
-fn loops_without_a_branch_take_fuel_too() {
+fn a_loop_of_longjmps_takes_fuel_too() {
     let jumping = "@env = global [200 x i8] zeroinitializer
     declare i32 @_setjmp(ptr) returns_twice
     declare void @longjmp(ptr, i32) noreturn
@@ -169,23 +169,10 @@ fn loops_without_a_branch_take_fuel_too() {
       call void @longjmp(ptr @env, i32 1)
       unreachable
     }";
-    let throwing = "declare void @check(i32) memory(none)
-    define void @f() personality ptr null {
-      invoke void @check(i32 1) to label %done unwind label %pad
-    pad:
-      %e = landingpad { ptr, i32 } cleanup
-      invoke void @check(i32 1) to label %done unwind label %pad
-    done:
-      ret void
-    }";
-    // Among these seeds are some for which `@check` throws.
-    let first_inputs =
-        (0..16).map(|index| format!("seed {}", 8 * index + 6).parse().unwrap()).collect();
-    let options = Options { first_inputs, ..Options::new(Dialect::default(), Effort::Campaign) };
-    for source in [jumping, throwing] {
-        let found = edited(source, "@f()", "@f() nofree", &options).verdict;
-        assert!(matches!(found, Verdict::Agrees { .. }), "{found:?}");
-    }
+    let found =
+        edited(jumping, "@f()", "@f() nofree", &Options::new(Dialect::default(), Effort::Campaign))
+            .verdict;
+    assert!(matches!(found, Verdict::Agrees { .. }), "{found:?}");
 }
 
 #[test]

@@ -5,7 +5,6 @@ declare i32 @__gxx_personality_v0(...)
 declare void @work()
 declare void @take(ptr)
 declare void @look(ptr nofree) nofree
-declare void @validate(i8) memory(none) willreturn
 
 ; expect catch_lost: diverges, changed termination
 define i32 @src_catch_lost() personality ptr @__gxx_personality_v0 {
@@ -144,16 +143,6 @@ define void @src_nounwind_call() {
 }
 define void @tgt_nounwind_call() {
   call void @work() nounwind
-  ret void
-}
-
-; A function without effects may still throw.
-; expect pure_call_dropped: diverges, changed termination
-define void @src_pure_call_dropped(i8 noundef %x) {
-  call void @validate(i8 %x)
-  ret void
-}
-define void @tgt_pure_call_dropped(i8 noundef %x) {
   ret void
 }
 
