@@ -23,7 +23,7 @@ use crate::addresses::AddressMap;
 use crate::input::Input;
 use crate::native::{MachineCode, SharedCode};
 use crate::rules::Side;
-use crate::solver::{Session, Solver};
+use crate::solver::{Connection, Solver};
 use crate::verdict::{Judgement, Reason, Verdict};
 
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub struct Judge<'m> {
     pairs: Vec<Pair<'m>>,
     /// What runs in place of the target's IR.
     code: Option<SharedCode<'m>>,
-    session: Option<Session>,
+    connection: Option<Connection>,
 }
 
 impl<'m> Judge<'m> {
@@ -102,7 +102,7 @@ impl<'m> Judge<'m> {
             changes: None,
             pairs: Vec::new(),
             code: None,
-            session: options.solver.map(Session::new),
+            connection: options.solver.map(Connection::new),
         }
     }
 
@@ -122,7 +122,7 @@ impl<'m> Judge<'m> {
             changes: None,
             pairs: Vec::new(),
             code,
-            session: None,
+            connection: None,
         }
     }
 

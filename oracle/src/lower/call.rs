@@ -91,11 +91,7 @@ impl Lowering<'_, '_> {
             unwind,
             has_claim,
         })));
-        if let Some(broken) = broken {
-            let poison =
-                self.literals(to.ty, std::iter::repeat_n(self.poison(), to.lanes as usize))?;
-            self.on_each_scalar(|bits| MapOp::Select { bits }, &[broken, poison, to], to)?;
-        }
+        self.poison_if(broken, to)?;
         self.restrict_result(inst, to)
     }
 
@@ -128,7 +124,11 @@ impl Lowering<'_, '_> {
     }
 
     /// Applies a call's fast-math flags to its arguments, and gives whether any breaks them.
-    fn hold_to_flags(&mut self, args: &mut [Slot], flags: Flags) -> Result<Option<Slot>, Stop> {
+    pub(super) fn hold_to_flags(
+        &mut self,
+        args: &mut [Slot],
+        flags: Flags,
+    ) -> Result<Option<Slot>, Stop> {
         if flags.is_empty() || !self.alu.rules.strict_fast_math {
             return Ok(None);
         }
@@ -146,6 +146,12 @@ impl Lowering<'_, '_> {
             }
         }
         Ok(broken)
+    }
+
+    pub(super) fn poison_if(&mut self, broken: Option<Slot>, to: Slot) -> Result<(), Stop> {
+        let Some(broken) = broken else { return Ok(()) };
+        let poison = self.literals(to.ty, std::iter::repeat_n(self.poison(), to.lanes as usize))?;
+        self.on_each_scalar(|bits| MapOp::Select { bits }, &[broken, poison, to], to)
     }
 
     /// `va_arg`: the list holds a pointer to the next argument.

@@ -19,7 +19,29 @@ impl Lowering<'_, '_> {
         to: Slot,
     ) -> Option<Result<(), Stop>> {
         let last = args.last().map_or(0, |&slot| self.immediate(slot));
-        Some(match meaning(intrinsic, last) {
+        let meaning = meaning(intrinsic, last);
+        let only_moves =
+            matches!(meaning, Meaning::Identity | Meaning::Masked { .. } | Meaning::Steps(_));
+        if !only_moves || flags.is_empty() || !self.alu.rules.strict_fast_math {
+            return self.lower_meaning(meaning, flags, args, to);
+        }
+        // No operation of it heeds the flags, so they bind as on a call of an ordinary function.
+        let mut args = args.to_vec();
+        let broken = self.hold_to_flags(&mut args, flags);
+        Some(self.lower_meaning(meaning, flags, &args, to)?.and_then(|()| {
+            self.poison_if(broken?, to)?;
+            self.apply_fast_math(to, flags)
+        }))
+    }
+
+    fn lower_meaning(
+        &mut self,
+        meaning: Meaning,
+        flags: Flags,
+        args: &[Slot],
+        to: Slot,
+    ) -> Option<Result<(), Stop>> {
+        Some(match meaning {
             Meaning::Int(op, count) => self.integer(op, Flags::empty(), args.get(..count)?, to),
             Meaning::Float(op, count) => self.float(op, flags, args.get(..count)?, to),
             Meaning::ReduceInt(op) => self

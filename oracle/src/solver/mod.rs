@@ -6,8 +6,8 @@
 //! gap or a mistake in the encoding can lose a bug, but cannot raise an alarm.
 
 mod arithmetic;
+mod connection;
 mod formula;
-mod session;
 mod shadow;
 
 use std::cell::RefCell;
@@ -18,8 +18,8 @@ use std::time::Instant;
 use misfold_ir::Int;
 use rustc_hash::FxHashSet;
 
+pub use self::connection::{Connection, Solver};
 use self::formula::{Formula, Term, variables};
-pub use self::session::{Session, Solver};
 use self::shadow::Shadow;
 use crate::contract::Interface;
 use crate::input::{Atom, Input};
@@ -101,7 +101,7 @@ impl Explorer {
     }
 
     /// The next input that answers a question.
-    pub fn propose(&mut self, session: &mut Session) -> Option<Input> {
+    pub fn propose(&mut self, connection: &mut Connection) -> Option<Input> {
         while let Some(Question { run, goal }) = self.questions.pop_front() {
             let left = self.deadline.checked_duration_since(Instant::now())?;
             self.asked += 1;
@@ -112,7 +112,9 @@ impl Explorer {
             let time = if self.questions.is_empty() { left } else { left / 2 };
             let (input, definitions) = &*run;
             let unknowns: Vec<_> = variables(input).collect();
-            let Some(values) = session.solve(&unknowns, definitions, &goal, time) else { continue };
+            let Some(values) = connection.solve(&unknowns, definitions, &goal, time) else {
+                continue;
+            };
             let mut input = input.clone();
             for (unknown, value) in unknowns.iter().zip(values) {
                 input.set_atom(unknown.index, Atom::Int(Int::new(unknown.width, value)));

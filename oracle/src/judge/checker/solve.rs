@@ -12,12 +12,13 @@ const STARTS: usize = 32;
 
 impl Checker<'_, '_> {
     pub(super) fn solve(&mut self, functions: &Functions, vscale: u32) -> Conclusion {
-        let Some(session) = &self.judge.session else { return Ok(()) };
-        let mut explorer = Explorer::until(Instant::now() + session.solver.time);
+        let Some(connection) = &self.judge.connection else { return Ok(()) };
+        let mut explorer = Explorer::until(Instant::now() + connection.solver.time);
         let mut next = Some(self.start(functions, vscale)?);
         while let Some(input) = next {
             self.follow(functions, input, &mut explorer);
-            next = self.judge.session.as_mut().and_then(|session| explorer.propose(session));
+            next =
+                self.judge.connection.as_mut().and_then(|connection| explorer.propose(connection));
             if let Some(input) = &mut next {
                 self.attempt(input.clone(), self.budget.fuel[0], true)?;
                 input.clone_from(&self.judge.pair(vscale).environment.input);

@@ -175,3 +175,15 @@ define float @tgt_nsz_sign_of_each_use(float %a) {
   %least = call float @llvm.minimum.f32(float %n, float %a)
   ret float %least
 }
+
+; Flags bind an intrinsic that only moves lanes.
+; expect flagged_move: agrees
+define <2 x i1> @src_flagged_move(<2 x float> %x, <2 x i1> %m) {
+  %v = call nnan <2 x float> @llvm.experimental.vector.compress(<2 x float> %x, <2 x i1> %m, <2 x float> %x)
+  %w = call ninf <2 x float> @llvm.vector.reverse(<2 x float> %v)
+  %r = fcmp ueq <2 x float> %w, splat (float 0x7FF0000000000000)
+  ret <2 x i1> %r
+}
+define <2 x i1> @tgt_flagged_move(<2 x float> %x, <2 x i1> %m) {
+  ret <2 x i1> zeroinitializer
+}

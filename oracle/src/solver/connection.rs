@@ -72,14 +72,14 @@ impl Drop for Running {
 }
 
 /// Starts the solver when it is first needed, and again after it has run out of time.
-pub struct Session {
+pub struct Connection {
     pub solver: Solver,
     running: Option<Running>,
 }
 
-impl Session {
-    pub fn new(solver: Solver) -> Session {
-        Session { solver, running: None }
+impl Connection {
+    pub fn new(solver: Solver) -> Connection {
+        Connection { solver, running: None }
     }
 
     /// Values under which `goal` holds, if the solver finds some in time.
