@@ -13,13 +13,14 @@ const USAGE: &str = "it takes O0 to O3, global-isel, verify, pic, cpu=NAME, abi=
     such as +avx2, with `;` between them";
 
 /// What a back end says when it is given what its target lacks, in lower case.
-const REFUSALS: [&str; 8] = [
+const REFUSALS: [&str; 9] = [
     "not support",
     "unsupported",
     "not implemented",
     "unimplemented",
     "not yet",
     "no libcall",
+    "cannot expand masked_compress for scalable",
     "for scalable vectors is undefined",
     "don't know how to legalize this scalable",
 ];

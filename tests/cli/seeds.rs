@@ -53,7 +53,7 @@ fn is_recorded(failure: &Value, release: &str, text: &str) -> bool {
 #[test]
 #[ignore = "needs LLVM 15 to 23"]
 fn each_kept_bug_shows_on_the_releases_that_it_names() {
-    let scratch = Scratch::new();
+    let (scratch, mut missing) = (Scratch::new(), Vec::new());
     for (name, text) in regressions() {
         scratch.write(&name, &text);
         for release in releases(&text) {
@@ -68,9 +68,12 @@ fn each_kept_bug_shows_on_the_releases_that_it_names() {
                     .json();
                 report["functions"].as_array().unwrap().iter().any(is_bug)
             };
-            assert!((0..tries).any(shows), "{name} on {release}");
+            if !(0..tries).any(shows) {
+                missing.push(format!("{name} on {release}"));
+            }
         }
     }
+    assert!(missing.is_empty(), "{missing:#?}");
 }
 
 #[test]
