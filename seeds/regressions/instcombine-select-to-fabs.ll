@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes='instcombine<no-verify-fixpoint>' -S
-; Fails on: 17 18 19
+; Fails on: 19
 
 ; Found by misfold: miscompile in instcombine, with LLVM 19.1.7.
 ; Function:  @f

@@ -1,5 +1,5 @@
 ; RUN: opt < %s -passes=scalarizer -S
-; Fails on: 15 16 18 19 21 22
+; Fails on: 15 16 18 21
 
 ; Found by misfold: crash in scalarizer, with LLVM 19.1.7.
 ; Expected:  the optimizer finishes

@@ -81,16 +81,15 @@ fn a_miscompile_keeps_the_other_users_of_its_internal_globals() {
 #[test]
 fn a_divergence_that_needs_an_unmodelled_annotation_does_not_count() {
     let text = r#"define i8 @f(ptr %p) {
-          %v = load i8, ptr %p, !tbaa !0
+          %v = load i8, ptr %p, !invariant.load !0
           ret i8 %v
         }
-        !0 = !{!1, !1, i64 0}
-        !1 = !{!"char", !2, i64 0}
-        !2 = !{!"root"}"#;
+        !0 = !{}"#;
     let wrong = r#"edit "s/ret i8 %v/ret i8 7/""#;
-    assert_eq!(fates(&format!("has tbaa && {wrong}"), text), ["f: not modelled: !tbaa"]);
+    let fates = fates(&format!("has invariant && {wrong}"), text);
+    assert_eq!(fates, ["f: not modelled: !invariant.load"]);
     let failure = failure(&optimizer(wrong), text, "gvn");
-    assert!(!failure.source.to_string().contains("tbaa"));
+    assert!(!failure.source.to_string().contains("invariant"));
 }
 
 #[test]

@@ -22,8 +22,8 @@ fn module(seed: u64) -> Module {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ir/tests/text/same");
         return read(&fs::read_to_string(folder.join(name).with_extension("ll")).unwrap());
     }
-    let target = Platform::for_batch(seed, seed, Dialect::NEWEST);
-    read(&Generator::new("default<O2>", Dialect::NEWEST).module(seed, 0..2, &target).to_string())
+    let target = Platform::for_batch(seed, seed, Dialect::default());
+    read(&Generator::new("default<O2>", Dialect::default()).module(seed, 0..2, &target).to_string())
 }
 
 /// It wants a few of the module's words, each maybe more than once, and it turns down some of the

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Checker, Conclusion};
-use crate::input::{Atom, Input};
+use crate::input::{Atom, Exit, Input};
 use crate::judge::pair::{Functions, InputVerdict, RunBudget};
 use crate::solver::{Explorer, Trace};
 
@@ -42,6 +42,8 @@ impl Checker<'_, '_> {
                 }
             }
         }
+        // A call that does not return would hide the rest of the path.
+        start.answers.iter_mut().for_each(|answer| answer.exit = Exit::Returns);
         Ok(Input { vscale, ..start })
     }
 
