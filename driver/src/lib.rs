@@ -42,7 +42,7 @@ mod watch;
 
 pub use code::names::matches as name_matches;
 pub use codegen::{Codegen, Emitted, FileType};
-pub use coverage::{Coverage, FunctionCoverage};
+pub use coverage::{Blocks, Coverage, FunctionCoverage};
 pub use custom::CUSTOM_PASS;
 pub use error::Error;
 pub use focus::{Focus, FocusedFunction, Reach};

@@ -5,9 +5,8 @@ use std::time::Duration;
 use misfold_ir::Module;
 
 use crate::code::Address;
-use crate::llvm::protocol;
 use crate::process::QUERY_TIME;
-use crate::{Codegen, Emitted, Error, FileType, Pipeline, Spec, host_triple};
+use crate::{Blocks, Codegen, Emitted, Error, FileType, Pipeline, Spec, host_triple};
 
 /// The size of a module for which [`Limits::time`](crate::Limits) is allowed once more.
 const BYTES_PER_TIME_LIMIT: usize = 100_000;
@@ -56,9 +55,12 @@ pub(crate) trait Backend: Send {
     /// The passes that a name such as `default<O2>` stands for, where they are known.
     fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error>;
 
-    /// Asks one of the protocol's questions about coverage, where that is measured.
-    fn count_blocks(&mut self, _question: u8) -> Result<u32, Error> {
-        Ok(0)
+    fn watch(&mut self, _blocks: &[u32]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn take_blocks(&mut self) -> Result<Blocks, Error> {
+        Ok(Blocks::default())
     }
 
     /// The probes that fired in the last run, in order, each with the calls that led there.
@@ -176,16 +178,16 @@ impl Optimizer {
         Ok(())
     }
 
-    /// How many blocks this optimizer was the first to reach since the last call, if its spec is
-    /// [`with_coverage`](Spec::with_coverage). A crash or a hang loses the count.
-    pub fn take_new_blocks(&mut self) -> Result<u32, Error> {
-        self.backend.count_blocks(protocol::NEW_BLOCKS)
+    /// What it has reached, if its spec is [`with_coverage`](Spec::with_coverage). A crash or a hang
+    /// loses that.
+    pub fn take_blocks(&mut self) -> Result<Blocks, Error> {
+        self.backend.take_blocks()
     }
 
-    /// How many of those it has reached for a second time since the last call. That tells which
-    /// part of a module reached them.
-    pub fn take_retraced(&mut self) -> Result<u32, Error> {
-        self.backend.count_blocks(protocol::RETRACED)
+    /// Has each run say whether it reaches these blocks, which were new once. That lasts until the
+    /// next call, crash or hang.
+    pub fn watch(&mut self, blocks: &[u32]) -> Result<(), Error> {
+        self.backend.watch(blocks)
     }
 
     /// The pipeline's single passes in order, with names such as `default<O2>` spelt out. Each

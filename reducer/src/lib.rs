@@ -57,11 +57,20 @@ pub struct Options<'a> {
     /// Whether the predicate may go by names or by order. If so, the search goes on after the
     /// final tidying has changed those.
     pub spelling_matters: bool,
+    /// Whether only to cut code away, with arguments in place of what it computed. Types, constants
+    /// and operations then stay as they are, which suits a function that is to be mutated.
+    pub only_slices: bool,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { max_tests: u64::MAX, max_rounds: u32::MAX, stop: None, spelling_matters: false }
+        Options {
+            max_tests: u64::MAX,
+            max_rounds: u32::MAX,
+            stop: None,
+            spelling_matters: false,
+            only_slices: false,
+        }
     }
 }
 

@@ -104,11 +104,12 @@ impl<'a, P: Predicate> Search<'a, P> {
     fn round(&mut self) -> Result<bool, P::Error> {
         let before = self.improvements;
         // Finer steps cost tests in proportion to what is left, so they wait while a tier pays.
-        for tier in steps::TIERS {
+        let tiers = if self.options.only_slices { steps::SLICING } else { steps::TIERS };
+        for tier in tiers {
             let size = self.weight.instructions();
             self.each(tier)?;
             if self.weight.instructions() > 12 && self.weight.instructions() * 4 < size * 3 {
-                self.each(steps::TIERS[0])?;
+                self.each(tiers[0])?;
             }
         }
         Ok(self.improvements > before)

@@ -4,6 +4,8 @@
 //! and does not shift the bytes of all that follow. A zero byte takes the first or plainest option.
 //!
 //! A fuzzing engine also inserts and deletes bytes, so for its inputs a record is a line instead.
+//! What a line leaves open follows from it and from the first line. So with short lines, an edit
+//! of the first gives a new case, and an edit of another a new statement.
 
 use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
@@ -31,6 +33,7 @@ pub(crate) struct Choices<'a> {
     rest: Unstructured<'a>,
     record: Record<'a>,
     cut: Cut,
+    salt: u64,
 }
 
 /// Takes the bytes of the next record.
@@ -54,24 +57,23 @@ pub(crate) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        let overflow = Pcg32::seed_from_u64(FxBuildHasher.hash_one(bytes));
+    fn new(bytes: &'a [u8], salt: u64) -> Self {
+        let overflow = Pcg32::seed_from_u64(salt ^ FxBuildHasher.hash_one(bytes));
         Record { bytes: Unstructured::new(bytes), overflow }
     }
 }
 
 impl<'a> Choices<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Choices::cut_by(cut_evenly, bytes)
+        let mut rest = Unstructured::new(bytes);
+        Choices { record: Record::new(cut_evenly(&mut rest), 0), rest, cut: cut_evenly, salt: 0 }
     }
 
     pub fn of_lines(bytes: &'a [u8]) -> Self {
-        Choices::cut_by(cut_line, bytes)
-    }
-
-    fn cut_by(cut: Cut, bytes: &'a [u8]) -> Self {
         let mut rest = Unstructured::new(bytes);
-        Choices { record: Record::new(cut(&mut rest)), rest, cut }
+        let first = cut_line(&mut rest);
+        let salt = FxBuildHasher.hash_one(first);
+        Choices { record: Record::new(&[], salt), rest, cut: cut_line, salt }
     }
 
     pub fn has_records(&self) -> bool {
@@ -80,7 +82,7 @@ impl<'a> Choices<'a> {
 
     /// Moves on to the next record, and gives the present one for [`Choices::resume`].
     pub fn next_record(&mut self) -> Record<'a> {
-        std::mem::replace(&mut self.record, Record::new((self.cut)(&mut self.rest)))
+        std::mem::replace(&mut self.record, Record::new((self.cut)(&mut self.rest), self.salt))
     }
 
     pub fn resume(&mut self, record: Record<'a>) {

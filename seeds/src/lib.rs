@@ -29,3 +29,6 @@ pub use platform::Platform;
 
 /// The name and the text of each test in `regressions/`.
 pub static REGRESSIONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/regressions.rs"));
+
+/// Small functions that each make a pass do something that the others do not. `distil.sh` writes it.
+pub static REWRITES: &str = include_str!("../rewrites.txt");

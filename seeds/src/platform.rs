@@ -121,7 +121,7 @@ impl Platform {
     }
 
     /// The other back ends' cost models are not meant to be asked about such vectors.
-    pub(crate) fn has_scalable_vectors(&self) -> bool {
+    pub fn has_scalable_vectors(&self) -> bool {
         matches!(
             Architecture::of(&self.triple),
             Some(Architecture::AArch64 | Architecture::RiscV64)

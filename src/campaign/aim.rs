@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use misfold_driver::{Codegen, Flags, Focus, Reach};
-use misfold_ir::{InstId, Module, Name};
+use misfold_ir::{Module, Name};
 use misfold_seeds::Variants;
 use parking_lot::Mutex;
 use rand::seq::IndexedRandom;
@@ -18,6 +18,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::cases::{Batch, Source};
+use super::rewrites::{Rewrite, Rewrites, operations};
 use super::schedule::Turn;
 
 /// The share of batches that follow leads. The others look for new ones.
@@ -39,7 +40,9 @@ struct State {
     /// The blocks that some lead reaches.
     held: HashSet<u32>,
     /// The operations of each difference that has been shrunk.
-    differences: HashSet<Vec<Name>>,
+    differences: HashSet<(String, Vec<Name>)>,
+    /// The shipped rewrites that have not been run yet.
+    unsurveyed: Vec<Arc<Rewrite>>,
     pipelines: BTreeMap<String, Yield>,
     random: Pcg64,
 }
@@ -101,10 +104,20 @@ impl Goal {
 }
 
 impl Aim {
-    pub fn new(focus: Option<Arc<Focus>>, seed: u64) -> Aim {
+    pub fn new(focus: Option<Arc<Focus>>, rewrites: &Rewrites, seed: u64) -> Aim {
         let (leads, held, differences, pipelines) = Default::default();
-        let random = Pcg64::seed_from_u64(seed);
-        Aim { focus, state: Mutex::new(State { leads, held, differences, pipelines, random }) }
+        let (unsurveyed, random) = (rewrites.to_vec(), Pcg64::seed_from_u64(seed));
+        let state = State { leads, held, differences, unsurveyed, pipelines, random };
+        Aim { focus, state: Mutex::new(state) }
+    }
+
+    /// Whether the batch should run shipped rewrites, as every other one does until all have run.
+    pub fn surveys(&self, batch: &Batch) -> bool {
+        batch.number % 2 == 1 && !self.state.lock().unsurveyed.is_empty()
+    }
+
+    pub fn next_to_survey(&self) -> Option<Arc<Rewrite>> {
+        self.state.lock().unsurveyed.pop()
     }
 
     /// Whether the batch should follow leads. If not, it may be given to a pipeline that runs the
@@ -215,8 +228,8 @@ impl Aim {
     pub fn replace(&self, index: usize, case: Arc<Module>, reach: &Reach) {
         let State { leads, differences, .. } = &mut *self.state.lock();
         let lead = &mut leads[index];
-        lead.is_duplicate =
-            lead.goal == Goal::Differs && !differences.insert(operations(&case, &lead.turn));
+        lead.is_duplicate = lead.goal == Goal::Differs
+            && !differences.insert((lead.turn.label.clone(), operations(&case)));
         let (old, mut missed) =
             (std::mem::replace(&mut lead.case, case), std::mem::take(&mut lead.blocks));
         missed.retain(|&goal| self.is_own(goal) && !goal.is_met(reach, true));
@@ -280,16 +293,4 @@ impl State {
             || Yield { turn: turn.clone(), reached: 0, spent: Duration::ZERO, differences: 0 };
         self.pipelines.entry(turn.label.clone()).or_insert_with(untried)
     }
-}
-
-/// What tells one small difference from another.
-fn operations(case: &Module, turn: &Turn) -> Vec<Name> {
-    let mut names = vec![turn.label.as_str().into()];
-    for (_, body) in case.definitions() {
-        let name = |id: InstId| {
-            case.intrinsic(body, &body[id]).map_or(body[id].op.mnemonic(), |it| it.base_name())
-        };
-        names.extend(body.insts().map(name).map(Name::from));
-    }
-    names
 }

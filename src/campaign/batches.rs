@@ -27,6 +27,11 @@ impl Batches {
         }
     }
 
+    /// How many large batches come before this one, if it is large.
+    pub fn among_large(self, batch: u64) -> Option<u64> {
+        batch.checked_sub(self.small)
+    }
+
     pub fn cases_of(self, batch: u64) -> Range<u64> {
         let start = |batch: u64| {
             batch.min(self.small) * SMALL_BATCH + batch.saturating_sub(self.small) * LARGE_BATCH

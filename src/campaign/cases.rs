@@ -2,6 +2,7 @@
 //! platform. All of that follows from the seed and the number, whichever job or shard runs it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Context;
 use misfold_driver::{Flags, Spec};
@@ -11,6 +12,7 @@ use misfold_seeds::{Generator, Mutator, Platform};
 use super::batches::Batches;
 use super::corpus::CorpusEntry;
 use super::processors::Processors;
+use super::rewrites::{Rewrite, Rewrites};
 use super::schedule::{Schedule, Turn};
 
 /// In every so many rounds, the second half of a batch is made of mutants of what the optimizer
@@ -24,6 +26,8 @@ pub struct Cases {
     pub schedule: Schedule,
     /// If this is empty, the cases are generated.
     pub corpus: Vec<CorpusEntry>,
+    /// These take turns with the schedule, once that has had its small batches.
+    pub rewrites: Rewrites,
     /// `None` lets each batch draw its own.
     pub platform: Option<Platform>,
     /// What the batches for a code generator draw from.
@@ -47,14 +51,13 @@ pub struct Batch<'c> {
     pub flags: Flags,
 }
 
-/// Where a batch's functions come from. Only coverage feedback chooses the last two.
+/// Where a batch's functions come from.
 pub enum Source<'c> {
     /// The generator, with the mix of features for the pipeline.
     Generated,
     Corpus(&'c Mutator),
-    /// The generator, with a mix of everything.
-    Everything,
-    Kept(Box<Mutator>),
+    /// The variants of a rewrite that come after those of so many earlier batches.
+    Sweep(Arc<Rewrite>, u64),
 }
 
 impl Cases {
@@ -67,10 +70,11 @@ impl Cases {
     /// `range` lies within one batch.
     pub fn batch(&self, range: Range<u64>) -> Batch<'_> {
         let number = self.batches().number_of(range.start);
+        let (swept, sweep) = self.rewrites.turn(self.batches().among_large(number));
         let entries = self.corpus.len().max(1) as u64;
         // A short campaign on a large corpus should not always see the same files.
         let origin = self.corpus.get(((number + self.seed % entries) % entries) as usize);
-        let visit = number / entries;
+        let visit = (number - swept) / entries;
         let (mut turn, round) = match origin.and_then(|entry| entry.pipeline.as_ref()) {
             Some(pipeline) => (Turn::of(pipeline), visit),
             // The offset keeps all the feedback of a long round from coming at once.
@@ -81,6 +85,7 @@ impl Cases {
         };
         let mut processor = None;
         if origin.is_none()
+            && sweep.is_none()
             && let Some((pipeline, platform)) =
                 self.processors.draw(&turn.pipeline, self.seed, number)
         {
@@ -90,7 +95,7 @@ impl Cases {
         let source = origin.map_or(Source::Generated, |entry| Source::Corpus(&entry.mutator));
         let flags = origin.map_or(&self.flags, |entry| &entry.flags).clone();
         let is_scheduled = origin.is_none_or(|entry| entry.pipeline.is_none());
-        Batch {
+        let mut batch = Batch {
             cases: self,
             number,
             range,
@@ -100,7 +105,9 @@ impl Cases {
             source,
             turn,
             flags,
-        }
+        };
+        sweep.into_iter().for_each(|(rewrite, visits)| batch.sweep(rewrite, visits));
+        batch
     }
 
     /// A turn for this pipeline, if some batch could have it and these flags.
@@ -120,6 +127,12 @@ impl Batch<'_> {
         self.processor.is_some()
     }
 
+    /// Gives the batch to a rewrite that has had so many before.
+    pub fn sweep(&mut self, rewrite: Arc<Rewrite>, visits: u64) {
+        (self.turn, self.flags) = (rewrite.turn.clone(), rewrite.flags.clone());
+        (self.source, self.feeds_back) = (Source::Sweep(rewrite, visits), false);
+    }
+
     /// The cases of each module, in the order in which to run them.
     pub fn parts(&self) -> impl Iterator<Item = Range<u64>> {
         let Range { start, end } = self.range;
@@ -134,14 +147,21 @@ impl Batch<'_> {
         let Cases { seed, dialect, ref platform, .. } = *self.cases;
         let optimized = optimized.filter(|module| misfold_ir::verify(module).is_ok());
         let fed_back = optimized.and_then(|module| Mutator::new(module, dialect));
-        let passes = match (&fed_back, &self.source) {
+        match (&fed_back, &self.source) {
             (Some(mutator), _) | (None, &Source::Corpus(mutator)) => {
                 return mutator.module(seed, part);
             }
-            (None, Source::Kept(mutator)) => return mutator.module(seed, part),
-            (None, Source::Generated) => self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline),
-            (None, Source::Everything) => "",
-        };
+            (None, Source::Sweep(rewrite, visits)) => {
+                let whole = self.cases.batches().cases_of(self.number);
+                let step = |case| visits * (whole.end - whole.start) + case - whole.start;
+                let steps = step(part.start)..step(part.end);
+                if let Some(variants) = rewrite.variants(self.cases, self.number, steps) {
+                    return variants;
+                }
+            }
+            (None, Source::Generated) => {}
+        }
+        let passes = self.cases.focus.as_ref().unwrap_or(&self.turn.pipeline);
         let platform = self.processor.as_ref().or(platform.as_ref()).cloned();
         let platform = platform.unwrap_or_else(|| Platform::for_batch(seed, self.number, dialect));
         Generator::new(passes, dialect).module(seed, part, &platform)

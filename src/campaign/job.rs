@@ -4,13 +4,16 @@
 //! or leaves the case pending, and never becomes a finding.
 
 mod aimed;
+mod guided;
 
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use misfold_driver::{Flags, catch_panic};
 use misfold_harness::text::{generalized, printable};
-use misfold_harness::{self as harness, Baseline, Class, Comparison, Outcome, visible_functions};
+use misfold_harness::{
+    self as harness, Baseline, Class, Comparison, Outcome, unless_refused, visible_functions,
+};
 use misfold_ir::{Module, Name};
 use misfold_oracle::{Effort, Options};
 use misfold_triage::{Error, Filed};
@@ -20,14 +23,13 @@ use super::cases::Batch;
 use super::schedule::Turn;
 use crate::test_file::Optimizers;
 
-/// At most one part in so many of a campaign goes to running what earlier ones kept.
-const REPLAY_SHARE: u32 = 3;
-
 struct Job<'r> {
     running: &'r Running<'r>,
     optimizers: Optimizers,
     baseline: Option<Baseline>,
     options: Options,
+    /// The time that has gone into the guide's leads.
+    slicing: Duration,
 }
 
 /// How a module is to be optimized.
@@ -42,6 +44,8 @@ struct Examined {
     optimized: Option<Module>,
     /// The cases for which the baseline gives another output.
     differing: Vec<Name>,
+    /// Whether some case was changed, and found to be right.
+    has_agreement: bool,
 }
 
 pub(super) fn run(running: &Running) -> anyhow::Result<()> {
@@ -50,7 +54,9 @@ pub(super) fn run(running: &Running) -> anyhow::Result<()> {
     spec.deadline = deadlines.map(|[first, _]| first);
     let optimizers = Optimizers::new(&spec);
     let (options, baseline) = (Options::new(spec.dialect(), Effort::Campaign), Baseline::of(&spec));
-    unless_interrupted((Job { running, optimizers, baseline, options }).run_batches())?;
+    let mut job = Job { running, optimizers, baseline, options, slicing: Duration::ZERO };
+    unless_interrupted(job.run_batches())?;
+    drop(job);
     state.lock().ledger.end_gap(running.started.elapsed());
     loop {
         let grace = deadlines.map(|[first, _]| first.saturating_duration_since(Instant::now()));
@@ -88,16 +94,16 @@ impl Job<'_> {
     fn run_batches(&mut self) -> Result<(), Error> {
         let running @ Running { campaign, halt, .. } = self.running;
         if let Some(guide) = &campaign.guide {
-            let limit = campaign.time.map(|time| time / REPLAY_SHARE);
-            let may_go_on = || !running.is_halted() && !running.is_past(limit);
-            while may_go_on() && guide.replay_one(&campaign.cases, &mut self.optimizers)? {}
+            self.replay(guide)?;
         }
         while let Some(range) = self.next_range() {
             let mut batch = campaign.cases.batch(range.clone());
             if let Some(guide) = &campaign.guide {
-                guide.steer(&mut batch, &campaign.cases);
+                guide.steer(&mut batch);
             }
-            if let Some(aim) = campaign.aim.as_ref().filter(|aim| aim.steer(&mut batch)) {
+            if let Some(aim) = campaign.aim.as_ref().filter(|aim| aim.surveys(&batch)) {
+                self.guarded(&batch, range.clone(), |job| job.survey(aim, range))?;
+            } else if let Some(aim) = campaign.aim.as_ref().filter(|aim| aim.steer(&mut batch)) {
                 self.guarded(&batch, range.clone(), |job| job.follow_leads(aim, range))?;
             } else {
                 let mut optimized = None;
@@ -106,6 +112,9 @@ impl Job<'_> {
                         job.run_part(&batch, part, optimized)
                     })?;
                 }
+            }
+            if let Some(guide) = &campaign.guide {
+                self.guarded(&batch, 0..0, |job| job.slice_leads(guide))?;
             }
             if let Some(filed) = reduce(running, || campaign.triage.work(halt))?.flatten() {
                 announce(running, &filed);
@@ -130,7 +139,7 @@ impl Job<'_> {
         part: Range<u64>,
         previous: Option<Module>,
     ) -> Result<Option<Module>, Error> {
-        let (began, source) = (Instant::now(), batch.module(part, previous));
+        let source = batch.module(part, previous);
         let (setting, campaign) =
             (Setting { turn: &batch.turn, flags: &batch.flags }, self.running.campaign);
         if let Some(aim) = &campaign.aim {
@@ -138,15 +147,7 @@ impl Job<'_> {
         }
         let optimized = self.examine(setting, &source)?.optimized;
         if let Some(guide) = &campaign.guide {
-            match guide.learn(
-                batch,
-                &source,
-                self.optimizers.with_flags(&batch.flags),
-                began.elapsed(),
-            ) {
-                Err(Error::Trial(error)) if error.is_refusal() => {}
-                other => other?,
-            }
+            self.find_leads(guide, setting, &source)?;
         }
         Ok(optimized)
     }
@@ -228,6 +229,8 @@ impl Job<'_> {
         }
         fixes.into_iter().for_each(|fix| state.ledger.add_fix(fix));
         drop(state);
+        let has_agreement =
+            trial.functions.iter().any(|(_, outcome)| matches!(outcome, Outcome::Agrees { .. }));
         for (name, outcome) in trial.functions.into_iter().chain(helpers) {
             if let Outcome::Fails(failure) = outcome
                 && classes.get(&name).is_none_or(|&class| class == Some(Class::Regressed))
@@ -243,6 +246,15 @@ impl Job<'_> {
         Ok(Examined {
             optimized: trial.optimized,
             differing: differing.map(|(name, _)| name).collect(),
+            has_agreement,
         })
+    }
+
+    /// Runs a module without judging it, for what it reaches. Gives whether it got through.
+    fn optimizes(&mut self, setting: Setting, module: &Module) -> Result<bool, Error> {
+        let optimizer = self.optimizers.with_flags(setting.flags);
+        let text = misfold_ir::print(module, optimizer.spec().dialect())?;
+        let outcome = optimizer.optimize(&text, &setting.turn.pipeline).map_err(Into::into);
+        Ok(matches!(unless_refused(outcome)?, Some(misfold_driver::Outcome::Optimized(_))))
     }
 }

@@ -12,6 +12,7 @@ mod guide;
 mod job;
 mod ledger;
 mod processors;
+mod rewrites;
 mod schedule;
 
 use std::collections::BTreeSet;
@@ -31,6 +32,7 @@ pub use self::corpus::Corpus;
 pub use self::guide::Guide;
 pub use self::ledger::Ledger;
 pub use self::processors::{Processors, with_back_end};
+pub use self::rewrites::Rewrites;
 pub use self::schedule::Schedule;
 
 const TICK: Duration = Duration::from_millis(100);

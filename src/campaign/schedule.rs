@@ -18,8 +18,14 @@ const LONGEST_SEQUENCE: usize = 4;
 const CODEGEN_EVERY: usize = 12;
 
 /// Passes with so many rules that they get this many further turns in a round.
-const LARGEST: [(&str, usize); 4] =
-    [("instcombine", 60), ("instsimplify", 5), ("slp-vectorizer", 5), ("vector-combine", 5)];
+const LARGEST: [(&str, usize); 6] = [
+    ("instcombine", 40),
+    ("instsimplify", 5),
+    ("slp-vectorizer", 20),
+    ("vector-combine", 5),
+    ("loop-vectorize", 10),
+    ("indvars", 10),
+];
 
 pub struct Schedule {
     seed: u64,
@@ -84,6 +90,11 @@ impl Schedule {
         self.turns.len() as u64
     }
 
+    /// Its pipelines, some of them many times.
+    pub fn pipelines(&self) -> impl Iterator<Item = &str> {
+        self.turns.iter().flatten().map(String::as_str)
+    }
+
     pub fn turn(&self, number: u64) -> Turn {
         match &self.turns[(number % self.round()) as usize] {
             Some(pipeline) => Turn::of(pipeline),
@@ -93,7 +104,7 @@ impl Schedule {
 
     /// A turn for this pipeline, if the schedule could have it.
     pub fn turn_of(&self, pipeline: &str) -> Option<Turn> {
-        if self.turns.iter().flatten().any(|turn| turn == pipeline) {
+        if self.pipelines().any(|turn| turn == pipeline) {
             return Some(Turn::of(pipeline));
         }
         let is_sequence =

@@ -5,6 +5,7 @@ mod diff;
 mod focus;
 mod summary;
 
+use std::mem;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use super::baseline::BaselineArgs;
 use super::output::{aside, counted};
 use super::{Exit, OptimizerArgs, ll_files, note, parse_duration, print_json};
 use crate::campaign::{
-    Aim, Campaign, Cases, Corpus, Cursor, Guide, Processors, Schedule, pinned_platform,
+    Aim, Campaign, Cases, Corpus, Cursor, Guide, Processors, Rewrites, Schedule, pinned_platform,
 };
 use crate::test_file::Optimizers;
 
@@ -58,9 +59,12 @@ pub struct Args {
     /// Run only part I of N, counted from 0. Give every part the same --seed
     #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "0/1")]
     shard: (u64, u64),
-    /// Keep and mutate the cases that reach new blocks of LLVM. It is off under --cases
+    /// Slice out, keep and sweep around what reaches new blocks of LLVM. It is off under --cases
     #[arg(long)]
     feedback: Option<Switch>,
+    /// Leave out the rewrites that ship with misfold, and the sweeps around them
+    #[arg(long)]
+    no_rewrites: bool,
     /// Stop after this many new findings
     #[arg(long, value_name = "N")]
     max_findings: Option<NonZero<usize>>,
@@ -135,8 +139,24 @@ impl Args {
         }
         let (flags, platform) = (spec.flags.clone(), pinned_platform(&spec)?);
         let processors = Processors::for_schedule(&spec, &schedule)?;
-        let cases =
-            Cases { seed, dialect, flags, schedule, corpus, platform, processors, focus: None };
+        let mut rewrites = Rewrites::default();
+        if !self.no_rewrites && corpus.is_empty() && !spec.is_builtin() {
+            rewrites = Rewrites::shipped(&schedule, &flags, seed);
+        }
+        // A focus sweeps only around those that reach it.
+        let to_survey =
+            if focused.is_some() { mem::take(&mut rewrites) } else { Rewrites::default() };
+        let cases = Cases {
+            seed,
+            dialect,
+            flags,
+            schedule,
+            corpus,
+            rewrites,
+            platform,
+            processors,
+            focus: None,
+        };
 
         let corpus = self.corpus.iter().map(|path| path.display().to_string());
         let recipe =
@@ -148,9 +168,9 @@ impl Args {
         let follows_differences =
             spec.baseline.is_some() && self.cases.is_none() && self.feedback != Some(Switch::Off);
         let (spec, coverage, aim) = match focused {
-            Some((spec, focus)) => (spec, None, Some(Aim::new(Some(focus), seed))),
+            Some((spec, focus)) => (spec, None, Some(Aim::new(Some(focus), &to_survey, seed))),
             None if spec.baseline.is_some() => {
-                (spec, None, follows_differences.then(|| Aim::new(None, seed)))
+                (spec, None, follows_differences.then(|| Aim::new(None, &to_survey, seed)))
             }
             None => {
                 let (spec, coverage) = self.measured(spec);
@@ -159,7 +179,7 @@ impl Args {
         };
         let is_guided =
             coverage.is_some() && self.feedback.unwrap_or(DEFAULT_FEEDBACK) == Switch::On;
-        let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?, seed)).transpose()?;
+        let guide = is_guided.then(|| Guide::new(Store::open(&self.out)?, &cases)).transpose()?;
         let next = triage.resume_point();
         let end = next.saturating_add(self.cases.unwrap_or(u64::MAX));
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);

@@ -143,6 +143,7 @@ impl Campaign {
                 flags: spec.flags.clone(),
                 schedule: Schedule::of_pipelines(vec![CUSTOM_PASS.into()]),
                 corpus: Vec::new(),
+                rewrites: Default::default(),
                 platform: None,
                 focus: Some(self.focus.clone()),
             },

@@ -11,8 +11,9 @@ use misfold_harness::{Failure, Flags, Kind, Spec};
 use parking_lot::Mutex;
 
 use crate::filing::{Filer, Outline};
-use crate::fingerprint::{Operations, operations_of};
-use crate::key::{Key, group_of, last_pass, only_pass};
+use crate::fingerprint::operations_of;
+use crate::group::{Group, Seen};
+use crate::key::{Key, last_pass, only_pass};
 use crate::log::Log;
 use crate::queue::{Queue, Waiting};
 use crate::regressions::Shipped;
@@ -21,7 +22,7 @@ use crate::store::{Ticket, group_in};
 use crate::text::{digest, slug};
 use crate::{Error, Example, Filed, Minimizer, Plan, Progress, Snapshot, Store};
 
-/// How many cases of one group may wait. This is what bounds the folder.
+/// How many cases of one group may wait.
 const GROUP_CAPACITY: usize = 4;
 /// The same when nothing is reduced, so that no room is ever made.
 const UNREDUCED_GROUP_CAPACITY: usize = 16;
@@ -47,9 +48,8 @@ pub struct Triage {
 struct State {
     log: Log,
     queue: Queue,
-    /// The findings that this campaign has reduced a case into, each with what that case needed.
-    seen: BTreeMap<String, Operations>,
-    /// Those of them that are new and not known.
+    seen: Seen,
+    /// The findings that it has brought, known ones aside.
     new: BTreeSet<String>,
     /// The pending cases that are known to be real, by their tickets' names.
     unreduced: BTreeMap<String, Outline>,
@@ -103,9 +103,12 @@ impl Triage {
             *state.log.hits.entry(id.clone()).or_default() += 1;
             return Ok(Some(id));
         }
-        let group = group_of(&failure, &state.seen);
+        let Group { name: group, is_explained } = Group::of(&failure, &state.seen);
+        if is_explained {
+            state.queue.doubt(&group);
+        }
         let capacity = if self.reduce { GROUP_CAPACITY } else { UNREDUCED_GROUP_CAPACITY };
-        if state.queue.waiting_in(&group) >= capacity {
+        if !state.queue.has_room(&group, capacity) {
             state.log.surplus += 1;
             return Ok(None);
         }
@@ -307,7 +310,7 @@ impl Triage {
     fn file(&self, failure: &Failure, spec: &Spec) -> Result<Filed, Error> {
         let filed = self.filer.file(failure, spec, self.may_analyze())?;
         let mut state = self.state.lock();
-        state.seen.insert(filed.id.clone(), operations_of(&failure.source));
+        state.seen.add(&filed.id, failure);
         if filed.new && !filed.known {
             state.new.insert(filed.id.clone());
         }
@@ -351,6 +354,6 @@ impl State {
 
     /// The finding that a failure belongs to, if no reduction is needed to tell.
     fn recognise(&self, failure: &Failure) -> Option<String> {
-        Key::at_sight(failure).map(|key| key.id()).filter(|id| self.seen.contains_key(id))
+        Key::at_sight(failure).map(|key| key.id()).filter(|id| self.seen.has(id))
     }
 }

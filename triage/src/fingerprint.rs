@@ -32,6 +32,13 @@ pub(crate) fn operations_of(module: &Module) -> Operations {
     operations(module).into_iter().map(|(operation, _)| operation).collect()
 }
 
+/// The kinds of operation that there are fewer of in `target`, flags aside.
+pub(crate) fn removed_from(source: &Module, target: &Module) -> Operations {
+    let bare = |(kind, _): (String, Name)| kind.split(' ').take(1).collect::<String>();
+    let [before, after] = [source, target].map(|it| operations(it).into_iter().map(bare).collect());
+    surplus(before, after)
+}
+
 pub(crate) struct Fingerprint {
     change: Change,
     /// What the reducer could not take away is needed.

@@ -9,7 +9,7 @@ use std::fmt;
 use misfold_harness::{Departure, Failure, Kind, Pipeline, Symptom};
 
 use crate::Finding;
-use crate::fingerprint::{Fingerprint, Operations, operations_of};
+use crate::fingerprint::Fingerprint;
 use crate::machine_code::CodeFingerprint;
 use crate::text::{digest, slug};
 
@@ -108,28 +108,4 @@ pub(crate) fn last_pass(failure: &Failure) -> Option<String> {
 pub(crate) fn only_pass(failure: &Failure) -> Option<String> {
     let pipeline: Pipeline = failure.pipeline.parse().ok()?;
     last_pass(failure).filter(|_| pipeline.names().len() == 1 && !pipeline.is_alias())
-}
-
-/// A name for the unreduced cases that look like this one, and so are likely to be one bug.
-///
-/// `seen` holds what each known finding's example is made of. A case that has all the operations of
-/// none of them is probably something else, and so does not queue behind their duplicates.
-pub(crate) fn group_of(failure: &Failure, seen: &BTreeMap<String, Operations>) -> String {
-    let pass = only_pass(failure).unwrap_or_else(|| "pipeline".to_owned());
-    let look = match &failure.symptom {
-        Symptom::Miscompile(miscompile) if miscompile.departure.is_none() => {
-            let operations = operations_of(&failure.source);
-            let stem = slug(&pass) + "-";
-            let mut alike =
-                seen.iter().filter(|(id, _)| id.starts_with(&stem) || pass == "pipeline");
-            let is_explained = alike.any(|(_, needed)| operations.is_superset(needed));
-            let code =
-                CodeFingerprint::of(failure).map(|it| format!(" {} {:?}", it.back_end, it.types));
-            format!("{} {is_explained}{}", miscompile.mismatch, code.unwrap_or_default())
-        }
-        other => {
-            other.signature().or(other.departure().map(|it| it.name().into())).unwrap_or_default()
-        }
-    };
-    format!("{}-{}", slug(&pass), digest(&format!("{} {look}", failure.kind())))
 }

@@ -23,6 +23,7 @@ mod export;
 mod filing;
 mod finding;
 mod fingerprint;
+mod group;
 mod key;
 mod known;
 mod listing;

@@ -1,8 +1,9 @@
 //! Which pending case to reduce next, so that a frequent bug cannot eat the night.
 //!
 //! Cases that look alike before reduction form a group, and only a few of each group wait at once.
-//! A group is *promising* until it yields a bug that is already in the folder. From then on it
-//! competes for a capped share of the time, and the group that has repeated itself least goes first.
+//! A group is *promising* unless it looks like a bug that is already in the folder, or has yielded one.
+//! The others compete for a capped share of the time, and the one that has repeated itself least goes
+//! first.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -11,6 +12,8 @@ use crate::store::Ticket;
 
 /// The share of a campaign's time that may go into cases which turn out to be duplicates.
 pub(crate) const DUPLICATE_SHARE: f64 = 0.2;
+/// With this many cases waiting, only promising groups take more. That bounds the folder.
+const MOST_DOUBTFUL: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Queue {
@@ -38,8 +41,18 @@ impl Queue {
         self.groups.entry(case.ticket.group().to_owned()).or_default().waiting.push_back(case);
     }
 
-    pub(crate) fn waiting_in(&self, group: &str) -> usize {
-        self.groups.get(group).map_or(0, |group| group.waiting.len())
+    /// Counts against a group, if it is a new one, that a finding may explain it.
+    pub(crate) fn doubt(&mut self, group: &str) {
+        self.groups.entry(group.to_owned()).or_insert(Group { repeats: 1, ..Group::default() });
+    }
+
+    /// The more often a group has repeated itself, the shorter the queue must be for one more.
+    pub(crate) fn has_room(&self, group: &str, capacity: usize) -> bool {
+        let all = || self.groups.values().map(|group| group.waiting.len()).sum::<usize>();
+        self.groups.get(group).is_none_or(|group| {
+            group.waiting.len() < capacity.div_ceil(1 + group.repeats as usize)
+                && all() * (group.repeats as usize) < MOST_DOUBTFUL
+        })
     }
 
     pub(crate) fn is_promising(&self, group: &str) -> bool {
@@ -94,6 +107,19 @@ mod tests {
             }
         }
         assert!((195..=205).contains(&reduced), "{reduced}");
+    }
+
+    #[test]
+    fn a_long_queue_takes_only_promising_cases() {
+        let mut queue = Queue::default();
+        for group in (0..1000).map(|number| number.to_string()) {
+            queue.doubt(&group);
+            if queue.has_room(&group, 4) {
+                queue.push(case(&group, false));
+            }
+        }
+        assert!(queue.has_room("unlike any", 4));
+        assert_eq!(std::iter::from_fn(|| queue.take(None)).count(), MOST_DOUBTFUL);
     }
 
     #[test]

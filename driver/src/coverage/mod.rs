@@ -22,6 +22,15 @@ pub struct Coverage {
     pub(crate) map: Map,
 }
 
+/// Blocks by their numbers, each list in the order of first hits.
+#[derive(Debug, Default)]
+pub struct Blocks {
+    /// Those that this optimizer was the first to reach, since it was last asked.
+    pub new: Vec<u32>,
+    /// The [watched](crate::Optimizer::watch) ones that its last run reached.
+    pub watched: Vec<u32>,
+}
+
 /// How much of one function was reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct FunctionCoverage {
@@ -40,7 +49,7 @@ impl Spec {
         let coverage = Arc::new(Coverage { code, map });
         let spec = Spec { coverage: Some(coverage.clone()), ..self.clone() };
         // A system that forbids writable code should be known now.
-        match spec.start().take_new_blocks() {
+        match spec.start().take_blocks() {
             Ok(_) => Ok((spec, coverage)),
             Err(error) if error.is_fatal() => Err(error),
             Err(error) => Err(Error::NoCoverage(error.to_string())),

@@ -26,9 +26,10 @@ struct State {
     /// The lists have room for every block, so that the handler never allocates.
     hit_outside: Vec<Site>,
     new: Vec<u32>,
-    /// The blocks that were last armed once more, in order, and how many have been hit since.
-    retracing: Vec<u32>,
-    retraced: u32,
+    /// Blocks that have been reached and are armed for each run all the same, sorted.
+    watched: Vec<u32>,
+    /// Those of them that the last run hit.
+    seen: Vec<u32>,
     /// How many blocks had been reached when `hit_outside` was last rid of those.
     pruned_at: usize,
 }
@@ -59,9 +60,8 @@ impl Traps {
         };
         let count = blocks.len();
         let (hit_outside, new) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (in_passes, retracing, retraced, pruned_at) = Default::default();
-        let state =
-            State { map, originals, in_passes, hit_outside, new, retracing, retraced, pruned_at };
+        let (in_passes, watched, seen, pruned_at) = Default::default();
+        let state = State { map, originals, in_passes, hit_outside, new, watched, seen, pruned_at };
         let unreached = (0..count).filter(|&block| !state.map.is_reached(block));
         unreached.for_each(|block| state.set(block as u32, true));
         let state = NonNull::from(Box::leak(Box::new(state)));
@@ -81,23 +81,15 @@ impl Traps {
         }
     }
 
-    /// How many blocks this worker was the first to reach since the last call. They are armed once
-    /// more, in place of those that were.
-    pub fn take_new(self) -> u32 {
-        self.with(|state| {
-            state.retracing.iter().for_each(|&block| state.set(block, false));
-            state.retracing.clear();
-            state.retracing.append(&mut state.new);
-            state.retracing.sort_unstable();
-            state.retracing.iter().for_each(|&block| state.set(block, true));
-            state.retraced = 0;
-            state.retracing.len() as u32
-        })
+    /// Watches these blocks, which have been reached, in place of those that were.
+    pub fn watch(self, mut blocks: Vec<u32>) {
+        blocks.sort_unstable();
+        self.with(|state| (state.seen, state.watched) = (Vec::with_capacity(blocks.len()), blocks));
     }
 
-    /// How many of those have been reached again since the last call.
-    pub fn take_retraced(self) -> u32 {
-        self.with(|state| std::mem::take(&mut state.retraced))
+    /// The two lists of [`Blocks`](super::Blocks).
+    pub fn take(self) -> [Vec<u32>; 2] {
+        self.with(|state| [state.new.drain(..).collect(), state.seen.drain(..).collect()])
     }
 
     fn with<T>(mut self, work: impl FnOnce(&mut State) -> T) -> T {
@@ -133,8 +125,8 @@ impl State {
             self.hit_outside.push(self.site(block));
         } else if self.map.reach(block as usize) {
             self.new.push(block);
-        } else if self.retracing.binary_search(&block).is_ok() {
-            self.retraced += 1;
+        } else if self.watched.binary_search(&block).is_ok() {
+            self.seen.push(block);
         }
         Some(())
     }
@@ -146,6 +138,10 @@ impl State {
             self.hit_outside.retain(|site| !self.map.is_reached(site.block as usize));
             self.hit_outside.sort_unstable_by_key(|site| site.block);
         }
+        if in_passes {
+            self.seen.clear();
+        }
         self.hit_outside.iter().for_each(|&site| self.set_site(site, in_passes));
+        self.watched.iter().for_each(|&block| self.set(block, in_passes));
     }
 }

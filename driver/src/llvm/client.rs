@@ -13,7 +13,7 @@ use crate::codegen::{self, Codegen, Emitted, FileType};
 use crate::optimizer::Backend;
 use crate::process::QUERY_TIME;
 use crate::{
-    Error, Flags, Outcome, Pipeline, Spec, catalogue, crash, expand, host_triple, machine,
+    Blocks, Error, Flags, Outcome, Pipeline, Spec, catalogue, crash, expand, host_triple, machine,
 };
 
 /// The name of no pass. LLVM reads a whole pipeline before it runs any of it, so one that ends
@@ -283,11 +283,17 @@ impl Backend for Client {
         })
     }
 
-    fn count_blocks(&mut self, question: u8) -> Result<u32, Error> {
-        Ok(match self.request(question, "", "", QUERY_TIME)? {
-            Reply::Answer(_, count) => text(&count).parse().unwrap_or(0),
-            _ => 0,
-        })
+    fn watch(&mut self, blocks: &[u32]) -> Result<(), Error> {
+        self.request(protocol::WATCH, protocol::pack(&[blocks]), "", QUERY_TIME).map(drop)
+    }
+
+    fn take_blocks(&mut self) -> Result<Blocks, Error> {
+        let lists = match self.request(protocol::BLOCKS, "", "", QUERY_TIME)? {
+            Reply::Answer(_, lists) => protocol::unpack(&lists),
+            _ => Vec::new(),
+        };
+        let [new, watched] = lists.try_into().unwrap_or_default();
+        Ok(Blocks { new, watched })
     }
 
     fn expand_alias(&mut self, alias: &Pipeline) -> Result<Option<Vec<Pipeline>>, Error> {

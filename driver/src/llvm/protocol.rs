@@ -27,9 +27,10 @@ pub const HITS: u8 = b'h';
 /// The argument is two messages, a pipeline and a list for each patch. The reply is one message
 /// for each patch.
 pub const TRY_PATCHES: u8 = b't';
-/// The replies to these two are counts of blocks, in decimal.
-pub const NEW_BLOCKS: u8 = b'n';
-pub const RETRACED: u8 = b'r';
+/// The argument is one list, of the blocks to watch.
+pub const WATCH: u8 = b'w';
+/// The reply is two lists of blocks: the new ones, and the watched ones that the last run hit.
+pub const BLOCKS: u8 = b'n';
 
 /// Also what a worker says first, once it has loaded the library.
 pub const DONE: u8 = b'd';

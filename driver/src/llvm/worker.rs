@@ -140,12 +140,14 @@ fn answer(
     argument: &[u8],
     ir: &[u8],
 ) -> Result<Answer, Answer> {
-    let count = |take: fn(Traps) -> u32| traps.map_or(0, take).to_string().into_bytes();
     let unable = |error: io::Error| (protocol::UNABLE, error.to_string().into_bytes());
     let text = match request {
         protocol::DATA_LAYOUT => llvm.data_layout(argument).unwrap_or_default(),
-        protocol::NEW_BLOCKS => count(Traps::take_new),
-        protocol::RETRACED => count(Traps::take_retraced),
+        protocol::WATCH => {
+            traps.inspect(|traps| traps.watch(protocol::unpack(argument).concat()));
+            Vec::new()
+        }
+        protocol::BLOCKS => protocol::pack(&traps.map(Traps::take).unwrap_or_default()),
         protocol::HITS => protocol::pack(&probes::take_hits()),
         protocol::SET_PROBES => {
             let lists = protocol::unpack(argument);

@@ -16,19 +16,20 @@ fn each_block_is_new_once_and_breakpoints_change_nothing() {
 
     let expected = optimized(&mut plain.start(), SAMPLE, "default<O2>");
     assert_eq!(optimized(&mut llvm, SAMPLE, "default<O2>"), expected);
-    let new = llvm.take_new_blocks().unwrap();
-    assert!(new > 10_000 && new as usize == coverage.reached(), "{new}");
+    let new = llvm.take_blocks().unwrap().new;
+    assert!(new.len() > 10_000 && new.len() == coverage.reached(), "{}", new.len());
 
-    // A smaller pipeline retraces a part of those blocks, and the same one nearly all the rest.
-    optimized(&mut llvm, SAMPLE, "gvn");
-    let part = llvm.take_retraced().unwrap();
-    optimized(&mut llvm, SAMPLE, "default<O2>");
-    let rest = llvm.take_retraced().unwrap();
-    assert!(part > 1000 && rest > part && (new * 8 / 10..=new).contains(&(part + rest)));
+    // A smaller pipeline reaches a part of those blocks again, and the same one nearly all.
+    llvm.watch(&new).unwrap();
+    let [part, all] = ["gvn", "default<O2>"].map(|pipeline| {
+        optimized(&mut llvm, SAMPLE, pipeline);
+        llvm.take_blocks().unwrap().watched.len()
+    });
+    assert!(part > 1000 && all > 2 * part && (new.len() * 8 / 10..=new.len()).contains(&all));
 
     let crash = llvm.optimize(SAMPLE, "trigger-crash-function").unwrap();
     assert!(matches!(crash, Outcome::Crash { message, .. } if message == "killed by SIGABRT"));
     // The map outlives the worker. Addresses steer hash tables, so a few blocks come and go.
     optimized(&mut llvm, SAMPLE, "default<O2>");
-    assert!(llvm.take_new_blocks().unwrap() < new / 20);
+    assert!(llvm.take_blocks().unwrap().new.len() < new.len() / 20);
 }

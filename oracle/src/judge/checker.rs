@@ -2,9 +2,11 @@
 
 mod solve;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use misfold_ir::{Attr, GlobalId, Name};
+use rustc_hash::FxBuildHasher;
 
 use super::effort::Budget;
 use super::explain::explain;
@@ -67,7 +69,12 @@ type Conclusion = Result<(), Verdict>;
 impl<'j, 'm> Checker<'j, 'm> {
     pub fn new(judge: &'j mut Judge<'m>, source: GlobalId, target: GlobalId) -> Self {
         // Functions that differ get different inputs, but a function always gets the same ones.
-        let seed = judge.source[source].body().map_or(0, |body| body.instruction_count() as u64);
+        let function = &judge.source[source];
+        let mut seed = function.body().map_or(0, |body| body.instruction_count() as u64);
+        if judge.options.effort == Effort::Campaign {
+            // The variants of one function have one size, and should not all miss the same input.
+            seed ^= FxBuildHasher.hash_one(function.name());
+        }
         let mut budget = judge.options.effort.budget();
         if judge.code.is_some() {
             // Each run of machine code takes as long as hundreds of instructions.

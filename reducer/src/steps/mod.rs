@@ -70,19 +70,36 @@ impl Step {
 const DEAD_CODE: Step = bulk("dead code", values::remove_dead);
 const MERGE_BLOCKS: Step = bulk("merge blocks", flow::merge_blocks);
 const UNUSED_GLOBALS: Step = bulk("unused globals", globals::remove_unused);
+const FUNCTION_BODIES: Step = bulk("function bodies", globals::remove_bodies);
+const UNREACHABLE_GLOBALS: Step = bulk("unreachable globals", globals::remove_unreachable);
+const UNREACHABLE_BLOCKS: Step = bulk("unreachable blocks", flow::remove_unreachable);
+const BRANCHES: Step = bulk("branches", flow::take_shortcuts).littering();
+const EFFECTS: Step = bulk("effects", values::remove_effects).littering();
+const RETURN_EARLY: Step = single("return early", signature::return_early).littering();
+const SWITCH_CASES: Step = bulk("switch cases", flow::remove_cases).littering();
+const EDGES: Step = single("edges", flow::keep_one_edge).littering();
+const SKIP_INSTRUCTIONS: Step = single("skip instructions", values::replace_by_operand).littering();
+const VALUES_TO_ARGUMENTS: Step =
+    bulk("values to arguments", signature::values_to_arguments).littering();
+const EMPTY_BLOCKS: Step = single("empty blocks", flow::bypass_blocks).littering();
+const UNUSED_ARGUMENTS: Step = bulk("unused arguments", signature::remove_unused_arguments);
+const ATTRIBUTES: Step = bulk("attributes", decorations::remove_attributes);
+const METADATA: Step = bulk("metadata", metadata::remove_attachments);
+const FLAGS: Step = bulk("flags", decorations::remove_flags);
+const RETURN_INSTEAD: Step = single("return instead", signature::return_instead).littering();
 
 /// They nearly always succeed whole, and spare the other steps many tests.
 pub(crate) const SWEEPS: &[Step] = &[DEAD_CODE, MERGE_BLOCKS, UNUSED_GLOBALS];
 
-pub(crate) const TIERS: [&[Step]; 4] = [
+pub(crate) const TIERS: &[&[Step]] = &[
     &[
         bulk("debug info", metadata::strip_debug_info),
         hinted("paths not taken", flow::follow_the_run),
-        bulk("function bodies", globals::remove_bodies),
-        bulk("unreachable globals", globals::remove_unreachable),
-        bulk("unreachable blocks", flow::remove_unreachable),
-        bulk("branches", flow::take_shortcuts).littering(),
-        bulk("effects", values::remove_effects).littering(),
+        FUNCTION_BODIES,
+        UNREACHABLE_GLOBALS,
+        UNREACHABLE_BLOCKS,
+        BRANCHES,
+        EFFECTS,
         hinted("known values", values::replace_by_known),
         bulk("instructions", values::remove_any).littering(),
         bulk("initializers", globals::clear_initializers),
@@ -90,27 +107,27 @@ pub(crate) const TIERS: [&[Step]; 4] = [
     ],
     &[
         single("inline calls", inline::inline_calls).littering(),
-        single("return early", signature::return_early).littering(),
-        bulk("switch cases", flow::remove_cases).littering(),
-        single("edges", flow::keep_one_edge).littering(),
+        RETURN_EARLY,
+        SWITCH_CASES,
+        EDGES,
         single("loops", flow::run_loops_once).littering(),
         single("exits", flow::exit_early).littering(),
-        single("skip instructions", values::replace_by_operand).littering(),
-        bulk("values to arguments", signature::values_to_arguments).littering(),
-        single("empty blocks", flow::bypass_blocks).littering(),
+        SKIP_INSTRUCTIONS,
+        VALUES_TO_ARGUMENTS,
+        EMPTY_BLOCKS,
         single("flatten", flow::hoist_blocks).littering(),
         MERGE_BLOCKS,
         single("join functions", inline::join_functions).littering(),
     ],
     &[
-        bulk("unused arguments", signature::remove_unused_arguments),
+        UNUSED_ARGUMENTS,
         bulk("results", signature::remove_results).littering(),
         bulk("module header", globals::clear_header),
         bulk("linkage and sections", globals::clear_properties).littering(),
-        bulk("attributes", decorations::remove_attributes),
-        bulk("metadata", metadata::remove_attachments),
-        bulk("flags", decorations::remove_flags),
-        single("return instead", signature::return_instead).littering(),
+        ATTRIBUTES,
+        METADATA,
+        FLAGS,
+        RETURN_INSTEAD,
         single("accesses", memory::simplify_accesses).littering(),
         single("other values", values::replace_by_other).littering(),
         single("phis", values::replace_by_phi).littering(),
@@ -129,6 +146,12 @@ pub(crate) const TIERS: [&[Step]; 4] = [
         bulk("alignments", memory::align_naturally),
         bulk("metadata nodes", metadata::remove_fields).repeating(),
     ],
+];
+
+pub(crate) const SLICING: &[&[Step]] = &[
+    &[FUNCTION_BODIES, UNREACHABLE_GLOBALS, UNREACHABLE_BLOCKS, BRANCHES, EFFECTS, DEAD_CODE],
+    &[RETURN_EARLY, VALUES_TO_ARGUMENTS, SWITCH_CASES, EDGES, SKIP_INSTRUCTIONS, EMPTY_BLOCKS],
+    &[RETURN_INSTEAD, MERGE_BLOCKS, UNUSED_GLOBALS, UNUSED_ARGUMENTS, ATTRIBUTES, METADATA, FLAGS],
 ];
 
 pub(crate) const COSMETIC: &[Step] = &[

@@ -28,6 +28,8 @@ pub enum Variants {
     Near,
     /// Other operations and operands, and larger functions.
     Far,
+    /// Of each eight, three listed, three near and two far.
+    All,
 }
 
 pub struct Sweep {
@@ -90,7 +92,13 @@ impl Sweep {
     ) -> GlobalId {
         let bytes = case_bytes(seed, step);
         let choices = &mut Choices::new(&bytes);
-        let listed = self.steps.get(step as usize).filter(|_| variants == Variants::Listed);
+        let (variants, place) = match (variants, step % 8) {
+            (Variants::All, lane @ 0..3) => (Variants::Listed, step / 8 * 3 + lane),
+            (Variants::All, 3..6) => (Variants::Near, step),
+            (Variants::All, _) => (Variants::Far, step),
+            _ => (variants, step),
+        };
+        let listed = self.steps.get(place as usize).filter(|_| variants == Variants::Listed);
         let drawn = match choices.below(10) {
             0..4 => 0,
             4..8 if variants == Variants::Far => 0,

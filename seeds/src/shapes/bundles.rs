@@ -243,7 +243,7 @@ impl Bundle<'_, '_, '_> {
         })
     }
 
-    /// Ends the run in stores, a vector, an integer or a reduction, and may use a lane on its own.
+    /// Ends the run in stores, a vector, an integer or a reduction, and may use some lanes on their own.
     fn sink(&mut self, column: Column) {
         let (ty, cell) = (self.ty(&column), self.b.mix.cell);
         let column = self.reordered(column);
@@ -266,9 +266,10 @@ impl Bundle<'_, '_, '_> {
                 }
             }
         }
-        let lanes = self.columns.iter().flatten().copied();
-        let lane = self.b.choices.pick_any(lanes).filter(|_| self.b.choices.chance(30));
-        lane.into_iter().for_each(|lane| self.b.mark_unused(lane));
+        for _ in 0..self.b.choices.weighted(&[(0, 6), (1, 3), (3, 1)]) {
+            let lane = self.b.choices.pick_any(self.columns.iter().flatten().copied());
+            lane.into_iter().for_each(|lane| self.b.mark_unused(lane));
+        }
     }
 
     fn reduce(&mut self, mut values: Column) {
@@ -276,6 +277,10 @@ impl Bundle<'_, '_, '_> {
         let ty = self.ty(&values);
         if self.b.choices.chance(40) {
             values.extend(self.operands(None, &values.clone()));
+        }
+        for _ in 0..self.b.choices.weighted(&[(0, 6), (1, 3), (2, 1)]) {
+            let [from, to] = [(); 2].map(|()| self.b.choices.below(values.len()));
+            values.insert(to, values[from]);
         }
         let op = self.b.choices.pick(if ty == Type::I1 {
             &[And, Or]

@@ -7,10 +7,12 @@ use misfold_ir::{
 use super::counts::{Count, Test, any_count, upward};
 use super::flow::{early_exit, enter, exit_if, new_condition};
 use super::recurrences::{Recurrence, Update, next_value, some_recurrence};
-use super::scalars::{arithmetic, some_number};
+use super::scalars::{arithmetic, division, some_number};
 use super::{Shape, some_statements};
 use crate::annotations::{loop_hints, some_flags};
 use crate::builder::{Builder, Label, LoopFrame, Transformation};
+use crate::operands::some_value;
+use crate::operation::{apply, some_comparison};
 use crate::weights::INVARIANTS;
 
 /// The trips that all the loops of a nest make together, roughly.
@@ -28,10 +30,29 @@ pub fn counted_loop(b: &mut Builder) {
     emit_loop(b, count, recurrences, |b| {
         invariant_exit.into_iter().for_each(|condition| exit_if(b, condition));
         some_statements(b, 1, 6);
-        if b.choices.chance(20) {
-            early_exit(b);
+        match b.choices.below(10) {
+            7 => second_bound(b),
+            8 | 9 => early_exit(b),
+            _ => {}
         }
     });
+}
+
+/// Leaves the loop at a bound that each trip works out anew from invariants. The number of trips
+/// can still be computed, though perhaps not safely before the loop.
+pub fn second_bound(b: &mut Builder) {
+    let counter = b.loops().last().map(|frame| frame.counter);
+    let Some(counter) = counter.filter(|&it| b.ty(it).is_int() && b.is_available(it)) else {
+        return;
+    };
+    let ty = b.ty(counter);
+    let bound = b.over_invariants(|b| {
+        let value = some_value(b, ty);
+        b.choices.pick(&[arithmetic, division])(b, value)
+    });
+    let comparison = some_comparison(b, ty);
+    let condition = apply(b, comparison, &[counter, bound]);
+    exit_if(b, condition);
 }
 
 pub fn state_machine(b: &mut Builder) {
@@ -42,7 +63,7 @@ pub fn state_machine(b: &mut Builder) {
 
 /// As many recurrences as one of `numbers` says.
 pub fn some_recurrences(b: &mut Builder, numbers: &[usize], count: &Count) -> Vec<Recurrence> {
-    (0..b.choices.pick(numbers)).map(|_| some_recurrence(b, count.trips)).collect()
+    (0..b.choices.pick(numbers)).map(|_| some_recurrence(b, count)).collect()
 }
 
 /// Whether a loop with this count goes on when its counter is `counter`, and branches on that.
@@ -160,7 +181,7 @@ fn header_phis(
         let phi = b.emit(Inst::phi(b.ty(start), [(start, preheader)]));
         match update {
             Update::Advance(_, place) => drop(b.placed(phi, place)),
-            Update::Step(..) if b.ty(phi).is_int() => counters.push(phi),
+            Update::Step(..) | Update::Lag if b.ty(phi).is_int() => counters.push(phi),
             // A reduction that the body also uses is no reduction.
             Update::Reduce | Update::ReduceIf | Update::ReplaceIf if b.choices.chance(70) => {
                 b.hide(phi)

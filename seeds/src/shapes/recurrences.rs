@@ -2,6 +2,7 @@
 
 use misfold_ir::{BinaryOp, Inst, Op, Type, Value};
 
+use super::counts::Count;
 use super::flow::{choose, enter, new_condition};
 use super::places::{gep, new_object, pick_pointer};
 use super::some_statements;
@@ -25,6 +26,8 @@ pub(crate) enum Update {
     ReplaceIf,
     /// To a value of the trip.
     Replace,
+    /// To what another phi is on this trip, so that it lags behind that one.
+    Lag,
     /// A pointer, by this many cells. The place holds throughout.
     Advance(i64, Place),
     /// To one of a few constants, by a `switch` on it.
@@ -37,9 +40,12 @@ pub(crate) struct Recurrence {
     pub update: Update,
 }
 
-/// A recurrence for a loop of at most `trips` trips. What it needs is emitted before the loop.
-pub fn some_recurrence(b: &mut Builder, trips: i64) -> Recurrence {
+/// A recurrence for a loop with this count. What it needs is emitted before the loop.
+pub fn some_recurrence(b: &mut Builder, count: &Count) -> Recurrence {
     use BinaryOp::*;
+    if count.cursor.is_none() && b.choices.chance(10) {
+        return Recurrence { start: some_constant(b, b.ty(count.start)), update: Update::Lag };
+    }
     let ty = match b.choices.below(12) {
         0..3 => b.mix.cell,
         3 => Type::I1,
@@ -55,7 +61,7 @@ pub fn some_recurrence(b: &mut Builder, trips: i64) -> Recurrence {
             Update::Step(op, second_operand(b, Operation::Binary(op), start))
         }
         6 => {
-            return pointer_recurrence(b, trips)
+            return pointer_recurrence(b, count.trips)
                 .unwrap_or(Recurrence { start, update: Update::Reduce });
         }
         7 | 8 => Update::Replace,
@@ -102,6 +108,12 @@ pub fn next_value(b: &mut Builder, update: Update, current: Value) -> Value {
         }
         Update::Reduce => accumulate(b, current),
         Update::Replace => value_of_trip(b, current),
+        Update::Lag => {
+            let is_phi = |it| b.body.definition(it).is_some_and(|inst| inst.op == Op::Phi);
+            let suits = |&it: &Value| it != current && b.ty(it) == ty && is_phi(it);
+            let phis: Vec<_> = b.scope().iter().copied().filter(suits).collect();
+            b.choices.pick_any(phis.into_iter()).unwrap_or(current)
+        }
         Update::ReduceIf | Update::ReplaceIf => {
             let changed = match update {
                 Update::ReduceIf => accumulate(b, current),

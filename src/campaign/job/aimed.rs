@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use misfold_driver::{Outcome, Reach};
-use misfold_harness::{unless_refused, visible_functions};
-use misfold_ir::{Module, Type};
+use misfold_driver::Reach;
+use misfold_harness::visible_functions;
+use misfold_ir::Module;
 use misfold_reducer::{Options, Predicate};
 use misfold_seeds::{Sweep, Variants};
 use misfold_triage::Error;
 
 use super::{Examined, Job, Setting};
 use crate::campaign::aim::{Aim, Lead};
+use crate::campaign::rewrites::is_observable;
 
 /// How many cases one visit to a lead gets, if they are run one at a time, and if together.
 const SINGLY: u64 = 24;
@@ -33,13 +34,24 @@ impl Job<'_> {
             return self.examine_each(aim, setting, source, true).map(|()| None);
         }
         let began = Instant::now();
-        let Examined { optimized, differing } = self.examine(setting, source)?;
+        let Examined { optimized, differing, .. } = self.examine(setting, source)?;
         aim.credit(setting.turn, &self.take_reach(setting)?, began.elapsed());
         for function in differing.iter().filter_map(|name| source.find(name)) {
             aim.note_difference(|| source.extract([function]), setting.turn, setting.flags);
         }
 
         Ok(optimized)
+    }
+
+    /// Spends these case numbers on shipped rewrites, to see which of them run the focused code.
+    pub(super) fn survey(&mut self, aim: &Aim, cases: Range<u64>) -> Result<(), Error> {
+        for rewrite in cases.map_while(|_| aim.next_to_survey()) {
+            if let Some(case) = rewrite.module(&self.running.campaign.cases) {
+                let setting = Setting { turn: &rewrite.turn, flags: &rewrite.flags };
+                self.examine_one(aim, setting, &case)?;
+            }
+        }
+        Ok(())
     }
 
     /// Spends these case numbers on leads.
@@ -87,14 +99,6 @@ impl Job<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Runs a case that has been judged once more, for what it reaches. Gives whether it got through.
-    fn optimizes(&mut self, setting: Setting, case: &Module) -> Result<bool, Error> {
-        let optimizer = self.optimizers.with_flags(setting.flags);
-        let text = misfold_ir::print(case, optimizer.spec().dialect())?;
-        let outcome = optimizer.optimize(&text, &setting.turn.pipeline).map_err(Into::into);
-        Ok(matches!(unless_refused(outcome)?, Some(Outcome::Optimized(_))))
     }
 
     fn examine_each(
@@ -191,16 +195,4 @@ impl Predicate for Shrinker<'_, '_> {
     fn accepted(&mut self, best: &Module, _: &Reach) {
         self.size = best.instruction_count();
     }
-}
-
-/// Whether it is one case that returns or does something, so that a wrong fold could show.
-fn is_observable(module: &Module) -> bool {
-    let [function] = visible_functions(module)[..] else { return false };
-    module[function].body().is_some_and(|body| {
-        let shows = |inst: &misfold_ir::Inst| match inst.op {
-            misfold_ir::Op::Ret => inst.operands.iter().any(|it| it.as_inst().is_some()),
-            _ => inst.ty == Type::Void && !inst.op.is_terminator(),
-        };
-        body.insts().any(|id| shows(&body[id]))
-    })
 }
