@@ -79,8 +79,8 @@ fn main() -> Result<()> {
     for row in rows {
         match row {
             Row::Gvn => bench.against_starting_opt(),
-            Row::Instcombine => bench.against_opt("instcombine", 20_000, 2.5),
-            Row::O2 => bench.against_opt("default<O2>", 4_000, 1.3),
+            Row::Instcombine => bench.against_opt("instcombine", 20_000, 1.7),
+            Row::O2 => bench.against_opt("default<O2>", 4_000, 1.1),
             Row::Codegen => bench.against_llc(),
             Row::Kernels => bench.kernels(),
             Row::Parse => bench.parse(),
@@ -162,7 +162,8 @@ impl Bench {
         command
     }
 
-    /// Reducing is left out, since its cost depends on the bugs that the release has.
+    /// Reducing is left out, since its cost depends on the bugs that the release has. So are
+    /// sweeps, whose functions are smaller than those that the baseline gets from `generate`.
     fn campaign(&self, pipeline: &str, cases: u32, jobs: &str) -> Result<(Cost, Summary)> {
         let cases = cases.to_string();
         let args = [
@@ -174,6 +175,7 @@ impl Bench {
             "--jobs",
             jobs,
             "--no-reduce",
+            "--no-rewrites",
             TRIPLE,
         ];
         let cost = best_of(RUNS, || self.fuzz(&args))?.succeeded()?;

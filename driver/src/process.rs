@@ -105,7 +105,7 @@ fn run(
     let timer = timer_for(child.id());
     let (sender, ended) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(child.wait()))?;
-    let bound_output = || scratch::clear_if_long(&stderr).and_then(|()| require_short(&stdout));
+    let bound_output = || scratch::hollow_if_long(&stderr).and_then(|()| require_short(&stdout));
     let Some(status) = timer.receive(&ended, bound_output)? else { return Ok(None) };
     drop(group);
     require_short(&stdout)?;

@@ -3,8 +3,9 @@
 use std::env;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
-/// A log that grows past this is started afresh, as only its end tells how a process died.
+/// A log that grows past this loses its middle, as its end tells how a process died.
 const LONGEST_LOG: u64 = 16 << 20;
 /// How much is read from each end of a log.
 const EXCERPT: u64 = 64 << 10;
@@ -54,6 +55,27 @@ pub(crate) fn clear(mut log: &File) -> io::Result<()> {
     log.rewind()
 }
 
-pub(crate) fn clear_if_long(log: &File) -> io::Result<()> {
-    if log.metadata()?.len() > LONGEST_LOG { clear(log) } else { Ok(()) }
+/// Frees the room that the middle of a long log takes. Cutting the file short instead could lose
+/// last words that are being written.
+pub(crate) fn hollow_if_long(log: &File) -> io::Result<()> {
+    let length = log.metadata()?.len();
+    if length > LONGEST_LOG && !punch_hole(log, EXCERPT..length - EXCERPT) {
+        return clear(log);
+    }
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn punch_hole(file: &File, bytes: Range<u64>) -> bool {
+    use std::os::fd::AsRawFd;
+    let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
+    let (start, length) = (bytes.start as libc::off_t, (bytes.end - bytes.start) as libc::off_t);
+    // SAFETY: the descriptor is open, and the call touches no memory.
+    unsafe { libc::fallocate(file.as_raw_fd(), mode, start, length) == 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn punch_hole(_: &File, _: Range<u64>) -> bool {
+    false
 }

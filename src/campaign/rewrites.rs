@@ -165,6 +165,17 @@ mod tests {
     }
 
     #[test]
+    fn each_shipped_rewrite_is_one_valid_case() {
+        let parts = misfold_seeds::REWRITES.split("; RUN:").filter_map(|it| it.split_once('\n'));
+        let texts: Vec<_> = parts.flat_map(|(_, modules)| modules.split("\n;\n")).collect();
+        assert!(texts.len() > 1000);
+        for text in texts {
+            let module = misfold_ir::parse_and_verify(text.as_bytes(), "").expect(text);
+            assert!(is_observable(&module), "{text}");
+        }
+    }
+
+    #[test]
     fn each_rewrite_gets_each_visit_once_and_the_schedule_loses_no_turn() {
         let (rewrites, mut sweeps) = (under(&["gvn", "dse"]), Vec::new());
         for batch in 0..2 * (SCHEDULED_BATCHES + 3) {

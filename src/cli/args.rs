@@ -1,6 +1,6 @@
 //! The arguments that several subcommands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -55,6 +55,17 @@ pub struct OptimizerArgs {
 }
 
 impl OptimizerArgs {
+    /// LLVM's tests of its passes, if `--llvm` names a CMake build tree whose sources are at hand.
+    pub fn llvm_tests(&self) -> Option<PathBuf> {
+        let path = Path::new(self.llvm.as_ref()?);
+        // It may also name the library, in the tree's `lib`.
+        let tree = if path.is_dir() { path } else { path.parent()?.parent()? };
+        let cache = std::fs::read_to_string(tree.join("CMakeCache.txt")).ok()?;
+        let sources =
+            cache.lines().find_map(|it| it.strip_prefix("CMAKE_HOME_DIRECTORY:INTERNAL="));
+        Some(Path::new(sources?).join("test/Transforms")).filter(|tests| tests.is_dir())
+    }
+
     /// Whether the user chose an optimizer.
     pub fn is_named(&self) -> bool {
         self.llvm.is_some() || self.opt.is_some() || self.builtin

@@ -136,6 +136,11 @@ impl Args {
                 passes = "those of the RUN lines".into();
             }
             passes += &format!(", on mutants of {count}");
+        } else if let Some(tests) = self.optimizer.llvm_tests() {
+            let tests = tests.display();
+            note!(
+                "note: this build's tests are in {tests}; give --corpus a folder of them to mutate those"
+            );
         }
         let (flags, platform) = (spec.flags.clone(), pinned_platform(&spec)?);
         let processors = Processors::for_schedule(&spec, &schedule)?;

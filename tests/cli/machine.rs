@@ -50,6 +50,23 @@ fn a_release_is_found_on_the_search_path_and_in_the_conda_environment() {
 }
 
 #[test]
+fn a_campaign_on_a_build_tree_points_to_its_tests() {
+    let scratch = scratch();
+    install_llvm(scratch.path("build"));
+    let sources = scratch.path("llvm");
+    scratch.write(
+        "build/CMakeCache.txt",
+        format!("CMAKE_HOME_DIRECTORY:INTERNAL={}\n", sources.display()),
+    );
+    let fuzz =
+        |flags| scratch.run(&format!("fuzz --llvm build --passes dce --cases 1 {flags}")).exits(0);
+    assert!(!fuzz("").stderr.contains("--corpus"));
+    scratch.write("llvm/test/Transforms/DCE/a.ll", TEST);
+    fuzz("").says("llvm/test/Transforms; give --corpus");
+    assert!(!fuzz("--corpus llvm/test/Transforms/DCE").stderr.contains("--corpus"));
+}
+
+#[test]
 fn a_library_that_will_not_load_is_no_reason_to_test_another() {
     let scratch = scratch();
     scratch.write("broken/lib/libLLVM.so.99.1", vec![0; 2 << 20]);

@@ -99,7 +99,7 @@ impl TimedSocket<'_> {
             if self.timer.has_expired().map_err(|_| STOPPED)? {
                 return Err(io::ErrorKind::TimedOut.into());
             }
-            _ = scratch::clear_if_long(&self.connection.log);
+            _ = scratch::hollow_if_long(&self.connection.log);
         }
     }
 }

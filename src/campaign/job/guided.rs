@@ -15,9 +15,9 @@ use crate::campaign::guide::{Guide, Lead};
 use crate::campaign::rewrites::{Rewrite, is_observable};
 
 /// At most one part in so many of a campaign goes to running the rewrites that it starts with, and
-/// to slicing. Finding leads may overdraw that, since a block is new only once.
+/// to slicing.
 const REPLAY_SHARE: u32 = 3;
-const SLICING_SHARE: u32 = 3;
+const SLICING_SHARE: u32 = 2;
 const MOST_TESTS: u64 = 300;
 /// A sweep would take too long to get through the edits of a slice with more instructions.
 const LARGEST_SLICE: usize = 40;
@@ -45,13 +45,11 @@ impl Job<'_> {
         setting: Setting,
         source: &Module,
     ) -> Result<(), Error> {
-        let began = Instant::now();
         let new = self.optimizers.with_flags(setting.flags).take_blocks()?.new;
         // A code generator's case fits only the processor that was drawn for it.
         if Codegen::of(&setting.turn.pipeline).is_none() && !new.is_empty() {
             self.bisect(guide, setting, source, &visible_functions(source), new)?;
             self.watch(setting, &[])?;
-            self.slicing += began.elapsed();
         }
         Ok(())
     }

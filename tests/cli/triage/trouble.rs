@@ -142,12 +142,12 @@ fn a_finding_with_a_key_of_version_1_is_still_joined() {
 }
 
 #[test]
-#[ignore = "needs conda-forge's libLLVM 20, in MISFOLD_LLVM_PATH"]
+#[ignore = "needs conda-forge's libLLVM 20.1.8, in a folder of that name in MISFOLD_LLVM_PATH"]
 fn the_releases_include_one_that_was_named_by_its_path() {
     let folder = std::env::var("MISFOLD_LLVM_PATH").unwrap();
     let scratch = with_sample();
     let fuzz =
-        format!("fuzz --llvm {folder}/20 --passes attributor {ONCE} --seed 1 --out own --json");
+        format!("fuzz --llvm {folder}/20.1.8 --passes attributor {ONCE} --seed 1 --out own --json");
     let summary =
         Ran::from(scratch.command(&fuzz).env_remove("MISFOLD_LLVM_PATH").output().unwrap()).json();
     let releases = summary["findings"][0]["releases"].as_array().unwrap();
