@@ -10,12 +10,12 @@ llvm=$1 seconds=${2:-10}
 
 # Each pass, and its parts of the time. These are the ones that work on little code at a time.
 passes=(
-  instcombine:24 instsimplify:3 vector-combine:2 slp-vectorizer:2 simplifycfg:2 aggressive-instcombine:1
-  reassociate:1 correlated-propagation:1 constraint-elimination:1 sccp:1 gvn:1 early-cse:1 indvars:2
-  jump-threading:1 memcpyopt:1 dse:1 separate-const-offset-from-gep:1
+  instcombine:24 instsimplify:3 vector-combine:2 simplifycfg:2 aggressive-instcombine:1 reassociate:1
+  correlated-propagation:1 constraint-elimination:1 gvn:1 indvars:2 memcpyopt:1 dse:1
+  separate-const-offset-from-gep:1
 )
 # A longer one costs more room and more time than it is worth.
-most_bytes=1200
+most_bytes=700
 
 if [ -z "${MISFOLD:-}" ]; then
   cargo build --release --locked
@@ -30,6 +30,6 @@ for entry in "${passes[@]}"; do
     --feedback on --no-rewrites --no-reduce --out "$out" >&2
   # A layout follows from its triple.
   find "$out/corpus" -name '*.ll' -size "-${most_bytes}c" -print0 | sort -z | xargs -0 cat |
-    awk '/^; RUN:/ { print (seen++ ? ";" : $0); next } NF && !/^target datalayout/'
+    awk '/^; RUN:/ { print (seen++ ? ";" : $0); next } NF && !/^(target datalayout|source_filename)/'
 done >"$scratch/rewrites.txt"
 mv "$scratch/rewrites.txt" seeds/rewrites.txt

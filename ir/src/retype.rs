@@ -50,6 +50,13 @@ impl Module {
     /// Retypes one function that nothing calls, and declares anew what it calls. Gives `None`, and
     /// leaves the function as it was, if no type changes or the result would not be valid.
     pub fn retype_function(&mut self, id: GlobalId, rule: &Retyping) -> Option<()> {
+        // Most releases have no atomic access of a vector.
+        let body = self[id].body()?;
+        let is_atomic =
+            |inst: crate::InstId| body[inst].access().is_some_and(|(_, it)| it.ordering.is_some());
+        if matches!(rule, Retyping::Vectorize { .. }) && body.insts().any(is_atomic) {
+            return None;
+        }
         let (mut retyper, old, mut mentioned) =
             (Retyper::new(rule, false), self[id].clone(), Vec::new());
         old.visit_globals(&mut |other| mentioned.push(other));

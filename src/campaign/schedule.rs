@@ -13,9 +13,9 @@ const BUSY_TURNS: usize = 5;
 /// One turn in this many goes to a random sequence.
 const SEQUENCE_EVERY: usize = 6;
 const LONGEST_SEQUENCE: usize = 4;
-/// One turn in this many goes to a code generator. Such a turn is slow, so that is about a quarter
-/// of the time.
-const CODEGEN_EVERY: usize = 12;
+/// One turn in this many goes to a code generator. Such a turn is slow, so that is about a third of
+/// the time of all turns.
+const CODEGEN_EVERY: usize = 9;
 
 /// Passes with so many rules that they get this many further turns in a round.
 const LARGEST: [(&str, usize); 6] = [

@@ -66,11 +66,17 @@ pub(crate) fn likeliest<'f>(
     likely.min_by(|one, other| other.0.total_cmp(&one.0)).map(|(_, other)| other)
 }
 
-/// Whether the evidence shows two cases with one key to be two bugs.
+/// Whether the evidence shows two cases with one key to be two bugs. Short of suspects, it is enough
+/// that they need different flags: they then share a cause until analysis parts them.
 pub(crate) fn is_other_bug(one: &Finding, other: &Finding) -> bool {
+    let [ours, theirs] = [one, other].map(|finding| &finding.profile.needs);
+    let needs_differ = one.kind() == Kind::Miscompile
+        && !one.example().optimizer.is_builtin()
+        && !(ours.is_empty() || theirs.is_empty())
+        && ours.is_disjoint(theirs);
     one.example().symptom.departure().is_none()
         && (is_mended_apart(one, other)
-            || suspects_likeness(one, other).is_some_and(|it| it < OTHER_BUG))
+            || suspects_likeness(one, other).map_or(needs_differ, |it| it < OTHER_BUG))
 }
 
 /// About 1 for findings that agree in everything, and 0 for those that cannot have one cause.

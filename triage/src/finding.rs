@@ -235,7 +235,8 @@ impl Finding {
     /// The id that it gets if another bug has its key.
     pub(crate) fn variant_id(&self) -> String {
         let stem = self.id.rsplit_once('-').map_or(&*self.id, |(stem, _)| stem);
-        let suspect = self.suspects().first().map(|suspect| &*suspect.function).unwrap_or_default();
+        let needs = Vec::from_iter(self.profile.needs.iter().cloned()).join(" ");
+        let suspect = self.suspects().first().map_or(&needs, |suspect| &suspect.function);
         let is_mended = self.span().first_good.is_some();
         format!("{stem}-{}", digest(&format!("{} at {suspect}, {is_mended}", self.bucket.key)))
     }

@@ -1,5 +1,7 @@
 //! What can be told of an example by reading it, with no optimizer at hand.
 
+use std::collections::BTreeSet;
+
 use misfold_harness::{Codegen, Divergence, Failure, Mismatch, Symptom};
 use misfold_ir::{Constant, Flags, FloatKind, Global, Module, Type};
 
@@ -20,6 +22,8 @@ pub(crate) struct Profile {
     /// The key that it would get today.
     pub key: String,
     pub operations: Operations,
+    /// The kinds of flag, attribute and metadata that the reducer could not take away.
+    pub needs: BTreeSet<String>,
 }
 
 /// What a failure does to a program, the worst first.
@@ -73,8 +77,15 @@ impl Profile {
                 .map(|it| Key::new(it, KEY_VERSION).to_string())
                 .unwrap_or_default(),
             operations: source.map(operations_of).unwrap_or_default(),
+            needs: source.map(needs_of).unwrap_or_default(),
         }
     }
+}
+
+fn needs_of(source: &Module) -> BTreeSet<String> {
+    let operations = operations_of(source);
+    let flags = operations.iter().flat_map(|kind| kind.split(' ').skip(1));
+    flags.map(String::from).chain(promises(source)).collect()
 }
 
 fn effect(divergence: &Divergence, source: Option<&Module>, target: Option<&Module>) -> Effect {

@@ -28,11 +28,12 @@ use crate::weights::Weights;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Flag,
-    Constant,
+    PoisonLane,
     Types,
-    Lane,
     Use,
     Swap,
+    Constant,
+    Lane,
     /// A store, a call or an assumption comes in between.
     Between,
     Attribute,
@@ -44,10 +45,11 @@ pub(super) enum Kind {
 
 impl Kind {
     pub const NEAR: Weights<Kind> = &[
-        (Kind::Flag, 36),
-        (Kind::Constant, 22),
-        (Kind::Lane, 18),
-        (Kind::Attribute, 14),
+        (Kind::Flag, 16),
+        (Kind::Constant, 30),
+        (Kind::PoisonLane, 12),
+        (Kind::Lane, 12),
+        (Kind::Attribute, 20),
         (Kind::Swap, 5),
         (Kind::Use, 3),
         (Kind::Between, 2),
@@ -165,7 +167,8 @@ impl Lister<'_, '_, '_> {
             let hole = b.has(Feature::PoisonShuffleHoles).then_some(None);
             for index in 0..mask.len().min(8) {
                 for lane in [0, sources / 2, sources - 1].map(Some).into_iter().chain(hole) {
-                    self.add(Kind::Lane, id, move |b| {
+                    let kind = if lane.is_some() { Kind::Lane } else { Kind::PoisonLane };
+                    self.add(kind, id, move |b| {
                         if let Op::Shuffle(mask) = &mut b.body[id].op {
                             mask[index] = lane
                         }
@@ -270,10 +273,13 @@ impl Lister<'_, '_, '_> {
         }
         if ty.is_vector() && !ty.is_scalable() && old.parts().len() > 1 {
             for index in [0, old.parts().len() - 1] {
-                for lane in [Constant::Poison(ty.scalar())].iter().chain(related.iter().take(5)) {
+                let poison = (Kind::PoisonLane, &Constant::Poison(ty.scalar()));
+                for (kind, lane) in
+                    related.iter().take(5).map(|it| (Kind::Lane, it)).chain([poison])
+                {
                     let mut new = old.clone();
                     new.parts_mut()[index] = lane.clone();
-                    self.set(Kind::Lane, vec![site], new);
+                    self.set(kind, vec![site], new);
                 }
             }
         }

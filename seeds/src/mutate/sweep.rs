@@ -61,7 +61,8 @@ impl Sweep {
         let mut steps = Vec::new();
         for (number, form) in forms.iter().enumerate() {
             steps.push((Kind::Types, number, None));
-            let is_due = |edit: &Edit| number == 0 || edit.kind == Kind::Lane && number == 1;
+            let is_of_lanes = |edit: &Edit| matches!(edit.kind, Kind::Lane | Kind::PoisonLane);
+            let is_due = |edit: &Edit| number == 0 || number == 1 && is_of_lanes(edit);
             let edits = form.edits.iter().enumerate().filter(|(_, edit)| is_due(edit));
             steps.extend(edits.map(|(index, edit)| (edit.kind, number, Some(index))));
         }
@@ -111,7 +112,7 @@ impl Sweep {
         match listed {
             Some(&(_, edit)) => edit.into_iter().for_each(|edit| form.edits[edit].apply(&mut b)),
             None if variants == Variants::Far => form.draw_far(&mut b),
-            None => form.draw(&mut b, Kind::NEAR, &[(2, 3), (3, 4), (4, 2), (6, 1)]),
+            None => form.draw_near(&mut b),
         }
         b.install();
         id
@@ -139,6 +140,19 @@ impl Form {
             let edit = b.choices.pick_any(self.edits.iter().filter(|edit| edit.kind == kind));
             edit.into_iter().for_each(|edit| edit.apply(b));
         }
+    }
+
+    /// Flags seldom keep a fold from firing, so half of these have many changed at once.
+    fn draw_near(&self, b: &mut Builder) {
+        if b.choices.coin() {
+            return self.draw(b, Kind::NEAR, &[(1, 2), (2, 5), (3, 3), (5, 1)]);
+        }
+        for edit in self.edits.iter().filter(|edit| edit.kind == Kind::Flag) {
+            if b.choices.chance(25) {
+                edit.apply(b);
+            }
+        }
+        self.draw(b, Kind::NEAR, &[(0, 2), (1, 5), (2, 3)]);
     }
 
     /// A few edits of any kind, and now and then a mutation.
