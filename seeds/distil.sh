@@ -8,14 +8,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 llvm=$1 seconds=${2:-10}
 
-# Each pass, and its parts of the time. These are the ones that work on little code at a time.
+# Each pass, its parts of the time, and the bytes from which a rewrite costs more than it is worth.
+# Other passes need so much code that the generator serves them better.
 passes=(
-  instcombine:24 instsimplify:3 vector-combine:2 simplifycfg:2 aggressive-instcombine:1 reassociate:1
-  correlated-propagation:1 constraint-elimination:1 gvn:1 indvars:2 memcpyopt:1 dse:1
-  separate-const-offset-from-gep:1
+  instcombine:24:700 instsimplify:3:700 vector-combine:2:700 slp-vectorizer:6:1300 simplifycfg:2:700
+  aggressive-instcombine:1:700 reassociate:1:700 correlated-propagation:1:700 gvn:1:700 indvars:2:700
+  constraint-elimination:1:700 memcpyopt:1:700 dse:1:700 separate-const-offset-from-gep:1:700
 )
-# A longer one costs more room and more time than it is worth.
-most_bytes=700
 
 if [ -z "${MISFOLD:-}" ]; then
   cargo build --release --locked
@@ -25,8 +24,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 for entry in "${passes[@]}"; do
-  out=$scratch/${entry%:*}
-  "$MISFOLD" fuzz --llvm "$llvm" --passes "${entry%:*}" --time "$((${entry#*:} * seconds))s" --seed 1 \
+  IFS=: read -r pass parts most_bytes <<<"$entry"
+  out=$scratch/$pass
+  "$MISFOLD" fuzz --llvm "$llvm" --passes "$pass" --time "$((parts * seconds))s" --seed 1 \
     --feedback on --no-rewrites --no-reduce --out "$out" >&2
   # A layout follows from its triple.
   find "$out/corpus" -name '*.ll' -size "-${most_bytes}c" -print0 | sort -z | xargs -0 cat |

@@ -50,11 +50,13 @@ impl Module {
     /// Retypes one function that nothing calls, and declares anew what it calls. Gives `None`, and
     /// leaves the function as it was, if no type changes or the result would not be valid.
     pub fn retype_function(&mut self, id: GlobalId, rule: &Retyping) -> Option<()> {
-        // Most releases have no atomic access of a vector.
-        let body = self[id].body()?;
-        let is_atomic =
-            |inst: crate::InstId| body[inst].access().is_some_and(|(_, it)| it.ordering.is_some());
-        if matches!(rule, Retyping::Vectorize { .. }) && body.insts().any(is_atomic) {
+        // Most releases have no atomic access of a vector, and a bundle's tag settles its types.
+        let (body, vectorizes) = (self[id].body()?, matches!(rule, Retyping::Vectorize { .. }));
+        let is_pinned = |inst: &Inst| {
+            vectorizes && inst.access().is_some_and(|(_, access)| access.ordering.is_some())
+                || inst.call().is_some_and(|call| !call.bundles.is_empty())
+        };
+        if body.insts().any(|inst| is_pinned(&body[inst])) {
             return None;
         }
         let (mut retyper, old, mut mentioned) =

@@ -3,7 +3,7 @@
 use misfold_ir::{BinaryOp, Constant, Flags, Inst, Op, Type, Value};
 
 use super::counts::{Count, Test, downward, exactly, upward, walking};
-use super::loops::{emit_loop, second_bound, some_recurrences, trips_left};
+use super::loops::{emit_loop, further_bound, some_recurrences, trips_left};
 use super::memory::{load_as, store_value};
 use super::places::{ARGUMENT_ROOM, cell_at, gep, new_object, readable, writable};
 use super::recurrences::{Recurrence, Update};
@@ -29,8 +29,8 @@ pub fn array_loop(b: &mut Builder, body: fn(&mut Builder)) {
     let count = array_count(b);
     let recurrences = some_recurrences(b, &[0, 0, 1, 1, 2], &count);
     let body = |b: &mut Builder| {
-        if b.choices.chance(12) {
-            second_bound(b);
+        for _ in 0..b.choices.weighted(&[(0, 14), (1, 1), (2, 1)]) {
+            further_bound(b);
         }
         body(b);
     };

@@ -31,7 +31,7 @@ pub fn counted_loop(b: &mut Builder) {
         invariant_exit.into_iter().for_each(|condition| exit_if(b, condition));
         some_statements(b, 1, 6);
         match b.choices.below(10) {
-            7 => second_bound(b),
+            7 => further_bound(b),
             8 | 9 => early_exit(b),
             _ => {}
         }
@@ -40,7 +40,7 @@ pub fn counted_loop(b: &mut Builder) {
 
 /// Leaves the loop at a bound that each trip works out anew from invariants. The number of trips
 /// can still be computed, though perhaps not safely before the loop.
-pub fn second_bound(b: &mut Builder) {
+pub fn further_bound(b: &mut Builder) {
     let counter = b.loops().last().map(|frame| frame.counter);
     let Some(counter) = counter.filter(|&it| b.ty(it).is_int() && b.is_available(it)) else {
         return;

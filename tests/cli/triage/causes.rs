@@ -127,6 +127,20 @@ fn a_merge_keeps_two_bugs_that_have_one_id() {
 }
 
 #[test]
+fn cases_with_one_id_and_no_suspects_are_kept_apart_if_they_need_other_flags() {
+    let [ours, more, other] = ["nsw", "nuw nsw", "nuw"].map(|flags| {
+        let (scratch, source) = (Scratch::new(), format!("%y = add {flags} i8 %x, 1"));
+        plant(&scratch, "instcombine-0", "instcombine", [&source, ADD[1]], |_| {});
+        scratch
+    });
+    let merge = |theirs: &Scratch| {
+        ours.run(&format!("triage merge {}", theirs.path("misfold-out").display())).exits(0)
+    };
+    merge(&other).says(": 2 (");
+    merge(&more).says(": 2 (");
+}
+
+#[test]
 fn the_list_fits_a_screen_and_says_how_to_see_the_rest() {
     let scratch = Scratch::new();
     for number in 0..60 {
