@@ -147,6 +147,8 @@ pub fn operations(module: &Module) -> Vec<Name> {
 
 #[cfg(test)]
 mod tests {
+    use misfold_ir::Dialect;
+
     use super::*;
 
     const TEXT: &str = "; RUN: opt -passes=gvn -S %s\na\n;\nb\n; RUN: opt -passes=dse -S %s\nc\n";
@@ -170,7 +172,11 @@ mod tests {
         let texts: Vec<_> = parts.flat_map(|(_, modules)| modules.split("\n;\n")).collect();
         assert!(texts.len() > 1000);
         for text in texts {
-            let module = misfold_ir::parse_and_verify(text.as_bytes(), "").expect(text);
+            let mut module = misfold_ir::parse(text.as_bytes()).expect(text);
+            if let Some(triple) = &module.triple {
+                module.layout = Platform::named(triple, Dialect(23)).expect(text).layout;
+            }
+            misfold_ir::verify(&module).expect(text);
             assert!(is_observable(&module), "{text}");
         }
     }

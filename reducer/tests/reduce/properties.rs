@@ -59,7 +59,8 @@ fn the_result_is_interesting_final_and_the_same_for_any_job_count() {
         assert!(first.finished && keep(&text), "seed {seed}");
 
         let mut saved = read(&text);
-        saved.dialect = input.dialect;
+        // The predicate goes by spelling, which a text with few words left no longer settles.
+        (saved.dialect, saved.spells_out_splats) = (input.dialect, input.spells_out_splats);
         let second = reduce_text(saved, 1, Options::default(), keep.clone());
         assert_eq!(second.module.to_string(), text, "seed {seed}");
 

@@ -3,6 +3,13 @@ use misfold_seeds::{Generator, Platform, Sweep, Variants};
 
 use crate::{assert_valid, batches, llvm, pipeline};
 
+/// Each listed variant of `@f`.
+fn single_edits(original: &str) -> String {
+    let module = misfold_ir::parse(original.as_bytes()).unwrap();
+    let sweep = Sweep::new(&module, module.find("f").unwrap(), Dialect(22)).unwrap();
+    sweep.module(Variants::Listed, 0, 0..sweep.single_edits()).to_string()
+}
+
 #[test]
 fn the_single_edits_cover_a_folds_surroundings() {
     let original = "
@@ -15,9 +22,7 @@ fn the_single_edits_cover_a_folds_surroundings() {
           ret i8 %r
         }
         declare i8 @llvm.ctpop.i8(i8)";
-    let module = misfold_ir::parse(original.as_bytes()).unwrap();
-    let sweep = Sweep::new(&module, module.find("f").unwrap(), Dialect(22)).unwrap();
-    let text = sweep.module(Variants::Listed, 0, 0..sweep.single_edits()).to_string();
+    let text = single_edits(original);
     let signs = [
         "%sum = add nuw i8",
         "%sum = add nuw nsw i8",
@@ -42,6 +47,32 @@ fn the_single_edits_cover_a_folds_surroundings() {
     for sign in signs {
         assert!(text.contains(sign), "no step has `{sign}`");
     }
+}
+
+#[test]
+fn an_atomic_access_gets_other_widths_but_no_lanes() {
+    let text = single_edits(
+        "define i32 @f(ptr %p, i32 %x) {
+           %v = load atomic i32, ptr %p unordered, align 8
+           %r = add i32 %v, %x
+           ret i32 %r
+         }",
+    );
+    assert!(text.contains("load atomic i64") && !text.contains("load atomic <"));
+}
+
+#[test]
+fn an_operand_bundle_keeps_its_types() {
+    let text = single_edits(
+        r#"define i64 @f(ptr %p, i64 %x) {
+             call void @llvm.assume(i1 true) [ "dereferenceable"(ptr %p, i64 8) ]
+             %r = add i64 %x, 1
+             ret i64 %r
+           }
+           declare void @llvm.assume(i1)"#,
+    );
+    let bundles: Vec<_> = text.lines().filter(|it| it.contains("\"dereferenceable\"")).collect();
+    assert!(bundles.len() > 20 && bundles.iter().all(|it| it.ends_with(", i64 8) ]")));
 }
 
 #[test]
