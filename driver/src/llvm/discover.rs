@@ -140,9 +140,11 @@ pub(crate) fn find(which: &str) -> Result<Library, Error> {
             of_rustc()?.ok_or_else(|| Error::NotFound("no Rust toolchain with a libLLVM".into()))?
         }
         Err(_) => {
-            let path = Path::new(which)
-                .canonicalize()
-                .map_err(|error| Error::NotFound(format!("no LLVM at {which}: {error}")))?;
+            let path = Path::new(which).canonicalize().map_err(|error| {
+                Error::NotFound(format!(
+                    "no LLVM at {which}: {error}; give a path, a release such as 19, or `rustc`"
+                ))
+            })?;
             let missing = || Error::NotFound(format!("{which} holds no libLLVM and no bin/opt"));
             let library = if path.is_dir() { in_tree(&path) } else { Some(path.clone()) };
             return Library::open(library.ok_or_else(missing)?, path.display().to_string());
