@@ -185,6 +185,23 @@ fn the_half_that_is_wrong_is_blamed_and_becomes_the_test() {
 }
 
 #[test]
+#[ignore = "needs llvm-19"]
+fn wrong_bytes_in_a_local_that_a_callee_sees_are_shown() {
+    let scratch = Scratch::new();
+    let local = "declare void @h(ptr)
+        define void @f() {
+          %slot = alloca i8
+          store i8 65, ptr %slot
+          call void @h(ptr %slot)
+          ret void
+        }";
+    scratch.write("local.ll", local);
+    faulty_tools(&scratch, "", "s/store i8 65/store i8 66/");
+    let check = scratch.run("check local.ll --opt ./opt --dialect 19 --passes codegen");
+    check.exits(1).says("[41] at offset 0 of argument 1").says("[42] at offset 0 of argument 1");
+}
+
+#[test]
 fn what_cannot_be_run_or_compiled_is_inconclusive_by_name() {
     let scratch = Scratch::new();
     let check =

@@ -28,8 +28,10 @@ pub fn explain(pair: &mut Pair, entry: &Entry, difference: &Difference) -> Diver
         source.output.iter().zip(&target.output).take_while(|(a, b)| a == b).count();
     let mut input = pair.environment.input.clone();
     input.answers.truncate(source.calls.len());
-    let [expected, actual] = [&mut pair.source, &mut pair.target]
-        .map(|side| account(side, &entry.interface.result.scalars, difference, shared_output));
+    let place = place_in_call(&mut pair.source, difference).unwrap_or_default();
+    let [expected, actual] = [&mut pair.source, &mut pair.target].map(|side| {
+        account(side, &entry.interface.result.scalars, difference, shared_output) + &place
+    });
 
     let mut target = pair.target.observation();
     let poison = lane_at(&mut target, difference).filter(Lane::is_poison);
@@ -88,6 +90,28 @@ fn lane_at(target: &mut Observation, difference: &Difference) -> Option<Lane> {
     })
 }
 
+/// Where a callee sees the bytes that differ. The source says, as machine code has no local objects.
+fn place_in_call(source: &mut Interpreter, difference: &Difference) -> Option<String> {
+    let Difference::CallMemory { call, window, offset } = *difference else { return None };
+    let addresses = source.program.addresses.clone();
+    let Observation { events, memory, .. } = source.observation();
+    let (window, start) = (&events.calls[call].windows[window], offset / GROUP * GROUP);
+    let (object, address) = (window.pointer.provenance.object, window.pointer.bits as u64);
+    let offset = address.wrapping_sub(memory.object(object).base).wrapping_add(start as u64);
+    Some(match window.via {
+        Via::Argument(index) => {
+            format!(" at offset {} of argument {}", window.offset + start as i64, index + 1)
+        }
+        Via::Stored { .. } if !memory.object(object).kind.is_shared() => {
+            format!(" at offset {offset} of an object that it reaches through a stored pointer")
+        }
+        Via::Known(_) | Via::Stored { .. } => {
+            let words = Describer { addresses: &addresses, memory };
+            format!(" at {}", words.show_location(Location { object, offset }))
+        }
+    })
+}
+
 /// What one side did, as far as it bears on the difference.
 fn account(
     side: &mut Interpreter,
@@ -137,23 +161,9 @@ fn account(
         }
         Difference::CallMemory { call, window, offset } => {
             let (record, start) = (&events.calls[call], offset / GROUP * GROUP);
-            let (window, shown) = (&record.windows[window], words.show_call(record));
-            let bytes = words.show_bytes(&window.read[start..window.read.len().min(start + GROUP)]);
-            let (object, address) = (window.pointer.provenance.object, window.pointer.bits as u64);
-            let offset =
-                address.wrapping_sub(memory.object(object).base).wrapping_add(start as u64);
-            let place = match window.via {
-                Via::Argument(index) => {
-                    format!("offset {} of argument {}", window.offset + start as i64, index + 1)
-                }
-                Via::Stored { .. } if !memory.object(object).kind.is_shared() => {
-                    format!("offset {offset} of an object that it reaches through a stored pointer")
-                }
-                Via::Known(_) | Via::Stored { .. } => {
-                    words.show_location(Location { object, offset })
-                }
-            };
-            format!("makes call {} as {shown} with the bytes {bytes} at {place}", call + 1)
+            let (read, shown) = (&record.windows[window].read, words.show_call(record));
+            let bytes = words.show_bytes(&read[start..read.len().min(start + GROUP)]);
+            format!("makes call {} as {shown} with the bytes {bytes}", call + 1)
         }
         Difference::NewStore(at) if which == Side::Source => {
             format!("never writes {}", words.show_location(at))
