@@ -25,6 +25,8 @@ pub enum Departure {
     WidePoison,
     #[strum(to_string = "the bits of a NaN change")]
     NanBits,
+    #[strum(to_string = "a store of undef is dropped, which leaves poison in memory")]
+    UndefStore,
 }
 
 impl Departure {
@@ -36,6 +38,7 @@ impl Departure {
             Departure::IntToPtr => "inttoptr",
             Departure::WidePoison => "wide-poison",
             Departure::NanBits => "nan-bits",
+            Departure::UndefStore => "undef-store",
         }
     }
 }
@@ -95,6 +98,8 @@ rules! { |source, release, bends|
     compares_address_bits: release.has(ComparesAddressBits),
     shuffle_hole_is_poison: release.has(PoisonShuffleHoles),
     undef_may_be_poison: bends(UndefPhi),
+    /// A byte of poison stays when undef is written over it.
+    undef_leaves_poison: source && bends(UndefStore),
     pointers_are_addresses: bends(EqualPointers) || bends(IntToPtr),
     ignores_provenance: !source && (bends(EqualPointers) || bends(IntToPtr)),
     keeps_poison_apart: !source && bends(WidePoison),

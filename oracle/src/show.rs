@@ -95,7 +95,7 @@ impl Describer<'_> {
     pub fn show_bytes(&self, bytes: &[Byte]) -> String {
         let show = |byte: &Byte| match byte.provenance.object {
             _ if byte.state.contains(State::POISON) => "poison".into(),
-            _ if byte.state.contains(State::UNDEF) && byte.unknown == u8::MAX => "undef".into(),
+            _ if byte.is_undef() => "undef".into(),
             ObjectId::NONE | ObjectId::ANY => format!("{:02x}", byte.value),
             _ => format!("{:02x}*", byte.value),
         };

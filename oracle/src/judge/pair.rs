@@ -232,6 +232,7 @@ impl<'m> Pair<'m> {
     fn bend(&mut self, departure: Option<Departure>) {
         self.source.run.alu.rules = Rules::new(Side::Source, self.dialect, departure);
         self.target.run.alu.rules = Rules::new(Side::Target, self.dialect, departure);
+        self.source.run.memory.undef_leaves_poison = self.source.run.alu.rules.undef_leaves_poison;
     }
 
     /// The departure whose rule, when bent, makes the last comparison's difference go away.
@@ -243,6 +244,7 @@ impl<'m> Pair<'m> {
             Departure::EqualPointers => source.equal_strangers || target.equal_strangers,
             Departure::IntToPtr => source.int_to_ptr,
             Departure::WidePoison => source.poison,
+            Departure::UndefStore => source.undef_over_poison,
             Departure::NanBits => !dialect.has(Feature::SelectKeepsNanBits),
         };
         Departure::VARIANTS.iter().copied().filter(could_apply).find(|&departure| {

@@ -59,6 +59,7 @@ pub struct Sightings {
     pub equal_strangers: bool,
     pub int_to_ptr: bool,
     pub poison: bool,
+    pub undef_over_poison: bool,
     /// Back ends take the spare bits of a loaded `i1` or `i20` for zeros, as their stores leave them.
     pub unwritten_spare_bits: bool,
 }
@@ -98,6 +99,8 @@ pub struct Memory {
     pub sightings: Sightings,
     /// Whether `writes` leaves out plain stores of what is there already, which takes longer.
     pub counts_changes_only: bool,
+    /// See [`Rules::undef_leaves_poison`](crate::rules::Rules).
+    pub undef_leaves_poison: bool,
     /// How many writes there have been.
     pub writes: u64,
 }
@@ -333,16 +336,33 @@ impl Memory {
     }
 
     pub fn write(&mut self, at: Location, from: &[Byte]) -> Result<(), Stop> {
-        self.writes += 1;
         self.sightings.poison |= from.iter().any(|byte| byte.state.contains(State::POISON));
-        self.visit(at, from.len() as u64, |done, bytes| {
-            bytes.copy_from_slice(&from[done..done + bytes.len()])
-        })
+        self.overwrite(at, from.len() as u64, |index| from[index])
     }
 
     pub fn set(&mut self, at: Location, size: u64, byte: Byte) -> Result<(), Stop> {
+        self.overwrite(at, size, |_| byte)
+    }
+
+    fn overwrite(
+        &mut self,
+        at: Location,
+        size: u64,
+        byte_at: impl Fn(usize) -> Byte,
+    ) -> Result<(), Stop> {
         self.writes += 1;
-        self.visit(at, size, |_, bytes| bytes.fill(byte))
+        let (leaves_poison, mut has_hidden_poison) = (self.undef_leaves_poison, false);
+        self.visit(at, size, |done, bytes| {
+            for (old, new) in bytes.iter_mut().zip((done..).map(&byte_at)) {
+                let hides_poison = old.state.contains(State::POISON) && new.is_undef();
+                has_hidden_poison |= hides_poison;
+                if !(hides_poison && leaves_poison) {
+                    *old = new;
+                }
+            }
+        })?;
+        self.sightings.undef_over_poison |= has_hidden_poison;
+        Ok(())
     }
 
     /// Whether the input decides what the object holds at the start of this run.

@@ -38,6 +38,11 @@ impl Byte {
         provenance: Provenance { object: ObjectId::NONE, loan: 0 },
     };
 
+    /// Whether all its bits are.
+    pub fn is_undef(&self) -> bool {
+        self.state.contains(State::UNDEF) && self.unknown == u8::MAX
+    }
+
     #[inline]
     pub fn of(value: u8) -> Byte {
         Byte { value, ..Byte::default() }

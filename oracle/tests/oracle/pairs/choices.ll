@@ -107,6 +107,41 @@ define <2 x i8> @tgt_shuffle_hole(<2 x i8> noundef %v) {
   ret <2 x i8> %r
 }
 
+; expect undef_store_dropped: departs, undef-store
+define i8 @src_undef_store_dropped(i8 %x) {
+  %p = alloca i8
+  store i8 %x, ptr %p
+  store i8 undef, ptr %p
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_undef_store_dropped(i8 %x) {
+  ret i8 %x
+}
+
+; expect undef_copy_dropped: departs, undef-store
+define void @src_undef_copy_dropped(ptr %p, i16 %x) {
+  %fresh = alloca i8
+  store i16 %x, ptr %p
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %fresh, i64 1, i1 false)
+  ret void
+}
+define void @tgt_undef_copy_dropped(ptr %p, i16 %x) {
+  store i16 %x, ptr %p
+  ret void
+}
+
+; expect poison_stored_for_undef on 22: diverges, new poison
+define void @src_poison_stored_for_undef(ptr %p, i8 %x) {
+  store i8 %x, ptr %p
+  store i8 undef, ptr %p
+  ret void
+}
+define void @tgt_poison_stored_for_undef(ptr %p, i8 %x) {
+  store i8 poison, ptr %p
+  ret void
+}
+
 ; expect undef_phi on 19: departs, undef-phi
 ; expect undef_phi on 22: diverges, new poison
 define i8 @src_undef_phi(i1 %c, i8 %x) {
@@ -144,3 +179,5 @@ define i64 @src_stack_alignment() {
 define i64 @tgt_stack_alignment() {
   ret i64 4
 }
+
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
