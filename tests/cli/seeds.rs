@@ -83,7 +83,11 @@ fn the_table_of_bugs_has_a_row_for_each_kept_test() {
     assert_eq!(rows.len(), regressions().len());
     for (name, text) in regressions() {
         let row = rows.iter().find(|row| row.ends_with(&format!("/{name}) |"))).expect(&name);
-        assert_eq!(row.split(" | ").nth(1), Some(&*releases(&text).join(", ")), "{name}");
+        let listed = row.split(" | ").nth(1).unwrap().split(", ").flat_map(|range| {
+            let (first, last) = range.split_once('–').unwrap_or((range, range));
+            (first.parse::<u32>().unwrap()..=last.parse().unwrap()).map(|it| it.to_string())
+        });
+        assert_eq!(listed.collect::<Vec<_>>(), releases(&text), "{name}");
     }
 }
 

@@ -1,0 +1,22 @@
+; RUN: llc < %s -O2
+; Fails on: 19 20 21 22 23
+
+; Found by misfold: crash in codegen, with LLVM 23.1.3.
+; Expected:  the optimizer finishes
+; Actual:    LLVM ERROR: Do not know how to soft promote this operator's result!
+; Frame:     llvm::SelectionDAG::LegalizeTypes
+; Frame:     llvm::SelectionDAGISel::CodeGenAndEmitDAG
+; Frame:     llvm::SelectionDAGISel::SelectAllBasicBlocks
+; Frame:     llvm::SelectionDAGISel::runOnMachineFunction
+; Frame:     llvm::SelectionDAGISelLegacy::runOnMachineFunction
+; Frame:     in X86 DAG->DAG Instruction Selection
+
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define <2 x bfloat> @f(<2 x i1> %a) {
+  %v0 = call <2 x bfloat> @llvm.experimental.vector.compress.v2bf16(<2 x bfloat> zeroinitializer, <2 x i1> %a, <2 x bfloat> zeroinitializer)
+  ret <2 x bfloat> %v0
+}
+
+declare <2 x bfloat> @llvm.experimental.vector.compress.v2bf16(<2 x bfloat>, <2 x i1>, <2 x bfloat>)
