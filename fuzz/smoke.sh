@@ -72,7 +72,8 @@ find_and_import() {
   ! "$1" "$2" 2000 || fail "$1 did not stop"
   blames_the_optimizer || fail "$2 panicked"
   "$misfold" triage import --target "$2" found >log || fail "the import failed"
-  grep -qE '^ +[0-9]+ hits?; [0-9] instructions?' log || fail "there is no reduced finding"
+  "$misfold" triage list --all >log
+  grep -qE ' [0-9]+ hits?; [0-9] instructions?' log || fail "there is no reduced finding"
 }
 
 for engine in libfuzzer afl; do
