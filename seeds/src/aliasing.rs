@@ -1,4 +1,4 @@
-//! `!tbaa` tags and alias scopes for a function that is otherwise finished.
+//! `!tbaa` tags and alias scopes for accesses that are otherwise finished.
 //!
 //! Both follow the object that each access goes through, so they are true wherever two arguments
 //! point into different objects. On the other inputs they make the function undefined, which is
@@ -14,14 +14,22 @@ use crate::builder::{Builder, Place};
 /// A load or a store, with the object that it is sure to go through.
 type Access = (InstId, Place);
 
-pub fn add_aliasing(b: &mut Builder) {
+/// Those that have no type yet.
+fn accesses(b: &Builder) -> Vec<Access> {
     let object = |id: InstId| {
-        let place = b.known_place(b.body[id].access()?.0)?;
+        let inst = &b.body[id];
+        let place = b.known_place(inst.access()?.0)?;
         let is_chosen =
             b.body.definition(place.root).is_some_and(|it| matches!(it.op, Op::Select | Op::Phi));
-        (!is_chosen && matches!(b.body[id].op, Op::Load(_) | Op::Store(_))).then_some((id, place))
+        let is_tag = |it: &Attachment| matches!(it, Attachment::Other(kind, _) if kind == "tbaa");
+        let suits = matches!(inst.op, Op::Load(_) | Op::Store(_)) && !is_chosen;
+        (suits && !inst.attachments.iter().any(is_tag)).then_some((id, place))
     };
-    let accesses: Vec<_> = b.body.insts().filter_map(object).collect();
+    b.body.insts().filter_map(object).collect()
+}
+
+pub fn add_aliasing(b: &mut Builder) {
+    let accesses = accesses(b);
     // A callee cannot know what its caller has said of the same memory.
     if accesses.len() < 2 || b.is_callee() {
         return;
@@ -44,13 +52,36 @@ fn offset(bytes: i64) -> Metadata {
     Metadata::Constant(Constant::int(Type::I64, bytes.into()).into())
 }
 
+fn named(b: &mut Builder, name: String, fields: &[Metadata]) -> Metadata {
+    new_node(b, false, [&[Metadata::String(name.into())], fields].concat())
+}
+
+fn char_type(b: &mut Builder) -> Metadata {
+    let root = named(b, "types".into(), &[]);
+    named(b, "char".into(), &[root, offset(0)])
+}
+
+fn add_tag(b: &mut Builder, id: InstId, base: &Metadata, accessed: &Metadata) {
+    let tag = new_node(b, false, vec![base.clone(), accessed.clone(), offset(0)]);
+    b.body[id].attachments.push(Attachment::Other("tbaa".into(), tag));
+}
+
+/// Gives each access to `object`, but for the `earlier` ones, one of two types. A tag binds only an
+/// access that runs, so that is true of the runs in which no cell meets both.
+pub fn add_mixed_types(b: &mut Builder, object: Value, earlier: &[InstId]) {
+    let char = char_type(b);
+    let types = ["this", "that"].map(|name| named(b, name.into(), &[char.clone(), offset(0)]));
+    for (id, place) in accesses(b) {
+        if place.root == object && !earlier.contains(&id) {
+            let ty = &types[b.choices.below(2)];
+            add_tag(b, id, ty, ty);
+        }
+    }
+}
+
 /// Each object holds one of two types. Some accesses go through a struct, some as `char`.
 fn add_types(b: &mut Builder, accesses: &[Access]) {
-    let named = |b: &mut Builder, name: String, fields: &[Metadata]| {
-        new_node(b, false, [&[Metadata::String(name.into())], fields].concat())
-    };
-    let root = named(b, "types".into(), &[]);
-    let char = named(b, "char".into(), &[root, offset(0)]);
+    let char = char_type(b);
     for object in roots(accesses) {
         let cell = b.place(object).cell;
         let name = format!("{cell}.{}", b.choices.below(2));
@@ -68,8 +99,7 @@ fn add_types(b: &mut Builder, accesses: &[Access]) {
                 0..8 if is_whole => (&scalar, &scalar),
                 _ => (&char, &char),
             };
-            let tag = new_node(b, false, vec![base.clone(), accessed.clone(), offset(0)]);
-            b.body[id].attachments.push(Attachment::Other("tbaa".into(), tag));
+            add_tag(b, id, base, accessed);
         }
     }
 }

@@ -357,7 +357,7 @@ const PROFILES: &[Profile] = &[
             LOOPS, ACCESSES,
             &[(Invariant, 40), (If, 12), (Arithmetic, 12), (Select, 3), (ExternalCall, 4)],
             &[(IntIdiom, 3), (Transfer, 2), (Atomic, 1), (Local, 1), (FloatArithmetic, 1)],
-            &[(LoopVariant, 8)],
+            &[(LoopVariant, 8), (LocalLoop, 6)],
         ],
         statements: (4, 14),
         ..PLAIN

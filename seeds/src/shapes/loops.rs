@@ -4,11 +4,14 @@ use misfold_ir::{
     Attachment, BinaryOp, BlockId, Constant, Flags, Inst, IntPredicate, Op, Type, Value,
 };
 
-use super::counts::{Count, Test, any_count, upward};
+use super::counts::{Count, Test, any_count, exactly, upward};
 use super::flow::{early_exit, enter, exit_if, new_condition};
+use super::memory::{initialise, load, store, uninitialised_local};
+use super::places::{cell_at, offset_from};
 use super::recurrences::{Recurrence, Update, next_value, some_recurrence};
 use super::scalars::{arithmetic, division, some_number};
 use super::{Shape, some_statements};
+use crate::aliasing::add_mixed_types;
 use crate::annotations::{loop_hints, some_flags};
 use crate::builder::{Builder, Label, LoopFrame, Transformation};
 use crate::operands::some_value;
@@ -237,17 +240,45 @@ pub fn invariant(b: &mut Builder) {
     }
     let spoils_loop = b.mix.walks_arrays() && shape == Shape::ExternalCall;
     let shape = if spoils_loop { Shape::Load } else { shape };
+    perhaps_guarded(b, |b| b.over_invariants(|b| shape.emit(b)));
+}
+
+fn perhaps_guarded(b: &mut Builder, work: impl FnOnce(&mut Builder)) {
     let mut join = b.choices.chance(45).then(|| b.label());
     if let Some(join) = &mut join {
         let (condition, mut arm) = (new_condition(b), b.label());
         b.branch(condition, &mut arm, join);
         b.arrive(&arm);
     }
-    b.over_invariants(|b| shape.emit(b));
+    work(b);
     if let Some(mut join) = join {
         b.jump(&mut join);
         enter(b, join);
     }
+}
+
+/// A loop that works on a local, which is read afterwards. No other thread can see that, so a pass
+/// may store to it on runs that did not.
+pub fn loop_over_local(b: &mut Builder) {
+    let trips = b.choices.pick(&[2, 4]).min(trips_left(b));
+    let slot = uninitialised_local(b, trips);
+    initialise(b, slot);
+    let fixed = if b.choices.coin() { slot } else { offset_from(b, slot) };
+    let (count, earlier) = (exactly(b, trips), b.body.insts().collect::<Vec<_>>());
+    emit_loop(b, count, Vec::new(), |b| {
+        for _ in 0..b.choices.within(2..=3) {
+            perhaps_guarded(b, |b| {
+                let counter = b.loops().last().map(|frame| frame.counter);
+                let index = counter.filter(|_| b.choices.coin());
+                let pointer = index.map_or(fixed, |index| cell_at(b, slot, index));
+                if b.choices.chance(75) { store(b, pointer) } else { _ = load(b, pointer) }
+            });
+        }
+    });
+    if b.choices.coin() {
+        add_mixed_types(b, slot, &earlier);
+    }
+    load(b, fixed);
 }
 
 /// Blocks in a ring, with a way in at two of them, so that none is the header.

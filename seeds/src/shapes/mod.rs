@@ -125,6 +125,7 @@ shapes! {
     /// `break`, `continue` or `return`, under a condition.
     EarlyExit => flow::early_exit,
     Loop nested => loops::counted_loop,
+    LocalLoop nested => loops::loop_over_local,
     ArrayLoop nested => |b| arrays::array_loop(b, arrays::array_body),
     /// An array loop that reads what another trip writes.
     DependentLoop nested => |b| arrays::array_loop(b, arrays::dependent_body),

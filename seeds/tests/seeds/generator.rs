@@ -152,4 +152,6 @@ fn memory_has_types_and_scopes() {
     for sign in ["!tbaa", "!\"pair.", "!alias.scope", "!noalias", "scope.decl", "catch ptr null"] {
         assert!(text.contains(sign), "{sign}");
     }
+    let loops = generated("licm", Dialect::NEWEST, 0, 0..300).to_string();
+    assert!(loops.contains("!\"this\"") && loops.contains("!\"that\""));
 }
