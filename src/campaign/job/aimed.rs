@@ -48,7 +48,13 @@ impl Job<'_> {
         for rewrite in cases.map_while(|_| aim.next_to_survey()) {
             if let Some(case) = rewrite.module(&self.running.campaign.cases) {
                 let setting = Setting { turn: &rewrite.turn, flags: &rewrite.flags };
-                self.examine_one(aim, setting, &case)?;
+                // The bugs of other folds would take the time, and bury the answer.
+                let is_elsewhere = aim.focus.is_some()
+                    && self.optimizes(setting, &case)?
+                    && self.take_reach(setting)?.blocks.is_empty();
+                if !is_elsewhere {
+                    self.examine_one(aim, setting, &case)?;
+                }
             }
         }
         Ok(())
