@@ -58,9 +58,8 @@ fn a_campaign_on_a_build_tree_points_to_its_tests() {
         "build/CMakeCache.txt",
         format!("CMAKE_HOME_DIRECTORY:INTERNAL={}\n", sources.display()),
     );
-    let fuzz = |flags| {
-        scratch.run(&format!("fuzz --llvm build --passes dce --cases 1 {flags}")).says("Finished")
-    };
+    let line = "fuzz --llvm build --passes instsimplify --seed 1 --cases 32";
+    let fuzz = |flags| scratch.run(&format!("{line} {flags}")).exits(0);
     assert!(!fuzz("").stderr.contains("--corpus"));
     scratch.write("llvm/test/Transforms/DCE/a.ll", TEST);
     fuzz("").says("llvm/test/Transforms; give --corpus");

@@ -91,7 +91,7 @@ fn a_changed_byte_seldom_changes_much() {
         bodies.flat_map(|body| body.insts().map(|id| body[id].op.mnemonic())).collect()
     };
     let (mut changes, mut small_changes) = (0, 0);
-    for _ in 0..6000 {
+    for _ in 0..15_000 {
         let mut bytes = [0; 512];
         random.fill_bytes(&mut bytes);
         let (before, text) = (operations(&bytes), generator.module_from_bytes(&bytes).to_string());
@@ -105,7 +105,7 @@ fn a_changed_byte_seldom_changes_much() {
             small_changes += usize::from(kept * 4 >= before.len() * 3);
         }
     }
-    assert!(changes > 100 && small_changes * 10 > changes * 7, "{small_changes} of {changes}");
+    assert!(changes > 100 && small_changes * 4 > changes * 3, "{small_changes} of {changes}");
 }
 
 #[test]
