@@ -21,9 +21,9 @@ fn accesses(b: &Builder) -> Vec<Access> {
         let place = b.known_place(inst.access()?.0)?;
         let is_chosen =
             b.body.definition(place.root).is_some_and(|it| matches!(it.op, Op::Select | Op::Phi));
-        let is_tag = |it: &Attachment| matches!(it, Attachment::Other(kind, _) if kind == "tbaa");
+        let is_typed = inst.attachments.iter().any(|it| it.kind() == "tbaa");
         let suits = matches!(inst.op, Op::Load(_) | Op::Store(_)) && !is_chosen;
-        (suits && !inst.attachments.iter().any(is_tag)).then_some((id, place))
+        (suits && !is_typed).then_some((id, place))
     };
     b.body.insts().filter_map(object).collect()
 }

@@ -49,9 +49,8 @@ impl Job<'_> {
             if let Some(case) = rewrite.module(&self.running.campaign.cases) {
                 let setting = Setting { turn: &rewrite.turn, flags: &rewrite.flags };
                 // The bugs of other folds would take the time, and bury the answer.
-                let is_elsewhere = aim.focus.is_some()
-                    && self.optimizes(setting, &case)?
-                    && self.take_reach(setting)?.blocks.is_empty();
+                let is_elsewhere =
+                    self.optimizes(setting, &case)? && self.take_reach(setting)?.blocks.is_empty();
                 if !is_elsewhere {
                     self.examine_one(aim, setting, &case)?;
                 }
